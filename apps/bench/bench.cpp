@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
+#include "glconv/io.hpp"
 
 namespace glconv::bench {
 namespace {
@@ -57,6 +58,7 @@ class RunBench : public Command {
     arguments.list("NAMES", "Cases, by name or glob (default: a quick selection)", patterns_);
     arguments.flag("--list", "Name the matching cases, or all, and run nothing", list_);
     arguments.option({"--time", "S", "Seconds for each timing (default: 0.2)"}, seconds_, to_positive_real);
+    arguments.option({"--save-input", "FILE", "Write the first case's input, and run nothing"}, input_file_);
     define_json(arguments, json_);
     run_.define(arguments);
   }
@@ -64,10 +66,17 @@ class RunBench : public Command {
   int run() override {
     if (list_ && patterns_.empty()) patterns_ = {"*"};
     const std::vector<Case> cases = select_cases(patterns_);
+    if (!input_file_.empty()) return save_input(cases.front());
     return list_ ? list(cases) : measure(cases);
   }
 
  private:
+  int save_input(const Case& item) const {
+    if (!item.input) refuse("{} has no image of its own to save", item.name);
+    write_image(input_file_, item.input());
+    return exit_done;
+  }
+
   int list(const std::vector<Case>& cases) const {
     Json::Array reports;
     for (const Case& item : cases) {
@@ -108,6 +117,7 @@ class RunBench : public Command {
 
   RunOptions run_;
   Arguments::Values patterns_;
+  std::string input_file_;
   double seconds_ = 0.2;
   bool list_ = false;
   bool json_ = false;

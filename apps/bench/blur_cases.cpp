@@ -15,7 +15,7 @@ Case gaze_case(std::string_view name, Format format) {
           .prepare = [=](const Device& device, const PlanOptions& plan) {
             Pipeline pipeline(device, plan);
             pipeline.then(steps::gaze_blur(Gaze{.x = 960, .y = 540, .radius = 60}));
-            return pipeline_workload(device, pipeline, size, format);
+            return pipeline_workload(device, pipeline, noise_image(size, format));
           }};
 }
 

@@ -33,6 +33,8 @@ struct Case {
   /// An object with all that another program needs to do the same work.
   cli::Json problem;
   std::function<Workload(const Device&, const PlanOptions&)> prepare;
+  /// Makes its input, where that is not noise.
+  std::function<Image()> input = nullptr;
 };
 
 /// Add an operation's cases with a Registered<Suite>.

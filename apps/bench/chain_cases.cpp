@@ -29,7 +29,7 @@ Route one_after_another(const std::vector<Workload>& steps, Route Workload::*rou
 Workload as_one(const Chain& chain, Size size, const Device& device, const PlanOptions& plan) {
   Pipeline pipeline(device, plan);
   for (const Append& append : chain.steps) append(pipeline);
-  return pipeline_workload(device, pipeline.output_type(chain.format.type), size, chain.format);
+  return pipeline_workload(device, pipeline.output_type(chain.format.type), noise_image(size, chain.format));
 }
 
 /// Each step in a pipeline of its own, between the types that it has in the chain.
@@ -41,7 +41,8 @@ Workload step_by_step(const Chain& chain, Size size, const Device& device, const
     Pipeline pipeline(device, plan);
     append(pipeline);
     pipeline.output_type(&append == &chain.steps.back() ? chain.format.type : between.type);
-    steps.push_back(pipeline_workload(device, pipeline, size, steps.empty() ? chain.format : between));
+    steps.push_back(
+        pipeline_workload(device, pipeline, noise_image(size, steps.empty() ? chain.format : between)));
     bytes += steps.back().bytes;
   }
   return {one_after_another(steps, &Workload::on_device), one_after_another(steps, &Workload::host_to_host),

@@ -6,6 +6,7 @@
 #include "bench/pipeline_workload.hpp"
 #include "cli/registered.hpp"
 #include "glconv/kernels.hpp"
+#include "glconv/scenes.hpp"
 
 namespace glconv::bench {
 namespace {
@@ -20,6 +21,8 @@ struct Filter {
 };
 
 Filter dense(int width) { return {"dense", width, fmt::format("random:size={},seed=1", width)}; }
+
+Filter disk(int width) { return {"disk", width, fmt::format("disk:radius={}", width / 2)}; }
 
 Filter gauss(int width) {
   return {"gauss", width, fmt::format("gaussian:size={},sigma={}", width, std::max(1.0, (width - 1) / 8.0)),
@@ -41,6 +44,7 @@ constexpr Size full_hd = {1920, 1080};
 constexpr Size ultra_hd = {3840, 2160};
 constexpr Size large = {4096, 4096};
 constexpr Format f32 = {PixelType::f32, 1};
+constexpr Format f64 = {PixelType::f64, 1};
 constexpr Format rgb8 = {PixelType::u8, 3};
 constexpr Format rgba8 = {PixelType::u8, 4, true};
 
@@ -50,6 +54,9 @@ struct Problem {
   Format format;
   /// Other libraries filter alpha like any channel, so that is the default here.
   ConvOptions options = {.color = ColorMode::each};
+  Scene scene = Scene::noise;
+
+  Image input() const { return scene_image(scene, size, format); }
 };
 
 std::string format_name(Format format) {
@@ -60,11 +67,12 @@ std::string format_name(Format format) {
 }
 
 std::string name_of(const Problem& problem) {
-  const auto& [filter, size, format, options] = problem;
+  const auto& [filter, size, format, options, scene] = problem;
   std::string name =
       fmt::format("{}{}/{}/{}", filter.family, filter.width, to_string(size), format_name(format));
   if (options.border.mode != BorderMode::replicate) name += "/" + to_string(options.border);
   if (options.color != ColorMode::each) name += fmt::format("/{}", to_string(options.color));
+  if (scene != Scene::noise) name += fmt::format("/{}", to_string(scene));
   return name;
 }
 
@@ -76,10 +84,10 @@ constexpr std::array default_names = {"conv/dense3/512x512/f32",    "conv/dense9
                                       "conv/gauss9/1920x1080/rgb8", "conv/dense3/1920x1080/rgba8"};
 
 Workload prepare(const Problem& problem, const Device& device, const PlanOptions& plan) {
-  const auto& [filter, size, format, options] = problem;
+  const auto& [filter, size, format, options, scene] = problem;
   Pipeline pipeline(device, plan);
   pipeline.convolve(parse_kernel(filter.kernel), options).output_type(format.type);
-  Workload workload = pipeline_workload(device, pipeline, size, format);
+  Workload workload = pipeline_workload(device, pipeline, problem.input());
   const double taps = filter.width * (filter.terms == 0 ? filter.width : 2.0 * filter.terms);
   workload.multiply_adds = taps * static_cast<double>(size.area()) * format.channels;
   return workload;
@@ -92,12 +100,13 @@ Case to_case(const std::string& group, const Problem& problem) {
                            {"kernel_width", problem.filter.width},
                            {"separable", problem.filter.terms == 1},
                            {"border", to_string(problem.options.border)},
-                           {"color", to_string(problem.options.color)}};
+                           {"color", to_string(problem.options.color)},
+                           {"scene", to_string(problem.scene)}};
   description.append(cli::to_json(problem.size, problem.format));
   const std::string name = group + "/" + name_of(problem);
-  return {
-      name, std::ranges::count(default_names, name) > 0, description,
-      [problem](const Device& device, const PlanOptions& plan) { return prepare(problem, device, plan); }};
+  return {name, std::ranges::count(default_names, name) > 0, description,
+          [problem](const Device& device, const PlanOptions& plan) { return prepare(problem, device, plan); },
+          [problem] { return problem.input(); }};
 }
 
 std::vector<Case> main_cases() {
@@ -162,8 +171,26 @@ std::vector<Case> neighbour_cases() {
   return cases;
 }
 
+/// Kernels for the FFT, whose time depends on the data.
+std::vector<Case> scene_cases() {
+  std::vector<Case> cases;
+  for (const auto family : {dense, disk}) {
+    for (const int width : {19, 31, 63}) {
+      for (const Scene scene : all_scenes) {
+        for (const Format format : {rgb8, f32, f64}) {
+          if (format == rgb8 && scene != Scene::noise && scene != Scene::photograph) continue;
+          cases.push_back(
+              to_case("data", {.filter = family(width), .size = full_hd, .format = format, .scene = scene}));
+        }
+      }
+    }
+  }
+  return cases;
+}
+
 const cli::Registered<Suite> main_suite({.place = 10, .cases = main_cases});
 const cli::Registered<Suite> neighbour_suite({.place = 11, .cases = neighbour_cases});
+const cli::Registered<Suite> scene_suite({.place = 12, .cases = scene_cases});
 
 }  // namespace
 }  // namespace glconv::bench

@@ -30,10 +30,9 @@ class Problem:
     border: str
 
     @staticmethod
-    def on_noise(shape: tuple[int, ...], kind: str, kernel: Array, separable: bool, border: str) -> "Problem":
-        noise = 128 + 50 * np.random.default_rng(1).standard_normal(shape, dtype=np.float32)
+    def on_image(image: Array, kernel: Array, separable: bool, border: str) -> "Problem":
         factors = (kernel.sum(axis=1) / kernel.sum(), kernel.sum(axis=0)) if separable else None
-        return Problem(noise.clip(0, 255).astype(TYPES[kind]), kernel, factors, border)
+        return Problem(image, kernel, factors, border)
 
     @property
     def radius(self) -> int:
@@ -56,7 +55,7 @@ class Problem:
             down, along = rows[y : y + size], columns[x : x + size]
             weights = self.kernel[::-1, ::-1] * np.outer(down > 0, along > 0)
             expected = np.tensordot(weights, self.image[np.ix_(down - 1, along - 1)], 2)
-            rounding = 0 if self.image.dtype == np.float32 else 2
+            rounding = 0 if self.image.dtype in (np.float32, np.float64) else 2
             if not np.abs(result[y, x] - expected).max() <= rounding + 0.05 * np.abs(self.kernel).sum():
                 raise ValueError(f"at ({x}, {y}) it gave {result[y, x]}, not {expected}")
 

@@ -30,7 +30,7 @@ from peer_report import Comparison, Report, Row
 from peer_stereo import StereoTask, opencv_stereo
 
 ROOT = Path(__file__).resolve().parents[2]
-COMPARISONS = ("peers", "estimate", "fragment")
+COMPARISONS = ("peers", "estimate", "fragment", "direct")
 PEERS = {
     "convolve": [opencv, npp, cudnn, cupy_and_cufft],
     "gemm": [eigen, cublas],
@@ -87,8 +87,11 @@ class Glconv:
         if case["color"] != "each":
             return None
         weights = np.array(self.call("kernel", case["kernel"])["weights"])
-        shape = (case["height"], case["width"], case["channels"])
-        return Problem.on_noise(shape, case["type"], weights, case["separable"], case["border"])
+        with tempfile.TemporaryDirectory() as folder:
+            saved = Path(folder, "input.npy")
+            subprocess.run([self.options.program, "bench", case["name"], "--save-input", saved], check=True)
+            image = np.load(saved).reshape(case["height"], case["width"], case["channels"])
+        return Problem.on_image(image, weights, case["separable"], case["border"])
 
 
 def milliseconds(job: Job, seconds: float) -> float:
@@ -142,6 +145,8 @@ def measure(glconv: Glconv, case: Json, peers: list[Peer], compare: list[str]) -
         add("estimate", glconv.bench(name, effort="estimate"))
     if "fragment" in compare:
         add("fragment", glconv.bench(name, variant="fragment/*"))
+    if "direct" in compare:
+        add("direct", glconv.bench(name, variant="cpu/direct,cpu/separable,cpu/low-rank"))
     return row
 
 
@@ -153,6 +158,8 @@ def comparisons(peers: list[Peer], compare: list[str]) -> list[Comparison]:
         found.append(Comparison("--effort estimate", ["estimate"], on_device=True, higher_is_better=False))
     if "fragment" in compare:
         found.append(Comparison("the best fragment shader", ["fragment"], on_device=True))
+    if "direct" in compare:
+        found.append(Comparison("the best CPU variant without an FFT", ["direct"], on_device=True))
     return found
 
 

@@ -31,9 +31,8 @@ std::int64_t bytes_of(const Image& image) {
 
 }  // namespace
 
-Workload pipeline_workload(const Device& device, const Pipeline& pipeline, Size size, Format format) {
-  Image input = noise_image(size, format);
-  Image output(pipeline.output_size(size), pipeline.output_format(format));
+Workload pipeline_workload(const Device& device, const Pipeline& pipeline, Image input) {
+  Image output(pipeline.output_size(input.size()), pipeline.output_format(input.format()));
   Workload workload;
   workload.bytes = bytes_of(input) + bytes_of(output);
   workload.on_device =

@@ -5,7 +5,7 @@
 
 namespace glconv::bench {
 
-/// Applies a pipeline to noise, into outputs that are allocated beforehand. Leaves multiply_adds at zero.
-Workload pipeline_workload(const Device& device, const Pipeline& pipeline, Size size, Format format);
+/// Applies a pipeline to an image, into outputs that are allocated beforehand. Leaves multiply_adds at zero.
+Workload pipeline_workload(const Device& device, const Pipeline& pipeline, Image input);
 
 }  // namespace glconv::bench

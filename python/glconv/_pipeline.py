@@ -57,7 +57,8 @@ class Pipeline:
     Args:
         device: A `Device` or its selector. By default "auto".
         dtype: The type of new results. By default the input's, or float32 if the steps can leave its range.
-        intermediate_dtype: The type between steps. By default float32, or float64 after int32 and float64.
+        intermediate_dtype: The type between steps. By default float32, or float64 after int32 and float64
+            and for a float64 result.
         linear_light: Decode sRGB before the first step and encode it after the last.
         count_clipped: Count, in `last_run`, the values that did not fit an integer result.
         verify: Compare every step with the CPU reference, and raise where it is off.

@@ -4,13 +4,13 @@ uniform ivec2 first_pixel, kept;
 void main() {
   ivec2 group = first_pixel + ivec2(gl_WorkGroupID.xy);
   int in_plane = place_in_planes(0, group.x * LINES + own_line(), own_slot());
-  int first = group.y * PAIR_POINTS + in_plane;
+  int first = group.y * SIDE * SIDE + in_plane;
 #define READ(j) v[j] = planes[first + j * INVOCATIONS];
   EACH_POINT(READ)
   for (int way = 0; way < 2; ++way) {
     transform_line();
     if (way == 0) filter_points(in_plane);
   }
-#define WRITE(j) if (own_slot() + j * SLOTS < kept.y) planes[first + j * INVOCATIONS] = v[j];
+#define WRITE(j) if (PROVES == 1 || own_slot() + j * SLOTS < kept.y) planes[first + j * INVOCATIONS] = v[j];
   EACH_POINT(WRITE)
 }

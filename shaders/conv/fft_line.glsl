@@ -32,10 +32,9 @@ void transform_line() {
 // Each pair of tiles has a plane, stored as strips of LINES columns, so that workgroups of rows and of columns
 // both move whole sectors of memory.
 layout(std430, binding = PLANES_BINDING) restrict buffer plane_buffer {
-  uint outlier_counts[MOST_TILES];
-  vec2 planes[];
+  Wide2 planes[];
 };
 
 int place_in_planes(int pair, int column, int row) {
-  return pair * PAIR_POINTS + (column / LINES * SIDE + row) * LINES + column % LINES;
+  return pair * SIDE * SIDE + (column / LINES * SIDE + row) * LINES + column % LINES;
 }

@@ -1,15 +1,17 @@
-// Values whose rounding errors would spoil a whole tile stay out of its transform. Places are within the tile.
-uniform int lane;
-uniform ivec2 taps;
+// Values that would spoil a whole pair of tiles stay out of its transform. Places are within the tile.
 
-#if LANES > 1
-#define IN_LANE(pixel) pixel[lane]
+// The exponents, which are highest for NaN and Inf. By their bits, since compilers may assume that arithmetic
+// is finite.
+uint grade_of(Wide value) {
+#if WIDE_IS_DOUBLE
+  return unpackDouble2x32(value).y << 1 >> 21;
 #else
-#define IN_LANE(pixel) pixel
+  return floatBitsToUint(value) << 1 >> 24;
 #endif
+}
 
-// Of the sums that are wanted from the tile.
-ivec2 last_sum(ivec2 corner) { return min(kept, target_shape.xy - corner) - 1; }
+// For each tile's rows in this workgroup.
+shared uint grade_sums[2], top_grades[2], outlier_counts[2];
 
 // Leaves to the repair pass the sums whose kernels lie over any of the pixels `first` to `last` of row y.
 void flag_reach(ivec2 corner, int first, int last, int y) {
@@ -23,51 +25,38 @@ void flag_reach(ivec2 corner, int first, int last, int y) {
   }
 }
 
-#if LIST_LENGTH == 0
-bool list_outlier(int tile, ivec2 corner, ivec2 at) { return false; }
-int listed_count(int tile) { return 0; }
-vec4 listed_sums(int tile, int count, ivec2 at) { return vec4(0); }
-#else
-// Repair takes long with a large kernel, so each tile has a list of outliers, whose products are added to just
-// the sums that they belong to. The lists follow their pair's plane.
-int list_of(int tile) { return tile / 2 * PAIR_POINTS + SIDE * SIDE + tile % 2 * LIST_LENGTH; }
-
-// False if the list is full.
-bool list_outlier(int tile, ivec2 corner, ivec2 at) {
-  if (any(greaterThanEqual(at, last_sum(corner) + taps))) return true;
-  uint index = atomicAdd(outlier_counts[tile], 1u);
-  if (index >= uint(LIST_LENGTH)) return false;
-  ivec2 from = corner - origin + at;
-  Px pixel = load(source_column(from.x), source_row(from.y));
-  planes[list_of(tile) + int(index)] = vec2(at.y * SIDE + at.x, IN_LANE(pixel));
-  return true;
-}
-
-int listed_count(int tile) { return int(min(outlier_counts[tile], uint(LIST_LENGTH))); }
-
-// The weights follow the spectrum, two to a number.
-float product(float value, int x, int y) {
-  int index = y * taps.x + clamp(x, 0, taps.x - 1);
-  vec2 two = spectrum[SIDE * SIDE + index / 2];
-  float weight = index % 2 == 0 ? two.x : two.y;
-  return x >= 0 && x < taps.x && weight != 0.0 ? weight * value : 0.0;
-}
-
-// For the quad at `at`. In blocks, since one long sum would lose too much.
-vec4 listed_sums(int tile, int count, ivec2 at) {
-  const int block = 32;
-  vec4 total = vec4(0);
-  for (int first = 0; first < count; first += block) {
-    vec4 sums = vec4(0);
-    for (int i = first; i < min(first + block, count); ++i) {
-      vec2 outlier = planes[list_of(tile) + i];
-      int x = int(outlier.x) % SIDE - at.x, y = int(outlier.x) / SIDE - at.y;
-      if (x < 0 || x >= taps.x + 3 || y < 0 || y >= taps.y) continue;
-      sums += vec4(product(outlier.y, x, y), product(outlier.y, x - 1, y), product(outlier.y, x - 2, y),
-                   product(outlier.y, x - 3, y));
-    }
-    total += sums;
+// Puts zeros in the place of the staged rows' outliers. Each invocation looks after a run of one row.
+//
+// A few values far above the rest, such as stars, go to a list, and their products are later added to just the
+// sums that they belong to. Where there are more, only those go that no transform can take, and the sums that
+// they reach are repaired.
+void take_out_outliers(int tile, int first_row, int shift) {
+  int y = int(gl_LocalInvocationID.x) % LINES;
+  int left = int(gl_LocalInvocationID.x) / LINES * POINTS;
+  int row = y * PITCH + shift;
+  uint top = top_grades[tile % 2];
+  uint highest = uint(highest_grade);
+  bool are_listed = false;
+#if LIST_LENGTH > 0
+  const uint headroom = 5u;
+  uint usual = min(grade_sums[tile % 2] / uint(LINES * (SIDE + 4)) + headroom, highest);
+  int list = list_of(tile, lane, first_row / LINES);
+  for (int x = left; top > usual && x < left + POINTS; ++x) {
+    if (grade_of(scratch[row + x]) <= usual) continue;
+    uint index = atomicAdd(outlier_counts[tile % 2], 1u);
+    if (index < uint(LIST_LENGTH)) records[list + 1 + int(index)] = Wide4(x, first_row + y, scratch[row + x], 0);
   }
-  return total;
-}
+  synchronize();
+  are_listed = outlier_counts[tile % 2] <= uint(LIST_LENGTH);
+  if (are_listed) highest = usual;
+  if (gl_LocalInvocationID.x == 0u) records[list] = Wide4(are_listed ? outlier_counts[tile % 2] : 0u);
 #endif
+  int first = SIDE, last = -1;
+  for (int x = left; top > highest && x < left + POINTS; ++x) {
+    if (grade_of(scratch[row + x]) <= highest) continue;
+    scratch[row + x] = 0.0;
+    first = min(first, x);
+    last = x;
+  }
+  if (last >= 0 && !are_listed) flag_reach(corner_of(tile), first, last, first_row + y);
+}

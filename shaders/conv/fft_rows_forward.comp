@@ -2,6 +2,10 @@
 void main() {
   ivec2 group = first_pixel + ivec2(gl_WorkGroupID.xy);
   load_pair(group.y, group.x * LINES, own_line() * PITCH + own_slot());
+#if PROVES
+  Wide4 levels = point_levels(true);
+  if (gl_LocalInvocationID.x == 0u) records[levels_of(group.y, lane, group.x)] = levels;
+#endif
   transform_line();
   int first = place_in_planes(group.y, own_slot(), group.x * LINES + own_line());
 #define WRITE(j) planes[first + j * SLOTS * SIDE] = v[j];

@@ -18,11 +18,21 @@ void main() {
   int pair = first_pixel.y + int(gl_WorkGroupID.y);
   int line = int(gl_LocalInvocationID.x);
   load_pair(pair, 0, line);
+#if PROVES
+  Wide4 before = point_levels(true);
+#endif
   for (int way = 0; way < 2; ++way) {
     transform_points();
     transpose_points(line);
     transform_points();
     if (way == 0) filter_points(line);
   }
-  store_pair(pair, 0, line);
+  Wide2 verdict = Wide2(0);
+#if PROVES
+  verdict = verdict_for(before, point_levels(false).z);
+#if STAGED
+  if (line == 0) records[verdict_of(pair, lane)] = Wide4(verdict, 0, 0);
+#endif
+#endif
+  store_pair(pair, 0, line, verdict);
 }

@@ -1,19 +1,35 @@
-// Where tiles lie in the target, and the last step of their sums. Tiles are counted from the batch's first.
+// Where tiles lie in the target. They are counted from the batch's first.
 uniform ivec2 kept;  // the sums that one tile gives; a whole number of quads wide
 uniform int tiles_across, first_tile;
+uniform ivec2 taps;
+// The one that is being transformed.
+uniform int lane;
 
 ivec2 corner_of(int tile) {
   int index = first_tile + tile;
   return ivec2(index % tiles_across, index / tiles_across) * kept;
 }
 
-// What the survey found for each lane: a power of two that is the transform's unit, and in that unit a lower
-// bound of the 99th percentile.
-layout(std140, binding = 0) uniform survey { vec4 units, typical; };
+// Of the sums that are wanted from the tile.
+ivec2 last_sum(ivec2 corner) { return min(kept, target_shape.xy - corner) - 1; }
 
 #if LANES > 1
-// A transform takes one lane and a store takes them all, so they wait here.
-layout(std430, binding = SUMS_BINDING) restrict buffer sum_buffer { vec4 lane_sums[]; };
+#define IN_LANE(pixel, lane) pixel[lane]
+#else
+#define IN_LANE(pixel, lane) pixel
+#endif
 
-int place_in_sums(int tile, int lane, int quad) { return (tile * LANES + lane) * (kept.x / 4 * kept.y) + quad; }
+#if STAGED
+// Sums wait here until all lanes are transformed and the errors are known. Each lane of each pair has a record:
+// a verdict, two sets of levels and two lists of outliers for each workgroup of rows, and the quads of sums.
+layout(std430, binding = RECORDS_BINDING) restrict buffer record_buffer { Wide4 records[]; };
+
+int kept_quads() { return kept.x / 4 * kept.y; }
+int verdict_of(int pair, int lane) { return (pair * LANES + lane) * (NOTES + 2 * kept_quads()); }
+int levels_of(int pair, int lane, int group) { return verdict_of(pair, lane) + 1 + 2 * group; }
+// The count comes first, and then each outlier's column, row and value.
+int list_of(int tile, int lane, int group) {
+  return levels_of(tile / 2, lane, GROUPS) + (2 * group + tile % 2) * (LIST_LENGTH + 1);
+}
+int sums_of(int tile, int lane) { return verdict_of(tile / 2, lane) + NOTES + tile % 2 * kept_quads(); }
 #endif

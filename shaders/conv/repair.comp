@@ -1,31 +1,80 @@
-// Computes flagged cells again by the definition, in which a zero weight meets no NaN.
-layout(local_size_x = CELL_QUADS, local_size_y = CELL_HEIGHT) in;
+// Computes flagged cells again by the definition, in which a zero weight meets no NaN. A workgroup takes one
+// cell, and goes through the kernel in chunks whose pixels fit its shared memory. Each invocation makes eight
+// sums of one row.
+layout(local_size_x = CELL_HEIGHT, local_size_y = RUNS_ACROSS) in;
+
+const int weight_quads = (KERNEL_WIDTH + 3) / 4;
+const int chunks_across = (KERNEL_WIDTH + CHUNK_WIDTH - 1) / CHUNK_WIDTH;
+const int chunks = chunks_across * ((KERNEL_HEIGHT + CHUNK_HEIGHT - 1) / CHUNK_HEIGHT);
+
+// The latest chunk whose pixels are not all zeros, counted from 1.
+shared int latest_with_values;
+
+void synchronize() {
+  memoryBarrierShared();
+  barrier();
+}
+
+void stage(ivec2 from, ivec2 size, int chunk) {
+  int quads = CELL_WIDTH / 4 + (size.x + 3) / 4;
+  Px magnitudes = Px(0);
+  for (int i = int(gl_LocalInvocationIndex); i < quads * (CELL_HEIGHT + size.y - 1); i += RUNS_ACROSS * CELL_HEIGHT) {
+    ivec2 at = ivec2(i % quads * 4, i / quads);
+    Px a, b, c, d;
+    load_quad_anywhere(from.x + at.x, source_row(from.y + at.y), a, b, c, d);
+    put_shared(at.x, at.y, a, b, c, d);
+    magnitudes += abs(a) + abs(b) + abs(c) + abs(d);
+  }
+  if (is_non_finite(magnitudes) || magnitudes != Px(0)) atomicMax(latest_with_values, chunk + 1);
+}
+
+#define EACH_SUM(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
 
 void main() {
-  int x = first_pixel.x + int(gl_GlobalInvocationID.x) * 4;
-  int y = first_pixel.y + int(gl_GlobalInvocationID.y);
-  if (x >= target_shape.x || y >= target_shape.y || !is_flagged(x, y)) return;
+  ivec2 corner = first_pixel + ivec2(gl_WorkGroupID.xy) * ivec2(CELL_WIDTH, CELL_HEIGHT);
+  ivec2 own = ivec2(gl_LocalInvocationID.y * 8u, gl_LocalInvocationID.x);
+  bool flagged = is_flagged(corner.x, corner.y);
+  if (gl_LocalInvocationIndex == 0u) latest_with_values = 0;
 
-  int left = x - origin.x;
-  Px total0 = Px(0), total1 = Px(0), total2 = Px(0), total3 = Px(0);
-  for (int j = 0; j < KERNEL_HEIGHT; ++j) {
-    int row = source_row(y - origin.y + j);
-    Px sum0 = Px(0), sum1 = Px(0), sum2 = Px(0), sum3 = Px(0);
-    Px a = load(source_column(left), row);
-    Px b = load(source_column(left + 1), row);
-    Px c = load(source_column(left + 2), row);
-    for (int i = 0; i < KERNEL_WIDTH; ++i) {
-      Px d = load(source_column(left + i + 3), row);
-      Real weight = weights[j * ((KERNEL_WIDTH + 3) / 4) + (i >> 2)][i & 3];
-      if (weight != Real(0)) {
-        sum0 += weight * a;
-        sum1 += weight * b;
-        sum2 += weight * c;
-        sum3 += weight * d;
+  // Sums by rows and by chunks keep the rounding error of a long sum down.
+  Px total[8], of_chunk[8], of_row[8], v[12];
+#define START(i) total[i] = Px(0);
+  EACH_SUM(START)
+  for (int chunk = 0; chunk < (flagged ? chunks : 0); ++chunk) {
+    ivec2 first = ivec2(chunk % chunks_across * CHUNK_WIDTH, chunk / chunks_across * CHUNK_HEIGHT);
+    ivec2 size = min(ivec2(CHUNK_WIDTH, CHUNK_HEIGHT), ivec2(KERNEL_WIDTH, KERNEL_HEIGHT) - first);
+    synchronize();
+    stage(corner - origin + first, size, chunk);
+    synchronize();
+#define START_CHUNK(i) of_chunk[i] = Px(0);
+    EACH_SUM(START_CHUNK)
+    for (int j = 0; j < (latest_with_values > chunk ? size.y : 0); ++j) {
+      get_shared(own.x, own.y + j, v[4], v[5], v[6], v[7]);
+      get_shared(own.x + 4, own.y + j, v[8], v[9], v[10], v[11]);
+#define START_ROW(i) of_row[i] = Px(0);
+      EACH_SUM(START_ROW)
+      for (int tap = 0; tap < size.x; tap += 4) {
+#define SLIDE(i) v[i] = v[i + 4];
+        EACH_SUM(SLIDE)
+        get_shared(own.x + tap + 8, own.y + j, v[8], v[9], v[10], v[11]);
+        Real4 w = weights[(first.y + j) * weight_quads + (first.x + tap) / 4];
+#define BY_X(i) of_row[i] += w.x * v[i];
+#define BY_Y(i) of_row[i] += w.y * v[i + 1];
+#define BY_Z(i) of_row[i] += w.z * v[i + 2];
+#define BY_W(i) of_row[i] += w.w * v[i + 3];
+        if (w.x != Real(0)) { EACH_SUM(BY_X) }
+        if (w.y != Real(0)) { EACH_SUM(BY_Y) }
+        if (w.z != Real(0)) { EACH_SUM(BY_Z) }
+        if (w.w != Real(0)) { EACH_SUM(BY_W) }
       }
-      a = b, b = c, c = d;
+#define END_ROW(i) of_chunk[i] += of_row[i];
+      EACH_SUM(END_ROW)
     }
-    total0 += sum0, total1 += sum1, total2 += sum2, total3 += sum3;
+#define END_CHUNK(i) total[i] += of_chunk[i];
+    EACH_SUM(END_CHUNK)
   }
-  store_quad(x, y, total0, total1, total2, total3);
+  if (!flagged) return;
+  ivec2 at = corner + own;
+  store_quad(at.x, at.y, total[0], total[1], total[2], total[3]);
+  store_quad(at.x + 4, at.y, total[4], total[5], total[6], total[7]);
 }

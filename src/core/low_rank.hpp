@@ -14,8 +14,20 @@ struct SeparableTerm {
 
 int numerical_rank(const Kernel& kernel);
 
-/// The fewest outer products whose sum differs from the kernel by at most `tolerance` times its absolute
-/// sum, all differences added up. Empty if that takes more than `max_terms`.
-std::vector<SeparableTerm> separable_terms(const Kernel& kernel, double tolerance, int max_terms);
+/// Takes outer products out of a kernel, the heaviest first. It is elimination with full pivoting, not an
+/// SVD: that costs one pass over the kernel per term, keeps zeros exact, and factors integers into integers.
+class Elimination {
+ public:
+  explicit Elimination(const Kernel& kernel) : size_(kernel.size()), rest_(kernel.weights()) {}
+
+  /// The absolute sum of what the terms so far leave of the kernel.
+  double left() const;
+  /// Something has to be left.
+  SeparableTerm take_term();
+
+ private:
+  Size size_;
+  std::vector<double> rest_;
+};
 
 }  // namespace glconv

@@ -32,7 +32,7 @@ void apply_cap(std::string_view setting, Capabilities& caps) {
     case Cap::texture: return lower(limits.texture_size, *value);
     case Cap::buffer: return lower(limits.buffer_bytes, *value);
     case Cap::shared: return lower(limits.shared_memory_bytes, *value);
-    case Cap::work: return lower(caps.work_per_dispatch, *value);
+    case Cap::work: caps.longest_dispatch = *value; return lower(caps.work_per_dispatch, *value);
     case Cap::memory: return lower(caps.largest_allocation, *value);
     case Cap::float64: limits.float64 = limits.float64 && *value != 0;
   }

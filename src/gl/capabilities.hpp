@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "glconv/device.hpp"
 
@@ -16,6 +17,8 @@ struct Capabilities {
   bool program_binaries = false;
   /// The most multiply-adds in one dispatch: well under the 2 s after which desktops reset a busy GPU.
   double work_per_dispatch = 8e9;
+  /// The same for work that cannot be cut up, by this device's own speed. It is measured when first needed.
+  std::optional<double> longest_dispatch;
 
   std::int64_t largest_allocation = std::int64_t{1} << 50;
 

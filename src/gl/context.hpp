@@ -38,6 +38,7 @@ class Context {
 
   const GladGLContext& api() const { return api_; }
   const Capabilities& caps() const { return caps_; }
+  void set_longest_dispatch(double work) { caps_.longest_dispatch = work; }
   DeviceCounters& counters() { return counters_; }
   /// Where images live between calls.
   Storage native_storage() const {

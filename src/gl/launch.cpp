@@ -110,14 +110,11 @@ void Launch::dispatch(Size size, Size tile, double work_per_pixel) {
   api_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 
-void Launch::dispatch_indirect(GLuint buffer, int rows, int band_rows) {
+void Launch::dispatch_indirect(GLuint buffer) {
   api_.MemoryBarrier(GL_COMMAND_BARRIER_BIT);
   api_.BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, buffer);
-  for (int y = 0; y < rows; y += band_rows) {
-    if (y != 0) api_.Flush();
-    set("first_pixel", {0, y});
-    api_.DispatchComputeIndirect(0);
-  }
+  set("first_pixel", {0, 0});
+  api_.DispatchComputeIndirect(0);
   api_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 

@@ -27,8 +27,8 @@ class Launch {
   /// Covers `size` with workgroups that each make `tile`, in as many dispatches as keep each one short. The
   /// shader finds where a dispatch starts in the uniform `first_pixel`. Writes are visible to later shaders.
   void dispatch(Size size, Size tile, double work_per_pixel);
-  /// For each band of the rows, one dispatch of the size at the start of `buffer`.
-  void dispatch_indirect(GLuint buffer, int rows, int band_rows);
+  /// One dispatch, of the size at the start of `buffer`.
+  void dispatch_indirect(GLuint buffer);
   /// Draws every pixel of the target, in as many draws as keep each one short.
   void draw(const TextureView& target, double work_per_pixel);
 

@@ -56,12 +56,7 @@ bool Chain::stays_in_buffers() const {
   return std::ranges::all_of(links_, [](const Link& link) { return link.plan.storage == Storage::buffer; });
 }
 
-bool Chain::surveys_input() const {
-  return std::ranges::any_of(links_, [](const Link& link) { return link.plan.solver->surveys_input(); });
-}
-
-void Chain::run(const Surface& input, const Surface& output, bool verify, tuner::Excerpt excerpt) {
-  for (const Link& link : links_) link.plan.solver->set_excerpt(excerpt);
+void Chain::run(const Surface& input, const Surface& output, bool verify) {
   if (!uses_gl_) return run_links(input, output, verify);
   context_->run([&] { run_links(input, output, verify); });
 }

@@ -18,12 +18,10 @@ class Chain {
   void plan(std::span<const Stage> stages, const PlanOptions& options);
 
   /// Operands may be in any storage, and may overlap. With `verify`, each step's result is checked.
-  void run(const Surface& input, const Surface& output, bool verify, tuner::Excerpt excerpt);
+  void run(const Surface& input, const Surface& output, bool verify);
 
   /// Whether every step reads and writes buffers.
   bool stays_in_buffers() const;
-  /// Whether any step is better off seeing the whole image.
-  bool surveys_input() const;
   const std::vector<StepReport>& reports() const { return reports_; }
 
  private:

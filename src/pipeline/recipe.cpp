@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "core/accuracy.hpp"
 #include "core/fail.hpp"
-#include "core/values.hpp"
 #include "glconv/pixel.hpp"
 #include "pipeline/pixel_steps.hpp"
 
@@ -73,7 +73,7 @@ bool Recipe::fits(Format input, PixelType type) const {
 
 std::vector<Stage> Recipe::stages(Size size, Format input, PixelType output) const {
   std::vector<StepPtr> fused;
-  const bool in_float32 = arithmetic_type(intermediate_type.value_or(PixelType::f32)) == PixelType::f32;
+  const bool in_float32 = sum_type(intermediate_type.value_or(PixelType::f32), output) == PixelType::f32;
   for (const StepPtr& step : steps_for(input)) {
     StepPtr merged = step;
     // A step that grew by fusing may now take in the one before it, too.
@@ -89,7 +89,7 @@ std::vector<Stage> Recipe::stages(Size size, Format input, PixelType output) con
   std::vector<Stage> stages;
   for (const StepPtr& step : fused) {
     const PixelType between =
-        step->result_type().value_or(intermediate_type.value_or(arithmetic_type(input.type)));
+        step->result_type().value_or(intermediate_type.value_or(sum_type(input.type, output)));
     stages.push_back({step, input, stages.size() + 1 == fused.size() ? output : between, size});
     input.type = between;
     size = step->output_size(size);

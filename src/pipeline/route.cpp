@@ -68,12 +68,10 @@ void Route::plan(Group& group, Size size, Format format) {
 void Route::run_group(Group& group, const Surface& input, const Surface& output, bool verify) {
   while (true) {
     const Reach reach = tiles_ ? *total_reach(recipe_.steps()) : Reach();
-    Size tile = tiles_ ? tiles_->tile_size(input.size(), input.format(), reach) : input.size();
+    const Size tile = tiles_ ? tiles_->tile_size(input.size(), input.format(), reach) : input.size();
     plan(group, tile, input.format());
-    if (tiles_ && group.whole->surveys_input() && !tiles_->too_large(input.size(), input.format(), reach))
-      tile = input.size();
     try {
-      if (tile == input.size()) return group.whole->run(input, output, verify, excerpt_of(input.format()));
+      if (tile == input.size()) return group.whole->run(input, output, verify);
       if (overlap(input.host(), output.host()))
         return run_tiled_in_place(group, input.host(), output.host(), reach, verify);
       return run_tiled(group, input.host(), output.host(), reach, verify);
@@ -97,7 +95,7 @@ void Route::run_tiled_in_place(Group& group, MutableView input, MutableView outp
 
 void Route::run_tiled(Group& group, ImageView input, MutableView output, Reach reach, bool verify) {
   if (reach.wraps && group.whole->reports().size() > 1) return run_step_by_step(group, input, output, verify);
-  tiles_->run(*group.whole, input, output, reach, verify, excerpt_of(input.format()));
+  tiles_->run(*group.whole, input, output, reach, verify);
 }
 
 /// A step that wraps needs the far side of the previous step's whole result.
@@ -114,8 +112,7 @@ void Route::run_step_by_step(Group& group, ImageView input, MutableView output, 
     stage.size = tiles_->tile_size(stage.size, stage.input, reach);
     if (group.single_steps.size() == i) group.single_steps.emplace_back(device_, side_);
     group.single_steps[i].plan({&stage, 1}, options_);
-    tiles_->run(group.single_steps[i], i == 0 ? input : previous, last ? output : result, reach, verify,
-                excerpt_of(input.format()));
+    tiles_->run(group.single_steps[i], i == 0 ? input : previous, last ? output : result, reach, verify);
     previous = std::move(result);
   }
 }

@@ -35,9 +35,6 @@ class Route {
     int revision = -1;
   };
 
-  tuner::Excerpt excerpt_of(Format group) const {
-    return {.channels_left_out = key_.input.channels - group.channels};
-  }
   void run_group(Group& group, const Surface& input, const Surface& output, bool verify);
   void run_tiled_in_place(Group& group, MutableView input, MutableView output, Reach reach, bool verify);
   void run_tiled(Group& group, ImageView input, MutableView output, Reach reach, bool verify);

@@ -66,13 +66,10 @@ bool Tiles::shrink_below(Size tile) {
   return memory_pixels_ >= fewest_pixels;
 }
 
-void Tiles::run(Chain& chain, ImageView input, MutableView output, Reach reach, bool verify,
-                tuner::Excerpt excerpt) {
+void Tiles::run(Chain& chain, ImageView input, MutableView output, Reach reach, bool verify) {
   const Size largest = tile_size(input.size(), input.format(), reach);
   const AxisCut across{input.width(), output.width(), reach.left, reach.right, reach.wraps, largest.width};
   const AxisCut down{input.height(), output.height(), reach.above, reach.below, reach.wraps, largest.height};
-  // A tile's false edges spoil what one step hands to the next.
-  if (reach.wraps || chain.reports().size() > 1) excerpt.margin = halo_of(reach);
   gl::Store gathered;
   context_.run([&] {
     const gl::Staging::Downloads downloads(context_.staging());
@@ -86,10 +83,9 @@ void Tiles::run(Chain& chain, ImageView input, MutableView output, Reach reach, 
         if (reach.wraps) copy_wrapped(input, read.x, read.y, wrapped);
         const Size result{read.width + output.width() - input.width(),
                           read.height + output.height() - input.height()};
-        excerpt.left_out = {input.width() - read.width, input.height() - read.height};
         run_tile(chain, reach.wraps ? ImageView(wrapped) : input.region(read), result,
                  {x.kept_from, y.kept_from, x.output_length, y.output_length},
-                 output.region({left, top, x.output_length, y.output_length}), verify, excerpt);
+                 output.region({left, top, x.output_length, y.output_length}), verify);
       }
     }
     context_.staging().drain();
@@ -97,7 +93,7 @@ void Tiles::run(Chain& chain, ImageView input, MutableView output, Reach reach, 
 }
 
 void Tiles::run_tile(Chain& chain, ImageView tile, Size result_size, Rect kept, MutableView output,
-                     bool verify, tuner::Excerpt excerpt) {
+                     bool verify) {
   turn_ ^= 1;
   const bool overlapped = chain.stays_in_buffers() && !verify;
   const Surface result =
@@ -105,7 +101,7 @@ void Tiles::run_tile(Chain& chain, ImageView tile, Size result_size, Rect kept, 
   const Surface source =
       overlapped ? inputs_[turn_].shape(Storage::buffer, tile.size(), tile.format()) : tile;
   if (overlapped) gl::start_copy(context_, tile, source);
-  chain.run(source, result, verify, excerpt);
+  chain.run(source, result, verify);
   gl::start_copy(context_, result.region(kept), output);
 }
 

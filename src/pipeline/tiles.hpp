@@ -19,13 +19,11 @@ class Tiles {
   bool shrink_below(Size tile);
 
   /// The views do not overlap. A reach that wraps is that of a single step.
-  void run(Chain& chain, ImageView input, MutableView output, Reach reach, bool verify,
-           tuner::Excerpt excerpt);
+  void run(Chain& chain, ImageView input, MutableView output, Reach reach, bool verify);
 
  private:
   double most_pixels(Format format) const;
-  void run_tile(Chain& chain, ImageView tile, Size result_size, Rect kept, MutableView output, bool verify,
-                tuner::Excerpt excerpt);
+  void run_tile(Chain& chain, ImageView tile, Size result_size, Rect kept, MutableView output, bool verify);
 
   gl::Context& context_;
   double memory_pixels_ = 1 << 26;

@@ -42,14 +42,16 @@ Image evaluate(const Convolution& convolution, Format format) {
 }  // namespace
 
 Convolution::Convolution(ImageView image, const Kernel& kernel, const ConvOptions& options,
-                         PixelType arithmetic, double least_magnitude)
+                         PixelType arithmetic, std::optional<double> least_magnitude)
     : image_(image),
       kernel_(options.correlate ? kernel.flipped() : kernel),
       options_(options),
-      smallest_weight_(arithmetic == PixelType::f64 ? DBL_MIN : FLT_MIN) {
+      rule_(accuracy_rule(arithmetic)),
+      roundoff_(2 * (arithmetic == PixelType::f64 ? DBL_EPSILON : FLT_EPSILON)),
+      least_magnitude_(least_magnitude) {
   if (options.normalize) kernel_ = kernel_.normalized();
   options_.color = resolve_color_mode(options.color, image.format(), kernel_);
-  relative_tolerance_ = (arithmetic == PixelType::f64 ? 1e-13 : 1e-5) * kernel_.abs_sum();
+  total_weight_ = kernel_.abs_sum();
 
   const glm::ivec2 last(kernel.width() - 1, kernel.height() - 1);
   anchor_ = (last + 1) / 2;
@@ -62,10 +64,6 @@ Convolution::Convolution(ImageView image, const Kernel& kernel, const ConvOption
     start_ = last;
   }
   if (size_.empty() || image.size().empty()) fail("the result is empty");
-
-  const int pooled = options_.color == ColorMode::each ? image.channels() : image.format().color_channels();
-  typical_color_ = std::max(typical_magnitude(0, pooled), least_magnitude);
-  typical_alpha_ = typical_magnitude(pooled, image.channels());
 }
 
 int Convolution::inside(int index, int length) const {
@@ -88,49 +86,60 @@ double Convolution::input(int x, int y, int channel) const {
   return x < 0 || y < 0 ? options_.border.value : image_.at(x, y, channel);
 }
 
-double Convolution::source(int x, int y, int channel) const {
+Convolution::Source Convolution::source(int x, int y, int channel) const {
   const int alpha = image_.format().color_channels();
-  if (channel == alpha) return input(x, y, alpha);
-  switch (options_.color) {
-    case ColorMode::luma: return 0.3 * input(x, y, 0) + 0.59 * input(x, y, 1) + 0.11 * input(x, y, 2);
-    case ColorMode::first: return input(x, y, 0);
-    case ColorMode::weighted: return input(x, y, channel) * input(x, y, alpha);
-    default: return input(x, y, channel);
+  const ColorMode mode = channel == alpha ? ColorMode::each : options_.color;
+  if (mode == ColorMode::luma) {
+    const double red = 0.3 * input(x, y, 0);
+    const double green = 0.59 * input(x, y, 1);
+    const double blue = 0.11 * input(x, y, 2);
+    return {red + green + blue, std::abs(red) + std::abs(green) + std::abs(blue)};
   }
-}
-
-/// The 99th percentile of the finite, non-zero magnitudes.
-double Convolution::typical_magnitude(int first_channel, int end_channel) const {
-  std::vector<double> magnitudes;
-  magnitudes.reserve(image_.size().area() * (end_channel - first_channel));
-  for (int channel = first_channel; channel < end_channel; ++channel) {
-    for (int y = 0; y < image_.height(); ++y) {
-      for (int x = 0; x < image_.width(); ++x) {
-        const double magnitude = std::abs(source(x, y, channel));
-        if (std::isfinite(magnitude) && magnitude != 0) magnitudes.push_back(magnitude);
-      }
-    }
-  }
-  if (magnitudes.empty()) return 0;
-  const auto percentile = magnitudes.begin() + (std::ssize(magnitudes) - 1) * 99 / 100;
-  std::ranges::nth_element(magnitudes, percentile);
-  return *percentile;
+  double value = input(x, y, mode == ColorMode::first ? 0 : channel);
+  if (mode == ColorMode::weighted) value *= input(x, y, alpha);
+  return {value, std::abs(value)};
 }
 
 Answer Convolution::sum(int x, int y, int channel) const {
-  const bool is_alpha = options_.color != ColorMode::each && channel == image_.format().color_channels();
-  double largest = is_alpha ? typical_alpha_ : typical_color_;
+  // Factors of the kernel may meet a value before the rest of its weight does.
+  const double smallest_product = rule_.smallest_normal * std::max(1.0, 2 * total_weight_);
+  const double least = least_magnitude_.value_or(0);
   CarefulSum total;
+  double peak = 0;
+  double magnitudes = 0;
+  double underflow = 0;
+  bool non_negative = true;
+  bool whole = !least_magnitude_ && options_.color != ColorMode::luma;
   for (int j = 0; j < kernel_.height(); ++j) {
     const int row = inside(y + start_.y - j, image_.height());
     for (int i = 0; i < kernel_.width(); ++i) {
-      const double value = source(inside(x + start_.x - i, image_.width()), row, channel);
       const double weight = kernel_.at(i, j);
-      if (std::abs(weight) >= smallest_weight_) total.add(weight * value);
-      if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+      if (weight == 0) continue;
+      const auto [value, magnitude] = source(inside(x + start_.x - i, image_.width()), row, channel);
+      const double product = std::abs(weight) * std::max(magnitude, least);
+      non_negative = non_negative && weight > 0;
+      whole = whole && weight == std::rint(weight) && value == std::rint(value);
+      // What lies below the normal range may count as zero, or as itself.
+      if (std::abs(weight) < rule_.smallest_normal) {
+        if (std::isfinite(product)) underflow += 2 * product;
+        continue;
+      }
+      if (product < smallest_product || magnitude < rule_.smallest_normal) underflow += product;
+      total.add(weight * value);
+      peak = std::max({peak, magnitude, least});
+      magnitudes += product;
     }
   }
-  return {total.value(), relative_tolerance_ * largest};
+  if (whole && magnitudes < rule_.exact_below) return {total.value(), 0};
+  const double by_peak = rule_.of_peak * total_weight_ * peak;
+  return {total.value(), (non_negative ? std::min(by_peak, rule_.of_sum * magnitudes) : by_peak) + underflow};
+}
+
+Answer Convolution::scaled(Answer sum) const {
+  if (options_.scale == 1 && options_.offset == 0) return sum;
+  const double product = options_.scale * sum.value;
+  return {product + options_.offset, std::abs(options_.scale) * sum.tolerance +
+                                         roundoff_ * (std::abs(product) + std::abs(options_.offset))};
 }
 
 std::vector<Answer> Convolution::at(int x, int y) const {
@@ -145,9 +154,15 @@ std::vector<Answer> Convolution::at(int x, int y) const {
                                inside(y + start_.y - anchor_.y, image_.height()), colors);
   }
   for (int channel = 0; channel < colors; ++channel) {
-    const Answer color = weighted ? unweighted(sum(x, y, channel), pixel.back()) : sum(x, y, channel);
-    pixel[channel] = {options_.scale * color.value + options_.offset,
-                      std::abs(options_.scale) * color.tolerance};
+    Answer color = sum(x, y, channel);
+    if (weighted) {
+      const Answer alpha = pixel.back();
+      color = unweighted(color, alpha);
+      color.tolerance += roundoff_ * std::abs(color.value);
+      // Dividing by an alpha that cancels to within its tolerance can give anything.
+      if (std::abs(alpha.value) < 2 * alpha.tolerance) color.tolerance = INFINITY;
+    }
+    pixel[channel] = scaled(color);
   }
   return pixel;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "core/accuracy.hpp"
 #include "glconv/convolution.hpp"
 #include "reference/answer.hpp"
 
@@ -11,34 +13,42 @@ namespace glconv::reference {
 class Convolution {
  public:
   /// `arithmetic` is the type that the checked code sums in. It sets the tolerance, and which weights are too
-  /// small to count. The tolerance is at least that for colours of `least_magnitude`.
+  /// small to count. Where that code converts pixels as it loads them, they are not exact, and each is only
+  /// as accurate as one of `least_magnitude`.
   Convolution(ImageView image, const Kernel& kernel, const ConvOptions& options, PixelType arithmetic,
-              double least_magnitude = 0);
+              std::optional<double> least_magnitude = {});
 
   Size size() const { return size_; }
   /// One answer per channel.
   std::vector<Answer> at(int x, int y) const;
 
  private:
+  struct Source {
+    double value;
+    /// Above |value| where that is a sum of channels that cancel.
+    double magnitude;
+  };
+
   /// The index that the border puts at `index`, or -1 for its constant.
   int inside(int index, int length) const;
   double input(int x, int y, int channel) const;
   /// What is filtered for this channel, at a place inside the image or at -1.
-  double source(int x, int y, int channel) const;
+  Source source(int x, int y, int channel) const;
   Answer sum(int x, int y, int channel) const;
-  double typical_magnitude(int first_channel, int end_channel) const;
+  Answer scaled(Answer sum) const;
 
   ImageView image_;
   Kernel kernel_;
   ConvOptions options_;
-  double smallest_weight_;
-  double relative_tolerance_;
+  AccuracyRule rule_;
+  /// What scaling, adding or dividing once may lose.
+  double roundoff_;
+  std::optional<double> least_magnitude_;
+  double total_weight_ = 0;
   Size size_;
   /// Where the result starts in the full result.
   glm::ivec2 start_{};
   glm::ivec2 anchor_{};
-  double typical_color_ = 0;
-  double typical_alpha_ = 0;
 };
 
 }  // namespace glconv::reference

@@ -62,6 +62,12 @@ double rounding(double value, PixelType type) {
   }
 }
 
+/// Whether the value is an integer that a float of this type holds with no rounding.
+bool is_exact_in(PixelType type, double value) {
+  const double largest = type == PixelType::f16 ? 0x1p11 : type == PixelType::f32 ? 0x1p24 : 0x1p53;
+  return value == std::rint(value) && std::abs(value) <= largest;
+}
+
 bool agrees(double got, reference::Answer answer, PixelType type) {
   const double expected = saturated(answer.value, type);
   if (std::isnan(expected)) return std::isnan(got);
@@ -69,6 +75,7 @@ bool agrees(double got, reference::Answer answer, PixelType type) {
   const double tolerance = std::isnan(answer.tolerance) ? 0 : answer.tolerance;
   if (std::isinf(got)) return (got > 0 ? expected : -expected) + tolerance > highest_value(type);
   if (tolerance == 0 && is_integer(type)) return got == std::rint(expected);
+  if (tolerance == 0 && is_exact_in(type, expected)) return got == expected;
   return std::abs(got - expected) <= tolerance + rounding(expected, type);
 }
 

@@ -1,6 +1,7 @@
 #include "tune/floor.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/numbers.hpp"
 #include "cpu/spin.hpp"
@@ -48,6 +49,23 @@ double shader_seconds(gl::Context& context, const Surface& from, const Surface& 
   });
 }
 
+double copy_seconds(gl::Context* context, int rows, int turns) {
+  const Size size{row_texels, rows};
+  const Storage storage = context != nullptr ? context->native_storage() : Storage::host;
+  gl::Store from_store(context);
+  gl::Store to_store(context);
+  const Surface from = from_store.shape(storage, size, texel);
+  const Surface to = to_store.shape(storage, size, texel);
+  gl::copy(context, noise_image(size, texel).view(), from);
+  if (context != nullptr) return shader_seconds(*context, from, to, turns);
+  return best_seconds(nullptr, [&] { copy_pixels(from.host(), to.host()); });
+}
+
+double multiply_adds_per_second(gl::Context& context, int rows) {
+  constexpr int turns = 40;
+  return 256.0 * turns * row_texels * rows / copy_seconds(&context, rows, turns);
+}
+
 }  // namespace
 
 DeviceFloor measure_floor(gl::Context* context, std::int64_t copy_bytes) {
@@ -58,29 +76,31 @@ DeviceFloor measure_floor(gl::Context* context, std::int64_t copy_bytes) {
   if (storage == Storage::texture)
     rows = std::min<std::int64_t>(rows, context->caps().info.limits.texture_size);
 
-  gl::Store from_store(context);
-  gl::Store to_store(context);
-  const auto time = [&](Size size, int turns) {
-    const Surface from = from_store.shape(storage, size, texel);
-    const Surface to = to_store.shape(storage, size, texel);
-    gl::copy(context, noise_image(size, texel).view(), from);
-    if (context != nullptr) return shader_seconds(*context, from, to, turns);
-    return best_seconds(nullptr, [&] { copy_pixels(from.host(), to.host()); });
-  };
   DeviceFloor floor;
   floor.bytes_per_second =
-      2.0 * static_cast<double>(rows * row_bytes) / time({row_texels, static_cast<int>(rows)}, 0);
+      2.0 * static_cast<double>(rows * row_bytes) / copy_seconds(context, static_cast<int>(rows), 0);
 
   if (context == nullptr) {
     double done = 0;
     const double seconds = best_seconds(nullptr, [&] { done = cpu::spin_multiply_adds(); });
     floor.multiply_adds_per_second = done / seconds;
   } else {
-    constexpr int turns = 40;
-    const Size size{row_texels, context->caps().software() ? 8 : 1024};
-    floor.multiply_adds_per_second = 256.0 * turns * static_cast<double>(size.area()) / time(size, turns);
+    floor.multiply_adds_per_second =
+        multiply_adds_per_second(*context, context->caps().software() ? 8 : 1024);
   }
   return floor;
+}
+
+bool fits_one_dispatch(gl::Context& context, double work) {
+  constexpr double safe_seconds = 0.5;
+  // Enough to fill a large GPU, and quick on a small one.
+  constexpr int rows = 256;
+  const gl::Capabilities& caps = context.caps();
+  if (work <= caps.work_per_dispatch) return true;
+  if (!caps.longest_dispatch)
+    context.set_longest_dispatch(caps.software() ? INFINITY
+                                                 : safe_seconds * multiply_adds_per_second(context, rows));
+  return work <= caps.longest_dispatch;
 }
 
 }  // namespace glconv::tuner

@@ -11,15 +11,6 @@
 
 namespace glconv::tuner {
 
-/// How an input falls short of the image that it was cut from.
-struct Excerpt {
-  /// The image's size less the input's.
-  Size left_out = {};
-  int channels_left_out = 0;
-  /// This many columns and rows at each edge may repeat the image's pixels, or differ from them.
-  Size margin = {};
-};
-
 /// A variant that was built for one problem. It takes operands of any size, all in its storage. Host operands
 /// have packed rows, and outputs do not overlap inputs. One thread at a time may run it.
 class Solver {
@@ -30,11 +21,6 @@ class Solver {
 
   /// Equal for two solvers of one variant exactly if validating one vouches for the other.
   virtual std::string identity() const = 0;
-
-  /// Whether its accuracy rests on statistics of the whole image. It then has to be told when its inputs are
-  /// excerpts, on which it can be much slower.
-  virtual bool surveys_input() const { return false; }
-  virtual void set_excerpt(Excerpt) {}
 
   /// Starts compiling in the background, where the driver can.
   virtual void prefetch() {}

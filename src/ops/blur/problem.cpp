@@ -100,7 +100,7 @@ std::unique_ptr<tuner::Problem> make_problem(const Spec& spec, Size size) {
 tuner::Expectation expect(std::span<const Image> inputs, const Widths& widths, PixelType output,
                           std::int64_t most_pixels) {
   const Image& image = inputs[0];
-  const reference::VariableBlur blur(image, arithmetic_type(image.type()));
+  const reference::VariableBlur blur(image, sum_type(image.type(), output));
   return {image.size(), image.format().with(output), most_pixels, [&](int x, int y) {
             return blur.at(x, y,
                            inputs.size() > 1 ? reference::sigma_at(inputs[1], widths.map_scale, x, y)

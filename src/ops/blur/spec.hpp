@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/values.hpp"
+#include "core/accuracy.hpp"
 #include "glconv/focus.hpp"
 #include "tune/solver.hpp"
 
@@ -22,7 +22,7 @@ struct Spec {
   /// Of the second input. Without one, sigma follows the gaze.
   std::optional<Format> map;
 
-  PixelType arithmetic() const { return arithmetic_type(input.type); }
+  PixelType arithmetic() const { return sum_type(input.type, output); }
   bool weighted() const { return input.alpha && !input.premultiplied; }
 };
 

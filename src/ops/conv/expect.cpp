@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/values.hpp"
+#include "core/accuracy.hpp"
 #include "reference/conv.hpp"
 #include "reference/pixel.hpp"
 
@@ -14,10 +14,11 @@ tuner::Expectation expect(ImageView input, const Kernel& kernel, const ConvOptio
   constexpr double fewest_pixels = 8;
   // Asking for a pixel costs about as much as this many products.
   constexpr double pixel_overhead = 16;
-  const PixelType arithmetic = arithmetic_type(input.type());
+  const PixelType arithmetic = sum_type(input.type(), output);
   const Image loaded = fused.load.is_identity() ? Image() : reference::toned(fused.load, input);
   // A conversion may be off by 2^-22 of its offset, however little is left of that.
-  const double least_magnitude = std::abs(reference::toned(fused.load, 0.0)) / 16;
+  std::optional<double> least_magnitude;
+  if (!fused.load.is_identity()) least_magnitude = std::abs(reference::toned(fused.load, 0.0)) / 16;
   const reference::Convolution convolution(fused.load.is_identity() ? input : loaded.view(), kernel, options,
                                            arithmetic, least_magnitude);
   const double per_pixel = static_cast<double>(kernel.size().area()) * input.channels() + pixel_overhead;
@@ -29,6 +30,9 @@ tuner::Expectation expect(ImageView input, const Kernel& kernel, const ConvOptio
               pixel[channel].tolerance += 0x1p-23 * std::abs(pixel[channel].value);
               pixel[channel] = reference::toned(fused.store, pixel[channel],
                                                 channel == input.format().color_channels(), arithmetic);
+            }
+            for (reference::Answer& answer : pixel) {
+              if (is_integer(output) && answer.tolerance > 0) answer.tolerance += integer_slack;
             }
             return pixel;
           }};

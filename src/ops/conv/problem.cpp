@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/random.hpp"
 #include "ops/conv/cpu/variants.hpp"
 #include "ops/conv/expect.hpp"
 #include "ops/conv/gl/variants.hpp"
@@ -26,6 +27,40 @@ Size probe_size(const Spec& spec, Size output, double most_products) {
           static_cast<int>(height) + std::max(-spec.growth.y, 0)};
 }
 
+/// The brightest that a probe goes.
+double glaring(PixelType type) { return std::min(1e9, highest_value(type)); }
+
+Image painted(Size size, Format format, FunctionRef<double(int x, int y)> level) {
+  Image image = Image::uninitialized(size, format);
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) set_pixel(image, x, y, level(x, y));
+  }
+  return image;
+}
+
+/// Images on which an error that follows the brightest pixel, or that has no cause under the kernel, shows.
+std::vector<std::pair<std::string, Image>> uneven_images(Size size, Format format) {
+  const double bright = glaring(format.type);
+  const double dim = is_integer(format.type) ? 1 : 0.01;
+  Random random(1);
+  const auto sparse = [&](int x, int y) {
+    return x < size.width / 4 && y < size.height / 2 && random.uniform() < 0.2 ? random.uniform(1, 200) : 0;
+  };
+  const auto slope = [&](int x, int) {
+    return dim * std::pow(bright / dim, 1.0 * x / size.width) * random.uniform(0.7, 1);
+  };
+  const auto halves = [&](int, int y) {
+    return (y < size.height / 3 ? 5e4 : 3 * dim) * random.uniform(0.5, 1);
+  };
+  const auto counts = [&](int x, int y) { return x + y < size.width ? random.integer(200, 201) : 0; };
+  std::vector<std::pair<std::string, Image>> images;
+  images.emplace_back("sparse dots", painted(size, format, sparse));
+  images.emplace_back("a high dynamic range", painted(size, format, slope));
+  images.emplace_back("a dark part beside a bright one", painted(size, format, halves));
+  images.emplace_back("integer counts", painted(size, format, counts));
+  return images;
+}
+
 }  // namespace
 
 Problem::Problem(Kernel kernel, const ConvOptions& options, Format input, PixelType output, Size size,
@@ -40,13 +75,14 @@ Problem::Problem(Kernel kernel, const ConvOptions& options, Format input, PixelT
   spec_ = std::make_shared<const Spec>(std::move(spec));
 }
 
-// The output type is left out, so that what tune() finds with float output serves every type.
+// The output type is left out, so that what tune() finds with float output serves all of the same arithmetic.
 std::string Problem::key() const {
   const Spec& spec = *spec_;
-  return fmt::format("conv {} terms {} zeros {} changing {} on {} {} border {} class {}{}",
+  return fmt::format("conv {} terms {} zeros {} changing {} on {} in {} {} border {} class {}{}",
                      to_string(spec.taps.size()), spec.terms.size(), spec.has_zero_taps, spec.weights_change,
-                     to_string(spec.input), to_string(spec.color), static_cast<int>(spec.border.mode),
-                     tuner::size_class(size_), spec.fused.load.curve != Curve::none ? " decoding" : "");
+                     to_string(spec.input), to_string(spec.arithmetic), to_string(spec.color),
+                     static_cast<int>(spec.border.mode), tuner::size_class(size_),
+                     spec.fused.load.curve != Curve::none ? " decoding" : "");
 }
 
 std::vector<tuner::Variant> Problem::cpu_variants() const { return conv::cpu_variants(spec_, size_); }
@@ -82,8 +118,10 @@ std::vector<tuner::Probe> Problem::probes() const {
     probes.push_back(probe("a flat field", flat_image(small, format, level), 2e4));
 
   Image bright = flat_image(small, format, 3);
-  set_pixel(bright, 2, 2, std::min(1e9, highest_value(format.type)));
+  set_pixel(bright, 2, 2, glaring(format.type));
   probes.push_back(probe("a bright pixel", std::move(bright), 2e5));
+  for (auto& [name, image] : uneven_images(small, format))
+    probes.push_back(probe(name, std::move(image), 1e5));
   if (is_integer(format.type)) return probes;
 
   Image non_finite = full_range_noise(small, format, 2);

@@ -1,84 +1,20 @@
 #include "ops/conv/spec.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 
+#include "core/accuracy.hpp"
 #include "core/color_mode.hpp"
 #include "core/fail.hpp"
-#include "core/values.hpp"
 #include "reference/pixel.hpp"
 
 namespace glconv::conv {
 namespace {
 
-double smallest_normal(PixelType arithmetic) { return arithmetic == PixelType::f64 ? DBL_MIN : FLT_MIN; }
-
-double smallest_non_zero(std::span<const double> weights) {
-  double smallest = INFINITY;
-  for (const double weight : weights) {
-    if (weight != 0) smallest = std::min(smallest, std::abs(weight));
-  }
-  return smallest;
-}
-
-void flush_below(double limit, std::vector<double>& weights) {
-  std::ranges::replace_if(
-      weights, [&](double weight) { return std::abs(weight) < limit; }, 0.0);
-}
-
-Kernel without_tiny_weights(const Kernel& kernel, double limit) {
-  if (kernel.is_pair() &&
-      smallest_non_zero(kernel.column_factor()) * smallest_non_zero(kernel.row_factor()) >= limit) {
-    return kernel;
-  }
-  std::vector<double> weights = kernel.weights();
-  flush_below(limit, weights);
-  return {kernel.size(), std::move(weights)};
-}
-
 bool has_zeros(const Kernel& kernel) {
   const auto any_zero = [](std::span<const double> weights) { return std::ranges::count(weights, 0.0) > 0; };
   return kernel.is_pair() ? any_zero(kernel.column_factor()) || any_zero(kernel.row_factor())
                           : any_zero(kernel.weights());
-}
-
-/// Moves a power of two from the row to the column, so that filtering along the rows cannot overflow.
-void balance(SeparableTerm& term) {
-  const double row_sum = Kernel::separable({1}, term.row).abs_sum();
-  if (row_sum == 0) return;
-  const int shift = std::ilogb(row_sum) + 1;
-  for (double& weight : term.column) weight = std::ldexp(weight, shift);
-  for (double& weight : term.row) weight = std::ldexp(weight, -shift);
-}
-
-/// A NaN under a non-zero tap has to show in the terms' sum.
-bool reach_every_tap(const std::vector<SeparableTerm>& terms, const Kernel& taps) {
-  for (int y = 0; y < taps.height(); ++y) {
-    for (int x = 0; x < taps.width(); ++x) {
-      const auto reaches = [&](const SeparableTerm& term) { return term.column[y] != 0 && term.row[x] != 0; };
-      if (taps.at(x, y) != 0 && std::ranges::none_of(terms, reaches)) return false;
-    }
-  }
-  return true;
-}
-
-std::vector<SeparableTerm> terms_of(const Kernel& taps, PixelType arithmetic) {
-  constexpr int most_terms = 8;
-  // Terms that cancel one another multiply the rounding error by as much as they cancel.
-  constexpr double most_cancellation = 6;
-  const int paying = static_cast<int>(taps.size().area() / (taps.width() + taps.height()));
-  std::vector<SeparableTerm> terms =
-      separable_terms(taps, arithmetic == PixelType::f64 ? 2e-14 : 2e-6, std::clamp(paying, 1, most_terms));
-  double magnitude = 0;
-  for (SeparableTerm& term : terms) {
-    balance(term);
-    flush_below(smallest_normal(arithmetic), term.column);
-    flush_below(smallest_normal(arithmetic), term.row);
-    magnitude += Kernel::separable(term.column, term.row).abs_sum();
-  }
-  if (magnitude > most_cancellation * taps.abs_sum() || !reach_every_tap(terms, taps)) return {};
-  return terms;
 }
 
 glm::ivec2 anchor_in_taps(Size size, const ConvOptions& options) {
@@ -136,6 +72,13 @@ bool Spec::source_may_be_non_finite() const {
          !(std::abs(border.value) <= highest_value(arithmetic));
 }
 
+bool Spec::has_exact_sums() const { return weights.whole && color != ColorMode::luma; }
+
+bool Spec::source_is_whole() const {
+  return is_integer(input.type) && fused.load.is_identity() && color != ColorMode::luma &&
+         border.value == std::rint(border.value);
+}
+
 Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, PixelType output) {
   if (!std::isfinite(options.scale) || !std::isfinite(options.offset)) {
     fail<InvalidArgument>("scale and offset must be finite");
@@ -144,7 +87,7 @@ Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, P
   static_cast<Geometry&>(spec) = make_geometry(kernel.size(), options);
   spec.input = input;
   spec.output = input.with(output);
-  spec.arithmetic = arithmetic_type(input.type);
+  spec.arithmetic = sum_type(input.type, output);
 
   Kernel taps = options.correlate ? kernel : kernel.flipped();
   if (options.normalize) taps = taps.normalized();
@@ -152,9 +95,10 @@ Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, P
     fail<InvalidArgument>("the kernel's weights are too large for {} arithmetic", to_string(spec.arithmetic));
   }
   spec.color = resolve_color_mode(options.color, input, taps);
-  spec.taps = without_tiny_weights(taps, smallest_normal(spec.arithmetic));
+  spec.taps = without_tiny_weights(taps, spec.arithmetic);
   spec.has_zero_taps = has_zeros(spec.taps);
-  spec.terms = terms_of(spec.taps, spec.arithmetic);
+  spec.weights = kind_of(taps);
+  spec.terms = terms_of(taps, spec.weights, spec.arithmetic);
 
   spec.border = options.border.mode == BorderMode::constant ? options.border : Border{options.border.mode};
   spec.scale = options.scale;

@@ -5,9 +5,9 @@
 
 #include <glm/ext/vector_int2.hpp>
 
-#include "core/low_rank.hpp"
 #include "core/tone.hpp"
 #include "glconv/convolution.hpp"
+#include "ops/conv/terms.hpp"
 
 namespace glconv::conv {
 
@@ -34,8 +34,8 @@ Geometry make_geometry(Size kernel, const ConvOptions& options);
 struct Spec : Geometry {
   /// Already flipped and normalized. Weights too small for the arithmetic are zero.
   Kernel taps{{1.0}};
-  /// Outer products that add up to `taps` within a fifth of the accuracy rule, and that together reach every
-  /// non-zero tap. One for a kernel of rank 1; none where they would not pay.
+  WeightKind weights;
+  /// What may be summed in place of `taps`. They are zero where `taps` is, unless its weight was too small.
   std::vector<SeparableTerm> terms;
   bool has_zero_taps = false;
   /// Programs have to take the weights as data.
@@ -61,6 +61,10 @@ struct Spec : Geometry {
   double brightest() const;
   /// Whether the source can hold a NaN or an Inf.
   bool source_may_be_non_finite() const;
+  /// Whether integers in the source have to give exact sums.
+  bool has_exact_sums() const;
+  /// Whether the types show that the source holds only integers.
+  bool source_is_whole() const;
   /// Whether a NaN or an Inf can come to lie under a zero weight.
   bool may_meet_zero_taps() const { return source_may_be_non_finite() && has_zero_taps; }
 };

@@ -73,13 +73,12 @@ TEST_CASE("FFT shaders keep bright pixels local, at any level") {
     for (const double level : {1e-36, 0.7, 65535.0, 3e38}) filter.check(flat_image(size, grey, level));
     filter.check(Image(size, grey));
     filter.check(full_range_noise({5, 3}, grey, 1));
-    // Under a hundredth of the image, so that the percentile stays that of the rest.
     for (const double value : {7.9, 11.0, 40.0, 1e3, 1e9, -3e38}) {
       CAPTURE(value);
       filter.check(painted(size, 1, {100, 100, 1, 1}, value));
       filter.check(painted(size, 1, {98, 101, 26, 26}, value));
     }
-    // A bright row among those that the survey samples, and a few faint pixels on black.
+    // A bright row, and a few faint pixels on black.
     filter.check(painted(size, 1, {0, 17, 301, 2}, 1e6));
     Image sparse = painted(size, 0, {10, 10, 30, 30}, 1e-3);
     set_pixel(sparse, 60, 20, 1e4);
@@ -112,7 +111,7 @@ TEST_CASE("FFT shaders give colour 0 where filtered alpha is 0") {
   for (int channel = 0; channel < 4; ++channel) CHECK(result.at(70, 60, channel) == 0);
 }
 
-TEST_CASE("FFT shaders go by the whole image's percentile when they see only a part of it") {
+TEST_CASE("FFT shaders keep bright pixels local when they see only a part of it") {
   SUBCASE("tiles, batches and bands") {
     const Device device = capped_gl_device("buffer=4e5,work=4e6");
     Filter(passes, ring(13), {}, device).check(painted({400, 500}, 1, {20, 300, 40, 40}, 1e6));
@@ -124,6 +123,28 @@ TEST_CASE("FFT shaders go by the whole image's percentile when they see only a p
     }
     Filter(small_tile, ring(13)).check(stack);
   }
+}
+
+TEST_CASE("a clean image costs one idle dispatch and no readback, unless a repair could be too long") {
+  static int indirect_dispatches = 0;
+  static int readbacks = 0;
+  const auto calls = [](const Device& device, const char* variant, const Kernel& kernel) {
+    const DeviceImage input = device.upload(noise_image({1400, 1200}, grey));
+    const DeviceImage output = device.create(input.size(), grey);
+    Pipeline pipeline = Pipeline(device, {.variants = variant}).convolve(kernel);
+    pipeline(input, output);
+    auto& api = const_cast<GladGLContext&>(device.state().context()->api());
+    const GladGLContext real = api;
+    indirect_dispatches = readbacks = 0;
+    api.DispatchComputeIndirect = [](GLintptr) { ++indirect_dispatches; };
+    api.GetBufferSubData = [](GLenum, GLintptr, GLsizeiptr, void*) { ++readbacks; };
+    pipeline(input, output);
+    api = real;
+    return std::pair(indirect_dispatches, readbacks);
+  };
+  CHECK(calls(gl_device(), tile, ring(13)) == std::pair(1, 0));
+  CHECK(calls(gl_device(), passes, ring(71)) == std::pair(1, 0));
+  CHECK(calls(capped_gl_device("work=1e8"), passes, ring(13)) == std::pair(0, 1));
 }
 
 TEST_CASE("a warm FFT shader allocates nothing") {

@@ -2,7 +2,6 @@
 
 #include <cfloat>
 #include <cmath>
-#include <cstdlib>
 
 #include <fmt/core.h>
 
@@ -10,6 +9,7 @@
 #include "ops/conv/gl/variants.hpp"
 #include "ops/probe_images.hpp"
 #include "support/devices.hpp"
+#include "support/rounds.hpp"
 #include "tune/device_state.hpp"
 
 namespace glconv::test {
@@ -99,8 +99,7 @@ struct RandomProblem {
 
 TEST_CASE("every shader variant matches the reference on seeded random problems" *
           doctest::test_suite("core")) {
-  const char* setting = std::getenv("GLCONV_TEST_ROUNDS");
-  const int rounds = setting != nullptr ? std::atoi(setting) : 1;
+  const int rounds = test::rounds();
   const Device& device = gl_device();
   const auto any_spec = std::make_shared<conv::Spec>(conv::make_spec({{1}}, {}, {}, PixelType::f32));
   Random random(rounds);

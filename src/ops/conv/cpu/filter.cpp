@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "core/numbers.hpp"
 
@@ -16,19 +15,13 @@ constexpr std::size_t blocks_per_group = 64;
 /// Where part `index` starts, if `length` is cut into `parts` even ones.
 int cut(int length, int parts, int index) { return static_cast<int>(std::int64_t{length} * index / parts); }
 
-/// Weights below this change no sum, and their products would be denormal, which slows many processors down.
-double negligible(std::span<const double> weights) {
-  return 0x1p-60 * std::abs(std::ranges::max(weights, {}, [](double weight) { return std::abs(weight); }));
-}
-
 }  // namespace
 
 template <class T>
-Filter<T>::Filter(Size size, std::span<const double> weights, double gain) {
+Filter<T>::Filter(Size size, std::span<const double> weights) {
   // The rows of a wide block are read once per column, so they have to stay in the first-level cache.
   const int down = ceil_div(size.height, size.width == 1 ? longest_sum / 2 : longest_sum / 4);
   const int across = ceil_div(size.width, longest_sum / ceil_div(size.height, down));
-  const double least = negligible(weights);
   weights_.reserve(weights.size());
   for (int part = 0; part < down * across; ++part) {
     TapBlock<T> block{.x = cut(size.width, across, part % across),
@@ -38,8 +31,7 @@ Filter<T>::Filter(Size size, std::span<const double> weights, double gain) {
     block.weights = weights_.data() + weights_.size();
     for (int x = block.x; x < block.x + block.width; ++x) {
       for (int y = block.y; y < block.y + block.height; ++y) {
-        const double weight = weights[static_cast<std::size_t>(y) * size.width + x];
-        weights_.push_back(std::abs(weight) < least ? 0 : weight * gain);
+        weights_.push_back(weights[static_cast<std::size_t>(y) * size.width + x]);
       }
     }
     blocks_.push_back(block);

@@ -12,8 +12,8 @@ namespace glconv::conv {
 template <class T>
 class Filter {
  public:
-  /// `weights` go row by row, and are multiplied by `gain`.
-  Filter(Size size, std::span<const double> weights, double gain = 1);
+  /// `weights` go row by row.
+  Filter(Size size, std::span<const double> weights);
   Filter(Filter&&) noexcept = default;
 
   /// Reads `batch_rows + height - 1` rows. `spare` has room for another batch.

@@ -48,11 +48,6 @@ void NonFinite<T>::take(T* values, int pixels) {
     }
     std::fill(values + first, values + end, T{0});
   }
-  skip_row();
-}
-
-template <class T>
-void NonFinite<T>::skip_row() {
   if (any_) end_row();
   ++rows_;
 }

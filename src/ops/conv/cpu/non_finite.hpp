@@ -18,8 +18,6 @@ class NonFinite {
   void clear();
   /// Notes those of the region's next row, and puts zeros in their place.
   void take(T* values, int pixels);
-  /// The same for a row that is known to be finite.
-  void skip_row();
   /// Adds them to the sums whose first taps lie over the region's row `top`.
   void put_back(int top, T* sums, int pixels);
 

@@ -50,12 +50,11 @@ void premultiply(T* values, std::ptrdiff_t count, int channels) {
 }
 
 template <class T>
-void unpremultiply(T* values, std::ptrdiff_t count, int channels, T noise, T scale, T offset) {
+void unpremultiply(T* values, std::ptrdiff_t count, int channels, T scale, T offset) {
   change_with_alpha(values, count, channels, [=](auto d, auto, auto v, auto alpha, auto is_alpha) HWY_ATTR {
-    const auto is_clear = hn::Le(hn::Abs(alpha), hn::Set(d, noise));
+    const auto is_clear = hn::Eq(alpha, hn::Zero(d));
     const auto color = hn::IfThenZeroElse(is_clear, hn::Div(v, alpha));
-    return hn::IfThenElse(is_alpha, hn::IfThenZeroElse(is_clear, v),
-                          hn::MulAdd(color, hn::Set(d, scale), hn::Set(d, offset)));
+    return hn::IfThenElse(is_alpha, v, hn::MulAdd(color, hn::Set(d, scale), hn::Set(d, offset)));
   });
 }
 
@@ -67,13 +66,13 @@ void restore_alpha(T* values, const T* original, std::ptrdiff_t count, int chann
   });
 }
 
-/// The index of the first value that fails the test passes(tag, index, values), or else `count`.
+/// The index of the first value that fails the test passes(tag, values), or else `count`.
 template <class T, class Test>
 HWY_INLINE std::ptrdiff_t find(const T* values, std::ptrdiff_t count, const Test& passes) {
   constexpr std::ptrdiff_t n = HWY_LANES(T);
   const hn::ScalableTag<T> d;
   const auto within = [&](auto tag, std::ptrdiff_t at)
-                          HWY_ATTR { return passes(tag, at, hn::LoadU(tag, values + at)); };
+                          HWY_ATTR { return passes(tag, hn::LoadU(tag, values + at)); };
   std::ptrdiff_t i = 0;
   if (count < n) {
     const hn::CappedTag<T, 1> one;
@@ -93,21 +92,14 @@ HWY_INLINE std::ptrdiff_t find(const T* values, std::ptrdiff_t count, const Test
 
 template <class T>
 std::ptrdiff_t find_non_finite(const T* values, std::ptrdiff_t count) {
-  return find(values, count, [](auto d, auto, auto v) HWY_ATTR {
+  return find(values, count, [](auto d, auto v) HWY_ATTR {
     return hn::Le(hn::Abs(v), hn::Set(d, std::numeric_limits<T>::max()));
   });
 }
 
 template <class T>
 std::ptrdiff_t find_number(const T* values, std::ptrdiff_t count) {
-  return find(values, count, [](auto, auto, auto v) HWY_ATTR { return hn::IsNaN(v); });
-}
-
-template <class T>
-std::ptrdiff_t find_beyond(const T* values, const T* limits, std::ptrdiff_t count) {
-  return find(values, count, [=](auto d, auto at, auto v) HWY_ATTR {
-    return hn::Le(hn::Abs(v), hn::LoadU(d, limits + at));
-  });
+  return find(values, count, [](auto, auto v) HWY_ATTR { return hn::IsNaN(v); });
 }
 
 /// Calls step(tag, index) so as to cover each of `count` values once.
@@ -176,8 +168,8 @@ void add_scaled(T* sums, const T* values, std::ptrdiff_t count, T factor) {
 
 template <class T>
 constexpr PixelLoops<T> loops{gather<T>,        spread<T>,          premultiply<T>, unpremultiply<T>,
-                              restore_alpha<T>, find_non_finite<T>, find_number<T>, find_beyond<T>,
-                              scale<T>,         add_constant<T>,    add_scaled<T>};
+                              restore_alpha<T>, find_non_finite<T>, find_number<T>, scale<T>,
+                              add_constant<T>,  add_scaled<T>};
 
 }  // namespace
 

@@ -2,15 +2,16 @@
 
 #include <cmath>
 
-#include "core/values.hpp"
+#include "core/accuracy.hpp"
 #include "cpu/srgb.hpp"
+#include "ops/conv/error_budget.hpp"
 
 namespace glconv::conv {
 namespace {
 
 bool needs_double(const Spec& spec) {
   const auto fits = [](double value) { return value == 0 || std::isnormal(static_cast<float>(value)); };
-  const bool is_wide = arithmetic_type(spec.output.type) == PixelType::f64;
+  const bool is_wide = spec.output.type == PixelType::i32;
   return !fits(spec.scale) || !fits(spec.offset) || (is_wide && spec.color != ColorMode::each);
 }
 
@@ -19,17 +20,20 @@ bool needs_double(const Spec& spec) {
 template <class T>
 RowWriter<T>::RowWriter(const Spec& spec) : spec_(spec), original_(spec) {
   if (std::is_same_v<T, float> && needs_double(spec)) wide_ = std::make_unique<RowWriter<double>>(spec);
+  if (spec.color != ColorMode::weighted || spec.weights.non_negative || spec.taps.abs_sum() == 0) return;
+  const Tap heaviest = witness_taps(spec.taps).front();
+  heaviest_tap_ = {heaviest.x, heaviest.y};
+  alpha_noise_ = accuracy_rule(spec.arithmetic).of_peak / 2 * spec.taps.abs_sum();
 }
 
 template <class T>
-void RowWriter<T>::open(ImageView input, MutableView output, int most_pixels, T alpha_noise) {
+void RowWriter<T>::open(ImageView input, MutableView output, int most_pixels) {
   output_ = output;
   if (wide_) {
     wide_sums_.reshape(1, std::ptrdiff_t{most_pixels} * row_lanes(spec_));
-    return wide_->open(input, output, most_pixels, alpha_noise);
+    return wide_->open(input, output, most_pixels);
   }
-  alpha_noise_ = alpha_noise;
-  if (spec_.passes_alpha()) original_.open(input, 0);
+  if (spec_.passes_alpha() || alpha_noise_ > 0) original_.open(input, 0);
   if (spec_.color != ColorMode::each) rows_.reshape(2, std::ptrdiff_t{most_pixels} * output.channels());
 }
 
@@ -46,7 +50,8 @@ void RowWriter<T>::write(int x, int y, int pixels, T* sums) const {
   if (values != sums) loops_.spread(sums, values, pixels, channels);
   std::byte* target = output_.address(x, y);
   if (spec_.color == ColorMode::weighted) {
-    loops_.unpremultiply(values, count, channels, alpha_noise_, spec_.scale, spec_.offset);
+    if (alpha_noise_ > 0) clear_alpha_noise(x, y, pixels, values);
+    loops_.unpremultiply(values, count, channels, spec_.scale, spec_.offset);
   } else if (spec_.passes_alpha()) {
     const glm::ivec2 under = glm::ivec2(x, y) + spec_.anchor - spec_.origin;
     original_.read_channels(under.x, under.y, pixels, rows_.row(1));
@@ -60,6 +65,16 @@ void RowWriter<T>::write(int x, int y, int pixels, T* sums) const {
   const Tone& tone = spec_.fused.store;
   cpu::apply_curve(tone, spec_.input, values, count);
   converter_.store(values, target, count, tone.scale, tone.offset);
+}
+
+template <class T>
+void RowWriter<T>::clear_alpha_noise(int x, int y, int pixels, T* sums) const {
+  const int channels = output_.channels();
+  const glm::ivec2 under = glm::ivec2(x, y) + heaviest_tap_ - spec_.origin;
+  original_.read_channels(under.x, under.y, pixels, rows_.row(1));
+  for (int i = channels - 1; i < pixels * channels; i += channels) {
+    if (std::abs(sums[i]) < alpha_noise_ * std::abs(rows_.row(1)[i])) sums[i] = 0;
+  }
 }
 
 template class RowWriter<float>;

@@ -12,9 +12,8 @@ class RowWriter {
  public:
   explicit RowWriter(const Spec& spec);
 
-  /// Later writes take at most `most_pixels`. In weighted mode, a sum of alpha up to `alpha_noise` counts as
-  /// 0.
-  void open(ImageView input, MutableView output, int most_pixels, T alpha_noise);
+  /// Later writes take at most `most_pixels`.
+  void open(ImageView input, MutableView output, int most_pixels);
 
   /// Makes the pixels from (x, y) on out of their `row_lanes` sums each, which it may overwrite.
   void write(int x, int y, int pixels, T* sums) const;
@@ -23,12 +22,17 @@ class RowWriter {
   Lookahead ahead(Rect region) const { return lookahead(output_, region); }
 
  private:
+  void clear_alpha_noise(int x, int y, int pixels, T* sums) const;
+
   const Spec& spec_;
   cpu::Converter<T> converter_ = cpu::converter<T>(spec_.output.type);
   PixelLoops<T> loops_ = pixel_loops();
   RowReader<T> original_;
   MutableView output_;
+  /// Under weights of both signs, a sum of alpha that should cancel leaves a rounding error. It counts as 0
+  /// up to this part of the alpha under the heaviest tap.
   T alpha_noise_ = 0;
+  glm::ivec2 heaviest_tap_{};
   cpu::Buffer<T> rows_;
   /// Takes over from float sums where the last steps need more digits or range than a float has.
   std::unique_ptr<RowWriter<double>> wide_;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/numbers.hpp"
-#include "ops/conv/cpu/costs.hpp"
+#include "cpu/targets.hpp"
 #include "ops/conv/cpu/row_reader.hpp"
 #include "ops/conv/cpu/sums.hpp"
 
@@ -20,19 +20,6 @@ double block_products(Size taps) {
   return taps.width == 1 ? down_products(taps.height) : static_cast<double>(taps.area());
 }
 
-double task_seconds(const Spec& spec, Summing summing, const Costs& costs, Size task) {
-  const Size taps = spec.taps.size();
-  const double width = round_up(task.width, batch_pixels);
-  const double rows = round_up(task.height, batch_rows);
-  const double source_rows = rows + ring_rows(spec) - batch_rows;
-  const double per_term = source_rows * along_products(taps.width) + rows * down_products(taps.height);
-  const double products = summing == Summing::taps ? rows * block_products(taps)
-                                                   : static_cast<double>(spec.terms.size()) * per_term;
-  const double transfers = source_rows * (width + taps.width) + rows * width;
-  return row_lanes(spec) * (width * products * costs.product + transfers * costs.transfer) +
-         (source_rows + rows) * costs.row;
-}
-
 /// The widest strip whose rings stay in the second-level cache.
 int widest_strip(const Spec& spec, Summing summing) {
   constexpr double ring_bytes = 256 << 10;
@@ -44,12 +31,41 @@ int widest_strip(const Spec& spec, Summing summing) {
 
 }  // namespace
 
+StripCosts::StripCosts(const Spec& spec, Summing summing, const Costs& costs)
+    : summing_(summing), halo_{spec.taps.width(), ring_rows(spec) - batch_rows}, row_(costs.row) {
+  const Size taps = spec.taps.size();
+  const bool dense = summing == Summing::taps;
+  step_ = dense && taps.height > 1 && cpu::target().float_lanes <= 8 ? 16 : batch_pixels;
+  const auto terms = static_cast<double>(spec.terms.size());
+  const double per_product = row_lanes(spec) * costs.product;
+  halo_pixel_ = row_lanes(spec) * costs.transfer;
+  source_pixel_ = halo_pixel_ + per_product * (dense ? 0 : terms * along_products(taps.width));
+  output_pixel_ =
+      halo_pixel_ + per_product * (dense ? block_products(taps) : terms * down_products(taps.height));
+}
+
+double StripCosts::seconds(Size strip) const {
+  // The step is a power of two, and this is called too often to divide.
+  const double width = (strip.width + step_ - 1) & -step_;
+  const double rows = round_up(strip.height, batch_rows);
+  return (rows + halo_.height) * (width * source_pixel_ + halo_.width * halo_pixel_ + row_) +
+         rows * (width * output_pixel_ + row_);
+}
+
+Summing cheapest_summing(const Spec& spec, Size strip) {
+  const Costs costs(spec, strip);
+  const auto seconds = [&](Summing summing) { return StripCosts(spec, summing, costs).seconds(strip); };
+  return !spec.terms.empty() && seconds(Summing::terms) < seconds(Summing::taps) ? Summing::terms
+                                                                                 : Summing::taps;
+}
+
 int ring_rows(const Spec& spec) { return round_up(spec.taps.height() - 1, batch_rows) + batch_rows; }
 
 StripLayout lay_out_strips(const Spec& spec, Summing summing, Size output) {
   const Costs costs(spec, output);
+  const StripCosts strip_costs(spec, summing, costs);
   const int fewest_strips = ceil_div(output.width, widest_strip(spec, summing));
-  const int threads = costs.threads_for(task_seconds(spec, summing, costs, output));
+  const int threads = costs.threads_for(strip_costs.seconds(output));
 
   // Bands repeat the rows between them, and strips the columns. The cut that ends soonest is taken.
   StripLayout best{.task = output, .seconds = INFINITY};
@@ -58,7 +74,7 @@ StripLayout lay_out_strips(const Spec& spec, Summing summing, Size output) {
       const Size task{round_up(ceil_div(output.width, strips), batch_pixels),
                       round_up(ceil_div(output.height, bands), batch_rows)};
       const int tasks = ceil_div(output.width, task.width) * ceil_div(output.height, task.height);
-      const double seconds = Costs::seconds_for(tasks, task_seconds(spec, summing, costs, task), threads);
+      const double seconds = Costs::seconds_for(tasks, strip_costs.seconds(task), threads);
       if (seconds < best.seconds) best = {task, std::min(threads, tasks), seconds};
     }
   }

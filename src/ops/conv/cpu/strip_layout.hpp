@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "ops/conv/spec.hpp"
+#include "ops/conv/cpu/costs.hpp"
 
 namespace glconv::conv {
 
@@ -16,6 +16,28 @@ struct StripLayout {
   /// The cost model's time for them all.
   double seconds = 0;
 };
+
+/// The time that one thread takes for a strip.
+class StripCosts {
+ public:
+  StripCosts(const Spec& spec, Summing summing, const Costs& costs);
+
+  Summing summing() const { return summing_; }
+  double seconds(Size strip) const;
+
+ private:
+  Summing summing_;
+  /// Strips are summed in multiples of this width.
+  int step_;
+  Size halo_;
+  /// For each pixel of a row of the source and of the output, and for each row.
+  double source_pixel_;
+  double output_pixel_;
+  double halo_pixel_;
+  double row_;
+};
+
+Summing cheapest_summing(const Spec& spec, Size strip);
 
 /// How many rows a ring holds: whole batches, enough for one batch of sums.
 int ring_rows(const Spec& spec);

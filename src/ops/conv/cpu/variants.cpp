@@ -2,9 +2,10 @@
 
 #include <cmath>
 
-#include "ops/conv/cpu/fft.hpp"
-#include "ops/conv/cpu/fft_tiling.hpp"
+#include "ops/conv/cpu/fft/solver.hpp"
+#include "ops/conv/cpu/fft/tiling.hpp"
 #include "ops/conv/cpu/strips.hpp"
+#include "ops/conv/error_budget.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -28,15 +29,13 @@ tuner::Variant low_rank(const SpecPtr& spec, Size output) {
     return tuner::unsupported(name, Storage::host, "the kernel is a single outer product");
   if (spec->terms.empty())
     return tuner::unsupported(name, Storage::host, "the kernel is not a sum of a few outer products");
-  if (spec->color == ColorMode::weighted && spec->has_zero_taps) {
-    return tuner::unsupported(name, Storage::host,
-                              "the outer products would let alpha through the kernel's zeros");
-  }
   return in_strips(name, spec, Summing::terms, output);
 }
 
 tuner::Variant fft(const SpecPtr& spec, Size output) {
   constexpr const char* name = "cpu/fft";
+  if (!spectrum_fits(*spec))
+    return tuner::unsupported(name, Storage::host, "the kernel's spectrum is beyond the arithmetic's range");
   const Tiling tiling = choose_tiling(*spec, output);
   if (std::isinf(tiling.seconds))
     return tuner::unsupported(name, Storage::host, "a tile for this kernel would take too much memory");

@@ -23,6 +23,10 @@ BuiltPass::BuiltPass(const Pass& pass, LoadStore::Flags flags, const gl::Capabil
   if (weights_in_ == WeightsIn::uniform_block) {
     text.line("layout(std140, binding = 0) uniform weight_block {{ Real4 weights[{}]; }};", row / 4);
   }
+  if (weights_in_ == WeightsIn::storage_buffer) {
+    text.line("layout(std430, binding = {}) readonly restrict buffer weight_block {{ Real4 weights[]; }};",
+              LoadStore::first_free_binding);
+  }
   text.append(code.text);
   source_ = {pass.method->storage() == Storage::buffer ? shader::Stage::compute : shader::Stage::fragment,
              text.text()};
@@ -30,7 +34,7 @@ BuiltPass::BuiltPass(const Pass& pass, LoadStore::Flags flags, const gl::Capabil
 
 void BuiltPass::prepare(gl::Context& context) {
   if (program_) return;
-  if (weights_in_ == WeightsIn::uniform_block) {
+  if (weights_in_ == WeightsIn::uniform_block || weights_in_ == WeightsIn::storage_buffer) {
     weight_block_ = gl::make_buffer(context, static_cast<std::int64_t>(weights_.view().row_bytes()),
                                     weights_.view().data());
   }
@@ -46,6 +50,9 @@ Surface BuiltPass::bind(gl::Context& context, gl::Launch& launch, const Operands
   switch (weights_in_) {
     case WeightsIn::text: break;
     case WeightsIn::uniform_block: launch.uniform_block(0, weight_block_.name()); break;
+    case WeightsIn::storage_buffer:
+      launch.storage_buffer(LoadStore::first_free_binding, weight_block_.name());
+      break;
     case WeightsIn::texture: launch.image("weights", LoadStore::first_free_binding, weight_texture_); break;
     case WeightsIn::uniform_array:
       launch.set_array("weights",
@@ -61,10 +68,10 @@ void BuiltPass::run(gl::Context& context, const Operands& operands) {
   launch.dispatch(target.size(), tile_, load_per_pixel_);
 }
 
-void BuiltPass::run_indirect(gl::Context& context, const Operands& operands, int band_rows) {
+void BuiltPass::run_indirect(gl::Context& context, const Operands& operands) {
   gl::Launch launch(context, *program_);
   bind(context, launch, operands);
-  launch.dispatch_indirect(operands.flags, operands.output.size().height, band_rows);
+  launch.dispatch_indirect(operands.flags);
 }
 
 }  // namespace glconv::conv

@@ -19,8 +19,8 @@ class BuiltPass {
   /// Starts compiling, and uploads the weights.
   void prepare(gl::Context& context);
   void run(gl::Context& context, const Operands& operands);
-  /// With as many workgroups as the flags ask for, once for each band of rows.
-  void run_indirect(gl::Context& context, const Operands& operands, int band_rows);
+  /// With as many workgroups as the flags ask for.
+  void run_indirect(gl::Context& context, const Operands& operands);
 
  private:
   Surface bind(gl::Context& context, gl::Launch& launch, const Operands& operands);

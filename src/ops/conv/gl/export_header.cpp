@@ -76,6 +76,7 @@ std::string weight_list(const Pass& pass, const gl::Capabilities& caps) {
   PassCode code = pass.method->write(pass.stencil, caps);
   std::string text = "  weights: ";
   switch (code.weights_in) {
+    case WeightsIn::storage_buffer:  // Only the repair has one, and that is not exported.
     case WeightsIn::text: return text + "in the code\n";
     case WeightsIn::uniform_array: text += "uniform array"; break;
     case WeightsIn::texture: text += fmt::format("sampler, {} GL_R32F", to_string(pass.stencil.size)); break;

@@ -1,5 +1,7 @@
 #include "ops/conv/gl/fft_code.hpp"
 
+#include "core/accuracy.hpp"
+#include "ops/conv/error_budget.hpp"
 #include "ops/conv/gl/fft_tables.hpp"
 
 namespace glconv::conv {
@@ -16,7 +18,7 @@ Names every(const Names& names, int step, int first) {
 /// Writes split-radix transforms as straight code, with their twiddle factors as literals.
 class TransformWriter {
  public:
-  explicit TransformWriter(shader::Code& code) : code_(code) {}
+  TransformWriter(shader::Code& code, PixelType type) : code_(code), type_(type) {}
 
   /// A function that transforms each of `groups` interleaved sets of the points, in place.
   void write(std::string_view name, int points, int groups) {
@@ -33,7 +35,7 @@ class TransformWriter {
 
  private:
   std::string let(const std::string& expression) {
-    code_.line("vec2 t{} = {};", count_, expression);
+    code_.line("Wide2 t{} = {};", count_, expression);
     return fmt::format("t{}", count_++);
   }
   std::string sum(const std::string& a, const std::string& b) { return let(a + " + " + b); }
@@ -42,8 +44,8 @@ class TransformWriter {
   std::string turned(const std::string& value, int steps, int of) {
     if (steps == 0) return value;
     const std::complex<double> root = unit_root(static_cast<double>(steps) / of);
-    return let(fmt::format("times({}, vec2({}, {}))", value, shader::literal(root.real(), PixelType::f32),
-                           shader::literal(root.imag(), PixelType::f32)));
+    return let(fmt::format("times({}, Wide2({}, {}))", value, shader::literal(root.real(), type_),
+                           shader::literal(root.imag(), type_)));
   }
 
   Names transform(const Names& inputs) {
@@ -69,21 +71,36 @@ class TransformWriter {
   }
 
   shader::Code& code_;
+  PixelType type_;
   int count_ = 0;
 };
 
-void append_transforms(shader::Code& code, FftShape shape) {
+void append_layout(shader::Code& code, const FftLayout& layout) {
+  const FftShape shape = layout.shape;
+  code.define("Wide", shader::vector_type(shape.type, 1));
+  code.define("Wide2", shader::vector_type(shape.type, 2));
+  code.define("Wide4", shader::vector_type(shape.type, 4));
+  code.define_flag("WIDE_IS_DOUBLE", shape.type == PixelType::f64);
+  code.define("SMALLEST_NORMAL", shader::literal(accuracy_rule(shape.type).smallest_normal, shape.type));
+  code.define("ROUNDABLE_ERROR", shader::literal(roundable_error, shape.type));
+  code.define("MOST_WITNESSES", most_witnesses);
   code.define("TABLES_BINDING", fft_tables_binding);
   code.define("PLANES_BINDING", fft_planes_binding);
+  code.define("RECORDS_BINDING", fft_records_binding);
   code.define("SIDE", shape.side);
+  code.define("LINES", shape.lines());
+  code.define("GROUPS", shape.groups());
+  code.define_flag("PROVES", layout.proves);
+  code.define_flag("STAGED", layout.staged);
+  code.define("LIST_LENGTH", layout.list_length());
+  code.define("NOTES", layout.notes());
+  code.append(shader::embedded("conv/fft_tables.glsl"));
+}
+
+void append_transforms(shader::Code& code, FftShape shape) {
   code.define("POINTS", shape.points());
   code.define("SLOTS", shape.slots());
-  code.define("LINES", shape.lines());
-  code.define("INVOCATIONS", shape.invocations());
   code.define("SHARED_VALUES", shape.shared_values());
-  code.define("LIST_LENGTH", shape.list_length());
-  code.define("PAIR_POINTS", shape.pair_points());
-  code.define("MOST_TILES", fft_most_tiles);
   code.define("PITCH", shape.pitch());
   code.define("STRIDE", shape.in_one_workgroup() ? shape.pitch() : shape.slots());
   std::string each_point;
@@ -91,7 +108,7 @@ void append_transforms(shader::Code& code, FftShape shape) {
   code.define("EACH_POINT(DO)", each_point);
 
   shader::Code transforms;
-  TransformWriter writer(transforms);
+  TransformWriter writer(transforms, shape.type);
   writer.write("transform_points", shape.points(), 1);
   if (shape.slots() > 1) writer.write("transform_groups", shape.points(), shape.points() / shape.slots());
   code.append(shader::embedded("conv/fft_points.glsl", {{"transforms", transforms.text()}}));
@@ -100,23 +117,31 @@ void append_transforms(shader::Code& code, FftShape shape) {
 
 }  // namespace
 
-shader::Source fft_source(FftPass pass, FftShape shape, const LoadStore& load_store) {
-  constexpr std::array<std::string_view, 5> files = {"conv/fft_tile.comp", "conv/fft_rows_forward.comp",
-                                                     "conv/fft_columns.comp", "conv/fft_rows_back.comp",
-                                                     "conv/fft_gather.comp"};
+FftLayout::FftLayout(const Spec& spec, FftShape tile)
+    : shape(tile),
+      proves(!ErrorBudget(spec).always_met),
+      staged(spec.lanes() > 1 || (proves && !tile.in_one_workgroup())) {}
+
+shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store) {
+  constexpr std::array<std::string_view, 6> mains = {"tile",      "rows_forward", "columns",
+                                                     "rows_back", "verdict",      "finish"};
   const bool meets_images = pass != FftPass::columns;
+  const bool transforms = pass != FftPass::verdict && pass != FftPass::finish;
   shader::Code code =
       meets_images ? load_store.glsl() : shader::preamble(shader::Stage::compute, PixelType::f32);
-  code.define("SUMS_BINDING", fft_sums_binding);
-  if (meets_images) code.append(shader::embedded("conv/fft_tiles.glsl"));
-  if (pass == FftPass::gather) {
-    code.define("INVOCATIONS", fft_gather_invocations);
-  } else {
-    append_transforms(code, shape);
-    if (meets_images)
-      code.append(shader::embedded("conv/fft_outliers.glsl") + shader::embedded("conv/fft_rows.glsl"));
-  }
-  code.append(shader::embedded(files[static_cast<std::size_t>(pass)]));
+  const auto include_if = [&](bool wanted, std::string_view name) {
+    if (wanted) code.append(shader::embedded(fmt::format("conv/fft_{}.glsl", name)));
+  };
+  code.define("INVOCATIONS", pass == FftPass::finish ? fft_finish_invocations : layout.shape.invocations());
+  append_layout(code, layout);
+  if (transforms) append_transforms(code, layout.shape);
+  const bool proves = meets_images && layout.proves;
+  include_if(meets_images, "tiles");
+  include_if(proves && pass != FftPass::finish, "levels");
+  include_if(proves && (pass == FftPass::finish || !layout.staged), "proof");
+  include_if(proves && transforms, "outliers");
+  include_if(meets_images && transforms, "rows");
+  code.append(shader::embedded(fmt::format("conv/fft_{}.comp", mains[static_cast<std::size_t>(pass)])));
   return {shader::Stage::compute, code.text()};
 }
 

@@ -5,16 +5,14 @@
 
 namespace glconv::conv {
 
-enum class FftPass : std::uint8_t { tile, rows_forward, columns, rows_back, gather };
+enum class FftPass : std::uint8_t { tile, rows_forward, columns, rows_back, verdict, finish };
 
 constexpr int fft_tables_binding = LoadStore::first_free_binding;
 constexpr int fft_planes_binding = fft_tables_binding + 1;
-constexpr int fft_sums_binding = fft_tables_binding + 2;
-/// In one batch of three passes.
-constexpr int fft_most_tiles = 1024;
-constexpr int fft_gather_invocations = 128;
+constexpr int fft_records_binding = fft_tables_binding + 2;
+constexpr int fft_finish_invocations = 128;
 
 /// The text depends on neither the kernel nor the image's size.
-shader::Source fft_source(FftPass pass, FftShape shape, const LoadStore& load_store);
+shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store);
 
 }  // namespace glconv::conv

@@ -12,7 +12,10 @@ namespace glconv::conv {
 struct FftShape {
   /// A power of two.
   int side = 0;
+  /// What it works in: f32 or f64.
+  PixelType type = PixelType::f32;
 
+  int value_bytes() const { return static_cast<int>(size_of(type)); }
   /// Whether one workgroup does the whole tile. If not, it takes three passes.
   bool in_one_workgroup() const { return side <= 64; }
   /// The invocations that share a line, and the points that each of them holds.
@@ -20,18 +23,34 @@ struct FftShape {
     return in_one_workgroup() ? 1 : 1 << std::countr_zero(static_cast<unsigned>(side)) / 2;
   }
   int points() const { return side / slots(); }
-  /// The lines of one workgroup.
-  int lines() const { return in_one_workgroup() ? side : std::min(8, 4096 / side); }
+  /// The lines of one workgroup, and the workgroups of one pass.
+  int lines() const { return in_one_workgroup() ? side : std::min(8, 16384 / value_bytes() / side); }
+  int groups() const { return side / lines(); }
   int invocations() const { return lines() * slots(); }
   /// Of rows in shared memory: a quad longer than the tile's, and free of bank conflicts.
   int pitch() const { return side + std::max(4, 32 / lines()); }
   int shared_values() const { return lines() * std::max(pitch(), points() * (slots() + 1) * (slots() > 1)); }
+  /// With the levels and the counts of outliers.
+  int shared_bytes() const { return value_bytes() * (shared_values() + 4 * (invocations() + 8)) + 24; }
   std::int64_t area() const { return std::int64_t{side} * side; }
+};
 
-  /// How many outliers of a tile are summed one by one, in place of a repair. llvmpipe's loops allow no more.
-  int list_length() const { return in_one_workgroup() ? 0 : std::min(side, 1024); }
-  /// The complex numbers that a pair of tiles takes between passes.
-  std::int64_t pair_points() const { return area() + std::int64_t{2} * list_length(); }
+/// Which shaders solve a spec with tiles of one shape, and what they hand to one another.
+struct FftLayout {
+  FftLayout(const Spec& spec, FftShape tile);
+
+  /// How many outliers of a workgroup's rows are summed one by one. llvmpipe's loops allow no more.
+  int list_length() const {
+    return !proves || shape.in_one_workgroup() ? 0 : std::min(8, 8192 / shape.side) * shape.lines();
+  }
+  /// The quads that come before the sums in a record of fft_tiles.glsl.
+  int notes() const { return 1 + (list_length() > 0 ? 2 * shape.groups() * (list_length() + 2) : 0); }
+
+  FftShape shape;
+  /// False where no error of the transform can matter.
+  bool proves;
+  /// Whether the sums wait for a pass of their own to store them.
+  bool staged;
 };
 
 /// How tiles cover an output.

@@ -1,11 +1,9 @@
 #include "ops/conv/gl/fft_solver.hpp"
 
-#include <cmath>
 #include <map>
 
 #include "core/fail.hpp"
 #include "ops/conv/gl/fft_code.hpp"
-#include "ops/conv/gl/fft_survey.hpp"
 #include "ops/conv/gl/fft_tables.hpp"
 #include "ops/conv/gl/repair.hpp"
 
@@ -13,12 +11,12 @@ namespace glconv::conv {
 namespace {
 
 constexpr int planes_slot = -20;
-constexpr int sums_slot = -21;
+constexpr int records_slot = -21;
 
-/// The floats that one pair of tiles takes in each scratch buffer.
-std::int64_t plane_values(FftShape shape) { return shape.in_one_workgroup() ? 0 : 2 * shape.pair_points(); }
-std::int64_t sum_values(const Spec& spec, const FftTiling& tiling) {
-  return spec.lanes() == 1 ? 0 : 2 * tiling.kept.area() * spec.lanes();
+/// The values that one pair of tiles takes in each scratch buffer.
+std::int64_t plane_values(FftShape shape) { return shape.in_one_workgroup() ? 0 : 2 * shape.area(); }
+std::int64_t record_values(const Spec& spec, const FftLayout& layout, const FftTiling& tiling) {
+  return layout.staged ? (std::int64_t{4} * layout.notes() + 2 * tiling.kept.area()) * spec.lanes() : 0;
 }
 
 /// From the input to the output. Of its method, only the storage counts.
@@ -26,84 +24,59 @@ Pass whole_pass(const Spec& spec) {
   return {sliding_rows({4, 1}), {&spec, spec.taps.size(), spec.origin, {}}};
 }
 
-/// How many typical magnitudes a value may reach. Sums of alpha have to tell 0 from the rest, so they have
-/// less room for error.
-double headroom(const Spec& spec) { return spec.color == ColorMode::weighted ? 4 : 8; }
-
-// By the Cauchy-Schwarz inequality, what the excesses over the headroom add to any number in the transform,
-// and so to its rounding errors, is bounded by their Euclidean norm times that of the taps. They may add as
-// much as the headroom itself, and each workgroup's part of a tile gets an equal share of that.
-double excess_price(const Spec& spec, FftShape shape) {
-  constexpr double prohibitive = 1e12;
-  if (spec.color == ColorMode::weighted) return prohibitive;
-  double squares = 0;
-  for (const double weight : spec.taps.weights()) squares += weight * weight;
-  return squares / std::pow(spec.taps.abs_sum() * headroom(spec), 2) * 2 * shape.side / shape.lines();
-}
-
-/// Colour is 0 where filtered alpha is, so an alpha within half the accuracy rule of 0 becomes 0.
-std::array<double, 4> noise_of(const Spec& spec) {
-  std::array<double, 4> noise{};
-  std::fill(noise.begin() + pooled_lanes(spec), noise.end(), 0.5e-5 * spec.taps.abs_sum());
-  return noise;
-}
-
 class FftSolver final : public tuner::Solver {
  public:
   FftSolver(gl::Context& context, SpecPtr spec, FftShape shape)
       : context_(context), spec_(std::move(spec)), shape_(shape) {
-    const auto add = [&](FftPass pass) { stages_[pass].source = fft_source(pass, shape, load_store_); };
+    const auto add = [&](FftPass pass) { stages_[pass].source = fft_source(pass, layout_, load_store_); };
     if (shape.in_one_workgroup()) {
       add(FftPass::tile);
     } else {
       for (const FftPass pass : {FftPass::rows_forward, FftPass::columns, FftPass::rows_back}) add(pass);
+      if (layout_.proves) add(FftPass::verdict);
     }
-    if (spec_->lanes() > 1) add(FftPass::gather);
+    if (layout_.staged) add(FftPass::finish);
+    if (layout_.proves) repair_passes_ = repair_.emplace(*spec_, context.caps()).passes();
   }
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
     context_.run([&] {
       prefetch();
       const Size output = outputs[0].size();
-      const Operands operands{inputs[0], outputs[0], repair_.lower_flags(context_, output)};
+      const Operands operands{inputs[0], outputs[0], repair_ ? repair_->lower_flags(context_, output) : 0};
       Batch batch{operands, FftTiling(shape_, spec_->taps.size(), output)};
-      const int most = fft_batch(*spec_, shape_, batch.tiling, context_.caps());
-      batch.planes =
-          shape_.in_one_workgroup() ? 0 : scratch(planes_slot, fft_most_tiles + plane_values(shape_) * most);
-      batch.sums = spec_->lanes() == 1 ? 0 : scratch(sums_slot, sum_values(*spec_, batch.tiling) * most);
-      batch.survey = survey_.run(context_, operands, excerpt_);
+      const int most = fft_batch(*spec_, layout_, batch.tiling, context_.caps());
+      batch.planes = scratch(planes_slot, plane_values(shape_) * most);
+      batch.records = scratch(records_slot, record_values(*spec_, layout_, batch.tiling) * most);
       for (; batch.first_pair < batch.tiling.pairs; batch.first_pair += most) {
         batch.pairs = std::min(most, batch.tiling.pairs - batch.first_pair);
         run_batch(batch);
       }
-      repair_.run(context_, operands);
+      if (repair_) repair_->run(context_, operands);
     });
   }
-
-  bool surveys_input() const override { return true; }
-  void set_excerpt(tuner::Excerpt excerpt) override { excerpt_ = excerpt; }
 
   void prefetch() override {
     if (tables_.name() != 0) return;
     context_.run([&] {
-      survey_.prepare(context_);
       for (auto& [pass, stage] : stages_) stage.program = context_.programs().get(stage.source);
-      for (BuiltPass& pass : repair_.passes()) pass.prepare(context_);
-      const auto tables = fft_tables(spec_->taps, shape_);
-      tables_ =
-          gl::make_buffer(context_, static_cast<std::int64_t>(std::span(tables).size_bytes()), tables.data());
+      for (BuiltPass& pass : repair_passes_) pass.prepare(context_);
+      const Image tables = fft_tables(*spec_, shape_);
+      tables_ = gl::make_buffer(context_, static_cast<std::int64_t>(tables.view().row_bytes()),
+                                tables.view().data());
     });
   }
 
   std::string identity() const override {
-    std::string digests = to_string(spec_->taps.size()) + digest(survey_.source().text);
+    std::string digests = fmt::format("{} {} {} ", to_string(spec_->taps.size()), spec_->weights.whole,
+                                      spec_->weights.non_negative);
     for (const auto& [pass, stage] : stages_) digests += digest(stage.source.text);
     for (const BuiltPass& pass : repair_passes_) digests += digest(pass.source().text);
     return digests;
   }
 
   std::string listing() const override {
-    std::string text = survey_.source().text + survey_.driver_log() + "\n";
+    std::string text;
     for (const auto& [pass, stage] : stages_)
       text += stage.source.text + (stage.program ? stage.program->log() : "") + "\n";
     for (const BuiltPass& pass : repair_passes_) text += pass.source().text + pass.driver_log() + "\n";
@@ -120,24 +93,16 @@ class FftSolver final : public tuner::Solver {
     Operands operands;
     FftTiling tiling;
     GLuint planes = 0;
-    GLuint sums = 0;
-    GLuint survey = 0;
+    GLuint records = 0;
     int first_pair = 0;
     int pairs = 0;
   };
 
   GLuint scratch(int slot, std::int64_t values) {
-    return context_.scratch(slot, Storage::buffer, {static_cast<int>(values), 1}, {PixelType::f32})
+    if (values == 0) return 0;
+    return context_.scratch(slot, Storage::buffer, {static_cast<int>(values), 1}, {shape_.type})
         .buffer()
         .buffer;
-  }
-
-  void empty_outlier_lists(const Batch& batch) {
-    const GladGLContext& api = context_.api();
-    api.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    api.BindBuffer(GL_COPY_WRITE_BUFFER, batch.planes);
-    api.ClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, 0, sizeof(GLuint) * fft_most_tiles, GL_RED_INTEGER,
-                           GL_UNSIGNED_INT, nullptr);
   }
 
   gl::Launch launch(FftPass pass, const Batch& batch, int lane) {
@@ -147,22 +112,18 @@ class FftSolver final : public tuner::Solver {
     launch.set("kept", {batch.tiling.kept.width, batch.tiling.kept.height});
     if (pass == FftPass::columns) return launch;
     load_store_.bind(context_, launch, batch.operands);
-    launch.storage_buffer(fft_sums_binding, batch.sums);
-    launch.uniform_block(0, batch.survey);
+    launch.storage_buffer(fft_records_binding, batch.records);
     launch.set("tiles_across", batch.tiling.across);
     launch.set("first_tile", 2 * batch.first_pair);
     launch.set("lane", lane);
     launch.set("taps", {spec_->taps.width(), spec_->taps.height()});
-    launch.set("headroom", std::array{headroom(*spec_)}, PixelType::f32);
-    launch.set("excess_price", std::array{excess_price_}, PixelType::f32);
-    launch.set("noise", noise_, PixelType::f32);
     return launch;
   }
 
   void run_batch(const Batch& batch) {
-    // In the unit of gl::watchdog_load: for one transform of a point, and for storing a lane of a quad.
-    constexpr double point_load = 80;
-    constexpr double quad_load = 60;
+    // In the unit of gl::watchdog_load: for one transform of a point, and for finishing a lane of a quad.
+    const double point_load = shape_.type == PixelType::f64 ? 80 * 32 : 80;
+    const double quad_load = layout_.proves ? 600 : 60;
     const Size kept = batch.tiling.kept;
     for (int lane = 0; lane < spec_->lanes(); ++lane) {
       const auto transform = [&](FftPass pass, int lines, int times) {
@@ -174,47 +135,48 @@ class FftSolver final : public tuner::Solver {
         transform(FftPass::tile, shape_.side, 3);
         continue;
       }
-      empty_outlier_lists(batch);
       transform(FftPass::rows_forward, shape_.side, 1);
       transform(FftPass::columns, shape_.side, 2);
-      transform(FftPass::rows_back, kept.height, 1);
+      transform(FftPass::rows_back, layout_.proves ? shape_.side : kept.height, 1);
+      if (layout_.proves)
+        launch(FftPass::verdict, batch, lane).dispatch({1, batch.pairs}, {1, 1}, point_load * shape_.side);
     }
-    if (spec_->lanes() == 1) return;
-    launch(FftPass::gather, batch, 0)
-        .dispatch({kept.width / 4 * kept.height, 2 * batch.pairs}, {fft_gather_invocations, 1},
+    if (!layout_.staged) return;
+    launch(FftPass::finish, batch, 0)
+        .dispatch({kept.width / 4 * kept.height, 2 * batch.pairs}, {fft_finish_invocations, 1},
                   quad_load * spec_->lanes());
   }
 
   gl::Context& context_;
   SpecPtr spec_;
   FftShape shape_;
+  FftLayout layout_{*spec_, shape_};
   /// The shaders flag cells themselves, and a sum that comes out non-finite is right as it is.
-  LoadStore load_store_{whole_pass(*spec_), LoadStore::Flags::obeys};
-  Survey survey_{*spec_, load_store_};
-  Repair repair_{*spec_, context_.caps()};
-  std::span<const BuiltPass> repair_passes_ = repair_.passes();
-  double excess_price_ = excess_price(*spec_, shape_);
-  std::array<double, 4> noise_ = noise_of(*spec_);
+  LoadStore load_store_{whole_pass(*spec_),
+                        layout_.proves ? LoadStore::Flags::obeys : LoadStore::Flags::none};
+  std::optional<Repair> repair_;
+  std::span<BuiltPass> repair_passes_;
   std::map<FftPass, Stage> stages_;
   gl::Object tables_;
-  tuner::Excerpt excerpt_;
 };
 
 }  // namespace
 
-int fft_batch(const Spec& spec, FftShape shape, const FftTiling& tiling, const gl::Capabilities& caps) {
-  const std::int64_t bytes = 4 * std::max(plane_values(shape), sum_values(spec, tiling));
+int fft_batch(const Spec& spec, const FftLayout& layout, const FftTiling& tiling,
+              const gl::Capabilities& caps) {
+  const FftShape shape = layout.shape;
+  const std::int64_t bytes =
+      shape.value_bytes() * std::max(plane_values(shape), record_values(spec, layout, tiling));
   const std::int64_t limit = caps.info.limits.buffer_bytes;
-  // Less the counts of outliers, and padding.
-  const std::int64_t room = limit - std::int64_t{4} * fft_most_tiles - 128;
-  if (std::max(bytes, 8 * fft_table_length(spec.taps.size(), shape)) > room) {
+  // Less the padding.
+  const std::int64_t room = limit - 128;
+  if (std::max(bytes, fft_table_bytes(spec.taps.size(), shape)) > room) {
     fail<Unsupported>("its tiles are beyond the device's buffers, which end at {} bytes", limit);
   }
   if (bytes == 0) return tiling.pairs;
   // Enough to fill a large GPU, or little enough to stay in a processor's cache.
   const std::int64_t wanted = std::min<std::int64_t>(caps.software() ? 4 << 20 : 65 << 20, room);
-  int most = static_cast<int>(std::max<std::int64_t>(wanted / bytes, 1));
-  if (!shape.in_one_workgroup()) most = std::min(most, fft_most_tiles / 2);
+  const int most = static_cast<int>(std::max<std::int64_t>(wanted / bytes, 1));
   return ceil_div(tiling.pairs, ceil_div(tiling.pairs, most));
 }
 

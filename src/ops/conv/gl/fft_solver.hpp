@@ -7,10 +7,10 @@
 namespace glconv::conv {
 
 /// How many pairs of tiles go through the passes together. Throws Unsupported if no buffer holds even one.
-int fft_batch(const Spec& spec, FftShape shape, const FftTiling& tiling, const gl::Capabilities& caps);
+int fft_batch(const Spec& spec, const FftLayout& layout, const FftTiling& tiling,
+              const gl::Capabilities& caps);
 
-/// Overlap-save in float32. Values that would spoil a tile stay out of its transform, and the sums that
-/// they reach get their products afterwards, or are repaired.
+/// Overlap-save. The sums that cannot be proven to keep the accuracy rule are repaired.
 std::unique_ptr<tuner::Solver> make_fft_shader_solver(gl::Context& context, SpecPtr spec, FftShape shape);
 
 }  // namespace glconv::conv

@@ -1,19 +1,25 @@
 #include "ops/conv/gl/fft_tables.hpp"
 
+#include <limits>
 #include <numbers>
 
 #include <unsupported/Eigen/FFT>
 
+#include "core/accuracy.hpp"
+#include "ops/conv/error_budget.hpp"
+
 namespace glconv::conv {
 namespace {
 
-using Line = std::vector<std::complex<double>>;
+template <class Real>
+using Line = std::vector<std::complex<Real>>;
 
 /// The first half of each row's spectrum, which is all that real weights need.
-std::vector<Line> row_spectra(const Kernel& taps, int side) {
-  Eigen::FFT<double> fft({}, Eigen::FFT<double>::HalfSpectrum);
-  std::vector<Line> rows(taps.height());
-  std::vector<double> row(side);
+template <class Real>
+std::vector<Line<Real>> row_spectra(const Kernel& taps, int side) {
+  Eigen::FFT<Real> fft({}, Eigen::FFT<Real>::HalfSpectrum);
+  std::vector<Line<Real>> rows(taps.height());
+  std::vector<Real> row(side);
   for (int y = 0; y < taps.height(); ++y) {
     for (int x = 0; x < taps.width(); ++x) row[x] = taps.at(x, y);
     fft.fwd(rows[y], row);
@@ -21,18 +27,44 @@ std::vector<Line> row_spectra(const Kernel& taps, int side) {
   return rows;
 }
 
-}  // namespace
+constexpr int head_values = 12 + 4 * most_witnesses;
 
-std::complex<double> unit_root(double turns) { return std::polar(1.0, -2 * std::numbers::pi * turns); }
-
-std::int64_t fft_table_length(Size taps, FftShape shape) {
-  return shape.side + shape.area() + (taps.area() + 1) / 2;
+/// What comes before the twiddle factors.
+template <class Wide>
+std::vector<double> head_of(const Spec& spec, FftShape shape) {
+  using Limits = std::numeric_limits<Wide>;
+  const TransformError error(spec.taps, shape.type);
+  const ErrorBudget budget(spec);
+  const std::vector<Tap> witnesses = witness_taps(spec.taps);
+  const auto area = static_cast<double>(shape.area());
+  const double largest = Limits::max() / (4 * area * std::max(budget.weight, 1.0));
+  // A device may flush any number on the way that is below the normal range.
+  const double floor = 16 * area * std::max(budget.weight, 1.0) * Limits::min();
+  std::vector<double> head = {error.of_input_mean,
+                              error.of_input_rms,
+                              error.of_output_peak,
+                              floor,
+                              budget.of_peak,
+                              budget.of_peak * budget.weight,
+                              std::isinf(budget.of_sum) ? 0 : budget.of_sum,
+                              std::min(budget.slack, 1e20),
+                              spec.has_exact_sums() ? accuracy_rule(spec.arithmetic).exact_below : 0,
+                              std::ilogb(largest) + Limits::max_exponent - 2.0,
+                              static_cast<double>(witnesses.size()),
+                              0};
+  for (const Tap& tap : witnesses) head.insert(head.end(), {1.0 * tap.x, 1.0 * tap.y, tap.weight, 0});
+  return head;
 }
 
-std::vector<std::complex<float>> fft_tables(const Kernel& taps, FftShape shape) {
+template <class Wide>
+void fill_tables(const Spec& spec, FftShape shape, Wide* values) {
+  // The spectrum is worked out with more digits than it is kept with.
+  using Real = std::conditional_t<std::is_same_v<Wide, float>, double, long double>;
+  const Kernel& taps = spec.taps;
   const int side = shape.side;
-  std::vector<std::complex<float>> tables(fft_table_length(taps.size(), shape));
-  std::ranges::copy(taps.weights(), reinterpret_cast<float*>(&tables[side + shape.area()]));
+  std::ranges::copy(head_of<Wide>(spec, shape), values);
+  auto* tables = reinterpret_cast<std::complex<Wide>*>(values + head_values);
+  std::ranges::copy(taps.weights(), values + head_values + 2 * (side + shape.area()));
   for (int i = 0; i < side; ++i) {
     const int point = i / shape.slots();
     tables[i] = unit_root(static_cast<double>(point * (i % shape.slots())) / side);
@@ -40,19 +72,40 @@ std::vector<std::complex<float>> fft_tables(const Kernel& taps, FftShape shape) 
 
   const int strip = shape.in_one_workgroup() ? 1 : shape.lines();
   const auto place = [&](int x, int y) { return side + (x / strip * side + y) * strip + x % strip; };
-  const std::vector<Line> rows = row_spectra(taps, side);
-  Eigen::FFT<double> fft;
-  Line column(side);
-  Line spectrum;
+  const std::vector<Line<Real>> rows = row_spectra<Real>(taps, side);
+  Eigen::FFT<Real> fft;
+  Line<Real> column(side);
+  Line<Real> spectrum;
   for (int x = 0; x <= side / 2; ++x) {
     for (int y = 0; y < taps.height(); ++y) column[y] = rows[y][x];
     fft.fwd(spectrum, column);
     // The taps are already flipped, so the product is with the conjugate.
     for (int y = 0; y < side; ++y) {
-      const std::complex<double> value = spectrum[y] / static_cast<double>(shape.area());
+      const std::complex<Wide> value(spectrum[y] / static_cast<Real>(shape.area()));
       tables[place(x, y)] = std::conj(value);
       tables[place((side - x) % side, (side - y) % side)] = value;
     }
+  }
+}
+
+}  // namespace
+
+std::complex<double> unit_root(double turns) {
+  return std::complex<double>(std::polar(1.0L, -2 * std::numbers::pi_v<long double> * turns));
+}
+
+std::int64_t fft_table_bytes(Size taps, FftShape shape) {
+  return shape.value_bytes() *
+         (head_values + 2 * (shape.side + shape.area()) + round_up<std::int64_t>(taps.area(), 2));
+}
+
+Image fft_tables(const Spec& spec, FftShape shape) {
+  Image tables({static_cast<int>(fft_table_bytes(spec.taps.size(), shape) / shape.value_bytes()), 1},
+               {shape.type});
+  if (shape.type == PixelType::f64) {
+    fill_tables(spec, shape, tables.view().row<double>(0));
+  } else {
+    fill_tables(spec, shape, tables.view().row<float>(0));
   }
   return tables;
 }

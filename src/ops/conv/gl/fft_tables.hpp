@@ -1,7 +1,6 @@
 #pragma once
 
 #include <complex>
-#include <vector>
 
 #include "ops/conv/gl/fft_shape.hpp"
 
@@ -10,8 +9,8 @@ namespace glconv::conv {
 /// exp(-2πi × turns)
 std::complex<double> unit_root(double turns);
 
-std::int64_t fft_table_length(Size taps, FftShape shape);
-/// The twiddle factors, the kernel's spectrum and its weights, as the shaders read them.
-std::vector<std::complex<float>> fft_tables(const Kernel& taps, FftShape shape);
+std::int64_t fft_table_bytes(Size taps, FftShape shape);
+/// One row that holds the buffer of fft_tables.glsl.
+Image fft_tables(const Spec& spec, FftShape shape);
 
 }  // namespace glconv::conv

@@ -6,7 +6,8 @@
 
 namespace glconv::conv {
 
-/// Appends compute/fft-tile and compute/fft-passes.
+/// Appends compute/fft-tile and compute/fft-passes, and for float32 sums compute/fft-fine, which transforms
+/// in float64.
 void add_fft_variants(std::vector<tuner::Variant>& variants, gl::Context& context, const SpecPtr& spec,
                       Size input_size);
 

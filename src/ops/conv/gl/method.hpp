@@ -31,7 +31,7 @@ struct Stencil {
   int quads_for(int outputs) const { return ceil_div(shift() + outputs + size.width - 1, 4); }
 };
 
-enum class WeightsIn : std::uint8_t { text, uniform_block, uniform_array, texture };
+enum class WeightsIn : std::uint8_t { text, uniform_block, storage_buffer, uniform_array, texture };
 
 /// The part of a pass's shader that follows its loads and stores.
 struct PassCode {

@@ -2,36 +2,71 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 
+#include "ops/conv/gl/shared_quads.hpp"
 #include "ops/conv/gl/tap_code.hpp"
+#include "tune/floor.hpp"
 
 namespace glconv::conv {
 namespace {
 
-constexpr Size cell{32, 8};
+constexpr Size cell{32, 16};
 constexpr int flags_slot = -2;
 constexpr int most_workgroups = 65535;
 
+SharedQuads quads_for(Size chunk) { return {(cell.width + chunk.width) / 4, cell.height + chunk.height - 1}; }
+
+/// The part of the kernel whose pixels a workgroup holds at once.
+Size chunk_for(const Spec& spec, const gl::Capabilities& caps) {
+  const double room = std::min(caps.info.limits.shared_memory_bytes, 32 << 10) - 16;
+  Size chunk{32, 16};
+  while (chunk.width > 4 && quads_for(chunk).bytes(spec) > room)
+    (chunk.height > 4 ? chunk.height : chunk.width) /= 2;
+  return chunk;
+}
+
 class PlainSum final : public Method {
  public:
+  /// More chunks would add up to too much rounding error, and to too many turns for llvmpipe's loops.
   Size largest_stencil(const Spec& spec, const gl::Capabilities& caps) const override {
-    constexpr int side = 132;
-    return {side, std::min(side, rows_per_uniform_block(std::min(side, spec.taps.width()), spec, caps))};
+    constexpr int most_chunks = 128;
+    const Size chunk = chunk_for(spec, caps);
+    const int fewest_across = std::min(ceil_div(spec.taps.width(), chunk.width), 8);
+    const int down = std::min(ceil_div(spec.taps.height(), chunk.height), most_chunks / fewest_across);
+    return {most_chunks / down * chunk.width, down * chunk.height};
   }
 
-  gl::Work work(const Stencil& stencil, const gl::Capabilities&) const override {
+  gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
+    const Size chunk = chunk_for(*stencil.spec, caps);
+    const SharedQuads shared = quads_for(chunk);
+    shared.check_fits(*stencil.spec, caps);
     const auto taps = static_cast<double>(stencil.size.area());
-    return {.tile = cell, .multiply_adds = taps * stencil.lanes(), .loads = taps / 4};
+    const double chunks =
+        ceil_div(stencil.size.width, chunk.width) * ceil_div(stencil.size.height, chunk.height);
+    const double staged = chunks * shared.across * shared.rows / static_cast<double>(cell.area());
+    return {.tile = cell,
+            .invocations = static_cast<int>(cell.area() / 8),
+            .multiply_adds = 1.3 * taps * stencil.lanes(),
+            .loads = 4 * staged,
+            .shared_moves = (staged + taps / 25) * stencil.lanes(),
+            .weight_loads = taps / 8};
   }
 
-  PassCode write(const Stencil& stencil, const gl::Capabilities&) const override {
-    shader::Code code = stencil_defines(stencil, {4, 1});
-    code.define("CELL_QUADS", cell.width / 4);
+  PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
+    const Size chunk = chunk_for(*stencil.spec, caps);
+    shader::Code code = stencil_defines(stencil, {8, 1});
+    code.define("RUNS_ACROSS", cell.width / 8);
+    code.define("CHUNK_WIDTH", chunk.width);
+    code.define("CHUNK_HEIGHT", chunk.height);
+    quads_for(chunk).declare(code);
     code.append(shader::embedded("conv/repair.comp"));
-    return {code.text(), WeightsIn::uniform_block, padded_rows(stencil)};
+    return {code.text(), WeightsIn::storage_buffer, padded_rows(stencil)};
   }
 };
+
+Schedule plain_sum(const Spec& spec, const gl::Capabilities& caps) {
+  return whole_kernel(spec, std::make_shared<PlainSum>(), caps);
+}
 
 Size cells_of(Size output) {
   return {ceil_div(output.width, cell.width), ceil_div(output.height, cell.height)};
@@ -48,9 +83,7 @@ bool any_flagged(gl::Context& context, GLuint flags) {
 }  // namespace
 
 Repair::Repair(const Spec& spec, const gl::Capabilities& caps) {
-  for (const Pass& pass : whole_kernel(spec, std::make_shared<PlainSum>(), caps)) {
-    passes_.emplace_back(pass, LoadStore::Flags::obeys, caps);
-  }
+  for (const Pass& pass : plain_sum(spec, caps)) passes_.emplace_back(pass, LoadStore::Flags::obeys, caps);
 }
 
 std::string Repair::flags_glsl(int binding) {
@@ -60,22 +93,19 @@ std::string Repair::flags_glsl(int binding) {
   return code.text() + shader::embedded("conv/flags.glsl", {{"binding", std::to_string(binding)}});
 }
 
-int Repair::band_cells(Size output, const gl::Capabilities& caps) const {
-  constexpr double most_bands = 12;
-  const Size cells = cells_of(output);
-  const double bands = std::ceil(passes_.front().watchdog_load(output) / caps.work_per_dispatch);
-  if (passes_.size() > 1 || bands > std::min<double>(most_bands, cells.height) ||
-      std::max(cells.width, cells.height) > most_workgroups) {
-    return 0;
-  }
-  return ceil_div(cells.height, static_cast<int>(bands));
+double Repair::seconds(const Spec& spec, Size input, double share, const gl::Capabilities& caps) {
+  double seconds = caps.software() ? 20e-6 : 5e-6;
+  for (const Pass& pass : plain_sum(spec, caps))
+    seconds += share * gl::run_seconds(pass.method->work(pass.stencil, caps), workload_of(pass, input), caps);
+  return seconds;
 }
 
 GLuint Repair::lower_flags(gl::Context& context, Size output) {
   static std::atomic<GLuint> serial = 0;
   const Size cells = cells_of(output);
-  band_cells_ = band_cells(output, context.caps());
-  const std::array<GLuint, 4> header = {0, static_cast<GLuint>(band_cells_), 1, ++serial};
+  in_one_dispatch_ = passes_.size() == 1 && std::max(cells.width, cells.height) <= most_workgroups &&
+                     tuner::fits_one_dispatch(context, passes_.front().watchdog_load(output));
+  const std::array<GLuint, 4> header = {0, static_cast<GLuint>(cells.height), 1, ++serial};
   const Size words{static_cast<int>(header.size() + cells.area()), 1};
   const GLuint flags = context.scratch(flags_slot, Storage::buffer, words, {PixelType::i32}).buffer().buffer;
   context.api().MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
@@ -85,7 +115,7 @@ GLuint Repair::lower_flags(gl::Context& context, Size output) {
 }
 
 void Repair::run(gl::Context& context, const Operands& operands) {
-  if (band_cells_ > 0) return passes_.front().run_indirect(context, operands, band_cells_ * cell.height);
+  if (in_one_dispatch_) return passes_.front().run_indirect(context, operands);
   // A repair this long takes many dispatches, which cost more than asking whether it is needed.
   if (!any_flagged(context, operands.flags)) return;
   for (BuiltPass& pass : passes_) pass.run(context, operands);

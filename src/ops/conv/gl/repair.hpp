@@ -4,7 +4,7 @@
 
 namespace glconv::conv {
 
-/// The one rule for NaN: a variant only flags cells in which a sum came out non-finite, and this computes
+/// The one way to mend sums: a variant only flags the cells that it may have got wrong, and this computes
 /// them again by the definition.
 class Repair {
  public:
@@ -12,8 +12,8 @@ class Repair {
 
   /// Declares flag_for_repair(x, y), is_flagged(x, y) and is_non_finite(Px).
   static std::string flags_glsl(int binding);
-  /// What it adds to a run in which nothing is flagged.
-  static double idle_seconds(const gl::Capabilities& caps) { return caps.software() ? 20e-6 : 5e-6; }
+  /// What it adds to a run in which this share of the cells is flagged.
+  static double seconds(const Spec& spec, Size input, double share, const gl::Capabilities& caps);
 
   std::span<BuiltPass> passes() { return passes_; }
   /// Starts a run with no cell flagged, and returns the buffer for Operands::flags.
@@ -21,11 +21,9 @@ class Repair {
   void run(gl::Context& context, const Operands& operands);
 
  private:
-  /// The rows of cells in each of a few indirect dispatches, or 0 if a repair takes too many.
-  int band_cells(Size output, const gl::Capabilities& caps) const;
-
   std::vector<BuiltPass> passes_;
-  int band_cells_ = 0;
+  /// Whether repairing every cell of this run would still be one safe dispatch.
+  bool in_one_dispatch_ = false;
 };
 
 }  // namespace glconv::conv

@@ -86,18 +86,11 @@ gl::Workload workload_of(const Pass& pass, Size input) {
           slot_format(spec, pass.target), spec.arithmetic};
 }
 
-bool leaks_through_zero_taps(const Schedule& schedule) {
-  const Pass& last = schedule.back();
-  const Spec& spec = *last.stencil.spec;
-  return sums_terms(last) && spec.has_zero_taps &&
-         (spec.terms.size() > 1 || reaches_a_zero_tap(spec.terms.front(), spec.taps));
-}
-
 bool needs_repair(const Schedule& schedule) {
   const Spec& spec = *schedule.back().stencil.spec;
   if (!spec.source_may_be_non_finite()) return false;
-  // Terms of both signs turn an Inf into a NaN.
-  if ((sums_terms(schedule.back()) && spec.terms.size() > 1) || leaks_through_zero_taps(schedule))
+  // Terms of both signs turn an Inf into a NaN, and one term may reach a weight that was too small to keep.
+  if (sums_terms(schedule.back()) && (spec.terms.size() > 1 || reaches_a_zero_tap(spec.terms[0], spec.taps)))
     return true;
   return spec.may_meet_zero_taps() && !std::ranges::all_of(schedule, [&](const Pass& pass) {
            return pass.method->skips_zero_weights(spec);

@@ -32,8 +32,6 @@ Format slot_format(const Spec& spec, Slot slot);
 Size slot_size(const Spec& spec, Slot slot, Size input);
 gl::Workload workload_of(const Pass& pass, Size input);
 
-/// Whether it sums terms that are not exactly zero where the kernel is.
-bool leaks_through_zero_taps(const Schedule& schedule);
 /// Whether the schedule can turn a sum non-finite that should not be, or the wrong kind of non-finite.
 bool needs_repair(const Schedule& schedule);
 

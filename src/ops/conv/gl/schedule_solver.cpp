@@ -57,9 +57,6 @@ class ScheduleSolver final : public tuner::Solver {
 
 void check_applies(const Schedule& schedule, const gl::Capabilities& caps) {
   const Spec& spec = *schedule.front().stencil.spec;
-  if (spec.color == ColorMode::weighted && leaks_through_zero_taps(schedule)) {
-    fail<Unsupported>("its factors would let alpha through the kernel's zeros");
-  }
   if (schedule.front().method->storage() == Storage::texture) {
     if (spec.arithmetic == PixelType::f64) fail<Unsupported>("fragment shaders of GL 3.3 have no float64");
     if (needs_repair(schedule)) fail<Unsupported>("its factors would spread a NaN to zero weights");
@@ -84,10 +81,10 @@ tuner::Variant schedule_variant(std::string name, gl::Context& context, const Sp
       variant.estimate += gl::run_seconds(work, workload, caps);
       variant.build_estimate += gl::compile_seconds(work);
     }
+    if (needs_repair(schedule)) variant.estimate += Repair::seconds(*spec, input, 0, caps);
   } catch (const Unsupported& error) {
     return tuner::unsupported(variant.name, variant.storage, error.what());
   }
-  if (needs_repair(schedule)) variant.estimate += Repair::idle_seconds(caps);
   variant.build = [&context, spec, passes = std::move(schedule)] {
     return std::make_unique<ScheduleSolver>(context, spec, passes);
   };

@@ -1,37 +1,19 @@
 #include "core/fail.hpp"
+#include "ops/conv/gl/shared_quads.hpp"
 #include "ops/conv/gl/tap_code.hpp"
 
 namespace glconv::conv {
 namespace {
 
-/// An array of quads in shared memory.
-struct SharedQuads {
-  int across;
-  int rows;
-
-  int pitch() const { return across | 1; }
-
-  void check_fits(const Stencil& stencil, const gl::Capabilities& caps) const {
-    const double bytes =
-        4.0 * pitch() * rows * stencil.lanes() * static_cast<double>(size_of(stencil.spec->arithmetic));
-    if (bytes > caps.info.limits.shared_memory_bytes) {
-      fail<Unsupported>("needs {:.0f} bytes of shared memory; the device has {}", bytes,
-                        caps.info.limits.shared_memory_bytes);
-    }
-  }
-
-  shader::Code declare(const Stencil& stencil, Size tile, Size block) const {
-    shader::Code code = stencil_defines(stencil, block);
-    code.define("TILE_WIDTH", tile.width);
-    code.define("TILE_HEIGHT", tile.height);
-    code.define("BLOCKS_ACROSS", tile.width / block.width);
-    code.define("BLOCKS_DOWN", tile.height / block.height);
-    code.define("SHARED_PITCH", pitch());
-    code.define("SHARED_ROWS", rows);
-    code.append(shader::embedded("conv/shared_quads.glsl"));
-    return code;
-  }
-};
+shader::Code tile_code(const Stencil& stencil, Size tile, Size block, SharedQuads quads) {
+  shader::Code code = stencil_defines(stencil, block);
+  code.define("TILE_WIDTH", tile.width);
+  code.define("TILE_HEIGHT", tile.height);
+  code.define("BLOCKS_ACROSS", tile.width / block.width);
+  code.define("BLOCKS_DOWN", tile.height / block.height);
+  quads.declare(code);
+  return code;
+}
 
 class SharedTile final : public Method {
  public:
@@ -39,7 +21,7 @@ class SharedTile final : public Method {
 
   gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
     const SharedQuads shared = quads(stencil);
-    shared.check_fits(stencil, caps);
+    shared.check_fits(*stencil.spec, caps);
     if (stencil.size.height > std::min(64, rows_per_uniform_block(stencil.size.width, *stencil.spec, caps))) {
       fail<Unsupported>("too many taps for one tile");
     }
@@ -53,7 +35,7 @@ class SharedTile final : public Method {
   PassCode write(const Stencil& stencil, const gl::Capabilities&) const override {
     shader::Code block;
     write_row_slides(block, slide(stencil), stencil.size.height);
-    shader::Code code = quads(stencil).declare(stencil, tile_, block_);
+    shader::Code code = tile_code(stencil, tile_, block_, quads(stencil));
     code.append(shader::embedded("conv/tile.comp", {{"block", block.text()}}));
     return {code.text(), WeightsIn::uniform_block, padded_rows(stencil)};
   }
@@ -82,7 +64,7 @@ class SharedSeparable final : public Method {
 
   gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
     const SharedQuads shared = quads(stencil);
-    shared.check_fits(stencil, caps);
+    shared.check_fits(*stencil.spec, caps);
     if (std::max(stencil.size.width, stencil.size.height) > 200)
       fail<Unsupported>("too many taps for one tile");
     const auto terms = static_cast<double>(stencil.spec->terms.size());
@@ -116,7 +98,7 @@ class SharedSeparable final : public Method {
     shader::Code end;
     store_sums(end, "store_quad", block_);
 
-    shader::Code code = quads(stencil).declare(stencil, tile_, block_);
+    shader::Code code = tile_code(stencil, tile_, block_, quads(stencil));
     code.define("RUN_WIDTH", rows.block.width);
     code.define("TERMS", stencil.spec->terms.size());
     code.append(shader::embedded("conv/separable_tile.comp", {{"run", run.text()},

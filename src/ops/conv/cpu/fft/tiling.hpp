@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "ops/conv/spec.hpp"
+#include "ops/conv/cpu/costs.hpp"
 
 namespace glconv::conv {
 
@@ -20,6 +20,9 @@ struct Tiling {
   /// The cost model's time for them all.
   double seconds = 0;
 };
+
+/// For taking one pair of tiles there and back.
+double transform_seconds(const Spec& spec, const Costs& costs, Size tile);
 
 Tiling tiling_with(const Spec& spec, Size output, Size tile);
 

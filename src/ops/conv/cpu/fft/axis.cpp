@@ -1,4 +1,4 @@
-#include "ops/conv/cpu/fft_axis.hpp"
+#include "ops/conv/cpu/fft/axis.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -22,7 +22,7 @@ FftAxis<T>::FftAxis(int points) : size(points) {
     pass.twiddles.reserve(std::size_t{2} * span);
     for (int butterfly = 0; butterfly < span / radix; ++butterfly) {
       for (int leg = 1; leg < radix; ++leg) {
-        const double angle = -2 * std::numbers::pi * butterfly * leg / span;
+        const long double angle = -2 * std::numbers::pi_v<long double> * butterfly * leg / span;
         pass.twiddles.push_back(std::cos(angle));
         pass.twiddles.push_back(std::sin(angle));
       }

@@ -1,11 +1,10 @@
-#include "ops/conv/cpu/fft_tiling.hpp"
+#include "ops/conv/cpu/fft/tiling.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/numbers.hpp"
-#include "ops/conv/cpu/costs.hpp"
-#include "ops/conv/cpu/fft_axis.hpp"
+#include "ops/conv/cpu/fft/axis.hpp"
 #include "ops/conv/cpu/row_reader.hpp"
 
 namespace glconv::conv {
@@ -18,12 +17,10 @@ int passes(int length) {
 }
 
 double pair_seconds(const Spec& spec, const Costs& costs, Size tile) {
-  constexpr double cached_bytes = 512 << 10;
-  const auto area = static_cast<double>(tile.area());
-  const double bytes = 2 * area * (row_lanes(spec) + 1) * static_cast<double>(size_of(spec.arithmetic));
-  const double products = 100 + 9.5 * (passes(tile.width) + passes(tile.height)) +
-                          16 * std::log2(std::max(bytes / cached_bytes, 1.0));
-  return area * row_lanes(spec) * (products * costs.product + 4.5 * costs.transfer) +
+  const double values = static_cast<double>(tile.area()) * row_lanes(spec);
+  // Sums that are rounded to integers seldom need a proof.
+  const double proving = is_integer(spec.output.type) ? 1 : 1.15;
+  return proving * transform_seconds(spec, costs, tile) + values * 4.5 * costs.transfer +
          2 * tile.height * costs.row;
 }
 
@@ -31,9 +28,8 @@ Tiling tiling_with(const Spec& spec, const Costs& costs, Size output, Size tile)
   Tiling tiling{output, tile, {tile.width - spec.taps.width() + 1, tile.height - spec.taps.height() + 1}};
   const auto pairs = static_cast<double>(tiling.pairs());
   const double each = pair_seconds(spec, costs, tile);
-  const double magnitudes = 3e-6 + 0.015e-9 * static_cast<double>(output.area()) * row_lanes(spec);
   tiling.threads = static_cast<int>(std::min<double>(costs.threads_for(pairs * each), pairs));
-  tiling.seconds = magnitudes + Costs::seconds_for(pairs, each, tiling.threads);
+  tiling.seconds = Costs::seconds_for(pairs, each, tiling.threads);
   return tiling;
 }
 
@@ -52,6 +48,15 @@ std::vector<int> tile_lengths(std::int64_t taps, std::int64_t output) {
 }
 
 }  // namespace
+
+double transform_seconds(const Spec& spec, const Costs& costs, Size tile) {
+  constexpr double cached_bytes = 512 << 10;
+  const auto area = static_cast<double>(tile.area());
+  const double bytes = 2 * area * (row_lanes(spec) + 1) * static_cast<double>(size_of(spec.arithmetic));
+  const double products = 100 + 9.5 * (passes(tile.width) + passes(tile.height)) +
+                          16 * std::log2(std::max(bytes / cached_bytes, 1.0));
+  return area * row_lanes(spec) * products * costs.product;
+}
 
 Rect Tiling::part(std::int64_t index) const {
   const int across = ceil_div(output.width, step.width);

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "cpu/targets.hpp"
-#include "ops/conv/cpu/fft_axis.hpp"
+#include "ops/conv/cpu/fft/axis.hpp"
 
 namespace glconv::conv {
 
@@ -18,6 +19,8 @@ struct FftTile {
   const FftAxis<T>* down = nullptr;
   /// Aligned scratch for `fft_line_values`.
   T* lines = nullptr;
+  /// If set, gets the largest magnitude in each column of the result.
+  T* peaks = nullptr;
 };
 
 /// Room for a widest vector of real and of imaginary parts for each value of a row, and one more per lane.
@@ -34,6 +37,10 @@ struct FftLoops {
   /// Correlates each lane cyclically with the real tile that has this spectrum, times the tile's area. Only
   /// the first `kept_pixels` of each row come out right.
   void (*correlate)(const FftTile<T>& tile, const T* spectrum, int kept_pixels);
+  /// Two tiles at once: `first` goes through spectra[0], and `second` through spectra[1], with `first`
+  /// through spectra[2] added to it.
+  void (*correlate_both)(const FftTile<T>& first, const FftTile<T>& second,
+                         const std::array<const T*, 3>& spectra);
 };
 
 cpu::ForBothReals<FftLoops> fft_loops();

@@ -1,4 +1,4 @@
-#include "ops/conv/cpu/fft_loops.hpp"
+#include "ops/conv/cpu/fft/loops.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -6,7 +6,7 @@
 #include "cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ops/conv/cpu/fft_loops.cpp"
+#define HWY_TARGET_INCLUDE "ops/conv/cpu/fft/loops.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -68,11 +68,11 @@ struct Line {
 /// The compiler folds these, once the loops around them are unrolled.
 template <class T>
 HWY_INLINE T cos_of(int part, int whole) {
-  return std::cos(2 * std::numbers::pi * part / whole);
+  return std::cos(2 * std::numbers::pi_v<long double> * part / whole);
 }
 template <class T>
 HWY_INLINE T sin_of(int part, int whole) {
-  return std::sin(2 * std::numbers::pi * part / whole);
+  return std::sin(2 * std::numbers::pi_v<long double> * part / whole);
 }
 
 /// The discrete Fourier transform of N points in registers.
@@ -192,10 +192,21 @@ void transform_line(Way way, const FftAxis<T>& axis, Line<T> line, Line<T> spect
 }
 
 template <class T>
+void store_peaks(Line<T> line, int points, T* peaks) {
+  Complex<T> peak{all(T{0}), all(T{0})};
+  for (int i = 0; i < points; ++i) {
+    const Complex<T> z = line.get(i);
+    peak = {hn::Max(peak.re, hn::Abs(z.re)), hn::Max(peak.im, hn::Abs(z.im))};
+  }
+  hn::Store(hn::Max(peak.re, peak.im), hn::ScalableTag<T>(), peaks);
+}
+
+template <class T>
 void transform_columns(Way way, const FftTile<T>& tile, int pixels) {
   for (int first = 0; first < pixels * tile.lanes; first += HWY_LANES(T)) {
     const Line<T> column{tile.values + first, tile.values + tile.pitch + first, 2 * tile.pitch};
     transform_line(way, *tile.down, column, column, tile.down->size);
+    if (way == Way::back && tile.peaks != nullptr) store_peaks(column, tile.down->size, tile.peaks + first);
   }
 }
 
@@ -285,10 +296,38 @@ void correlate(const FftTile<T>& tile, const T* spectrum, int kept_pixels) {
   transform_columns(Way::back, tile, kept_pixels);
 }
 
+template <class T>
+void correlate_both(const FftTile<T>& first, const FftTile<T>& second,
+                    const std::array<const T*, 3>& spectra) {
+  const int width = first.across->size;
+  const auto tiles = {&first, &second};
+  for (const FftTile<T>* tile : tiles) transform_columns(Way::forward, *tile, width);
+  for (int top = 0; top < first.down->size; top += HWY_LANES(T)) {
+    const auto factors = [&](int i) HWY_ATTR {
+      return packed_line(const_cast<T*>(spectra[i]) + std::ptrdiff_t{2} * top * width);
+    };
+    for (const FftTile<T>* tile : tiles) exchange_rows<true>(*tile, top, width, tile->lines);
+    for (std::ptrdiff_t lane = 0; lane < first.lanes; ++lane) {
+      const Line<T> a = packed_line(first.lines).from(lane * (width + 1));
+      const Line<T> b = packed_line(second.lines).from(lane * (width + 1));
+      for (const Line<T> line : {a, b}) transform_line(Way::forward, *first.across, line, line, width);
+      for (int i = 0; i < width; ++i) {
+        const Complex<T> point = a.get(i).swapped();
+        a.set(i, (point * factors(0).get(i)).swapped());
+        b.set(i, (b.get(i).swapped() * factors(1).get(i) + point * factors(2).get(i)).swapped());
+      }
+      for (const Line<T> line : {a, b}) transform_line(Way::back, *first.across, line, line, width);
+    }
+    for (const FftTile<T>* tile : tiles) exchange_rows<false>(*tile, top, width, tile->lines);
+  }
+  for (const FftTile<T>* tile : tiles) transform_columns(Way::back, *tile, width);
+}
+
 }  // namespace
 
 cpu::ForBothReals<FftLoops> own_fft_loops() {
-  return {{transform<float>, correlate<float>}, {transform<double>, correlate<double>}};
+  return {{transform<float>, correlate<float>, correlate_both<float>},
+          {transform<double>, correlate<double>, correlate_both<double>}};
 }
 
 }  // namespace glconv::conv::HWY_NAMESPACE

@@ -1,0 +1,36 @@
+// Levels of some values: the sums of their magnitudes and of their squares, the largest magnitude, and how far
+// the farthest lies from an integer.
+Wide4 joined(Wide4 a, Wide4 b) { return Wide4(a.xy + b.xy, max(a.zw, b.zw)); }
+
+shared Wide4 own_levels[INVOCATIONS], joint_levels[8];
+
+// Every invocation has to call it.
+Wide4 workgroup_levels(Wide4 own) {
+  int self = int(gl_LocalInvocationID.x);
+  own_levels[self] = own;
+  memoryBarrierShared();
+  barrier();
+  if (self < 8) {
+    for (int i = 1; i < INVOCATIONS / 8; ++i) own = joined(own, own_levels[self + 8 * i]);
+    joint_levels[self] = own;
+  }
+  memoryBarrierShared();
+  barrier();
+  Wide4 all_levels = joint_levels[0];
+  for (int i = 1; i < 8; ++i) all_levels = joined(all_levels, joint_levels[i]);
+  return all_levels;
+}
+
+// Squares may overflow or vanish. The second bound is looser, but has no such trouble.
+Wide rms_of(Wide4 levels) {
+  Wide2 means = levels.xy / Wide(SIDE * SIDE);
+  return min(sqrt(means.y + 4.0 * SMALLEST_NORMAL), sqrt(means.x) * sqrt(levels.z));
+}
+
+// A pair's verdict: a bound for its sums' errors, and whether its values have fractions.
+Wide2 verdict_for(Wide4 values, Wide highest_sum) {
+  Wide4 terms = Wide4(of_input_mean * (values.x / Wide(SIDE * SIDE)), of_input_rms * rms_of(values),
+                      of_output_peak * highest_sum, error_floor);
+  Wide unit = max(max(terms.x, terms.y), max(terms.z, terms.w));
+  return Wide2(values.z > 0.0 ? unit * length(terms / unit) : 0.0, values.w);
+}

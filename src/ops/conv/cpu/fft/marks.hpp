@@ -1,0 +1,77 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "glconv/kernel.hpp"
+#include "ops/conv/cpu/fft/tile_pair.hpp"
+
+namespace glconv::conv {
+
+/// One bit for each value of a pair of tiles.
+class Marks {
+ public:
+  Marks() = default;
+  Marks(Size tile, int lanes);
+
+  /// Marks just the values inside the extents.
+  void fill(const Extents& extents);
+  /// Leaves it to mark(line, count, words) to set the bits of each line's `count` values inside the extents.
+  template <class Mark>
+  void assign(const Extents& extents, const Mark& mark) {
+    clear();
+    for (const int tile : {0, 1}) {
+      for (int index = tile; index < 2 * extents[tile].height; index += 2)
+        mark(index, extents[tile].width * lanes_, line(index));
+    }
+  }
+  void clear() { std::ranges::fill(words_, 0); }
+  void add(const Marks& other);
+  void remove(const Marks& other);
+  void intersect(const Marks& other);
+  /// Marks each value for which `other` has a mark this many pixels to the right and down.
+  void add_shifted(const Marks& other, int x, int y);
+
+  bool any() const;
+  std::int64_t count() const;
+  /// About how many runs of marks the lines hold.
+  std::int64_t count_runs() const;
+  int pitch() const { return pitch_; }
+  std::uint64_t* line(int index) { return words_.data() + std::ptrdiff_t{index} * pitch_; }
+  const std::uint64_t* line(int index) const { return words_.data() + std::ptrdiff_t{index} * pitch_; }
+
+  /// Calls visit(line, value) for each mark.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (int index = 0; index < lines_; ++index) {
+      for (int word = 0; word < pitch_; ++word) {
+        for (std::uint64_t bits = line(index)[word]; bits != 0; bits &= bits - 1)
+          visit(index, 64 * word + std::countr_zero(bits));
+      }
+    }
+  }
+
+ private:
+  int lanes_ = 1;
+  int lines_ = 0;
+  int pitch_ = 0;
+  std::vector<std::uint64_t> words_;
+};
+
+/// A kernel's non-zero taps, as rectangles.
+class Footprint {
+ public:
+  explicit Footprint(const Kernel& taps);
+
+  std::int64_t area() const { return area_; }
+  /// Marks the sums in which a non-zero tap meets a marked value. It overwrites `values` and `spare`.
+  void spread(Marks& values, Marks& sums, Marks& spare) const;
+
+ private:
+  /// The narrowest come first.
+  std::vector<Rect> rectangles_;
+  std::int64_t area_ = 0;
+};
+
+}  // namespace glconv::conv

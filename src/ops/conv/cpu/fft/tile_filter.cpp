@@ -1,0 +1,58 @@
+#include "ops/conv/cpu/fft/tile_filter.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace glconv::conv {
+
+template <class T>
+TileFilter<T>::TileFilter(const Kernel& taps, Size tile)
+    : across_(tile.width),
+      down_(tile.height),
+      error_(taps, sizeof(T) == 8 ? PixelType::f64 : PixelType::f32) {
+  const double gain = 1.0 / static_cast<double>(tile.area());
+  // Smaller weights vanish in the transform's rounding, and would slow it down as denormals.
+  const double least = 0x1p-80 * taps.abs_sum();
+  TilePair<T> kernel;
+  kernel.reshape(tile, 1);
+  for (int y = 0; y < taps.height(); ++y) {
+    for (int x = 0; x < taps.width(); ++x) {
+      if (std::abs(taps.at(x, y)) >= least) kernel.row(0, y)[x] = taps.at(x, y) * gain;
+    }
+  }
+  spectrum_.reshape(1, 2 * tile.area());
+  loops_.transform(kernel.along(across_, down_), spectrum_.row());
+}
+
+template <class T>
+void TileFilter<T>::scale(const TilePair<T>& tiles, T factor) const {
+  if (factor == 1) return;
+  for (int line = 0; line < tiles.lines(); ++line)
+    pixel_loops_.scale(tiles.line(line), tiles.line_values(), factor);
+}
+
+template <class T>
+void TileFilter<T>::apply(const TilePair<T>& tiles, int kept_pixels) const {
+  loops_.correlate(tiles.along(across_, down_), spectrum_.row(), kept_pixels);
+}
+
+template <class T>
+Bounds TileFilter<T>::apply(const TilePair<T>& tiles, const std::vector<Levels>& levels) const {
+  Bounds bounds(tiles.lanes());
+  if (peak_of(levels) == 0) return bounds;
+  const double gain = gain_for<T>(peak_of(levels));
+  scale(tiles, gain);
+  // The sums that wrap around are not kept, but their errors spread like all others.
+  loops_.correlate(tiles.along(across_, down_, true), spectrum_.row(), across_.size);
+  scale(tiles, 1 / gain);
+  for (int lane = 0; lane < tiles.lanes(); ++lane) {
+    if (levels[lane].peak > 0)
+      bounds[lane] = error_.bound(levels[lane], tiles.peak(lane) / gain) + underflow_error<T>() / gain;
+  }
+  return bounds;
+}
+
+template class TileFilter<float>;
+template class TileFilter<double>;
+
+}  // namespace glconv::conv

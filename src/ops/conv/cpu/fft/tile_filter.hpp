@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "ops/conv/cpu/fft/gauge.hpp"
+#include "ops/conv/cpu/pixel_loops.hpp"
+
+namespace glconv::conv {
+
+/// For each lane, the most that a sum can be off by.
+using Bounds = std::vector<double>;
+
+/// The most that denormal numbers can add to a sum's error, in tiles whose gain_for() is 1.
+template <class T>
+double underflow_error() {
+  return std::sqrt(std::numeric_limits<T>::min()) * std::numeric_limits<T>::epsilon();
+}
+
+/// Multiplies tiles by a kernel's spectrum. The sum whose first tap lies over a pixel is left at that pixel.
+template <class T>
+class TileFilter {
+ public:
+  TileFilter(const Kernel& taps, Size tile);
+
+  /// For values of an integer type. Only the first `kept_pixels` of each row come out right.
+  void apply(const TilePair<T>& tiles, int kept_pixels) const;
+  /// For any finite values, given their levels.
+  Bounds apply(const TilePair<T>& tiles, const std::vector<Levels>& levels) const;
+
+  const FftAxis<T>& across() const { return across_; }
+  const FftAxis<T>& down() const { return down_; }
+  const T* spectrum() const { return spectrum_.row(); }
+  const TransformError& error() const { return error_; }
+
+ private:
+  void scale(const TilePair<T>& tiles, T factor) const;
+
+  FftAxis<T> across_;
+  FftAxis<T> down_;
+  TransformError error_;
+  FftLoops<T> loops_ = fft_loops();
+  PixelLoops<T> pixel_loops_ = pixel_loops();
+  cpu::Buffer<T> spectrum_;
+};
+
+}  // namespace glconv::conv
