@@ -46,8 +46,8 @@ void main() {
     Wide4 transformed = records[sums_of(tile, lane) + job.x];
 #if PROVES
     Wide4 verdict = records[verdict_of(tile / 2, lane)];
-    Wide4 listed = listed_sums(tile, lane, in_tile, verdict.z > 0.0);
-    Real4 sums = settle(transformed, listed, verdict.xy, own_slack, at, lane);
+    Wide4 listed = listed_sums(tile, lane, in_tile, verdict.w > 0.0);
+    Real4 sums = settle(transformed, listed, verdict, own_slack, at, lane);
     if (WEIGHTED == 1 && lane == LANES - 1) own_slack = slack * max(abs(transformed + listed) - verdict.x, 0.0);
 #else
     Real4 sums = Real4(transformed);

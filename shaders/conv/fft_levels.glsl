@@ -27,10 +27,14 @@ Wide rms_of(Wide4 levels) {
   return min(sqrt(means.y + 4.0 * SMALLEST_NORMAL), sqrt(means.x) * sqrt(levels.z));
 }
 
-// A pair's verdict: a bound for its sums' errors, and whether its values have fractions.
-Wide2 verdict_for(Wide4 values, Wide highest_sum) {
+const uint no_grade = WIDE_IS_DOUBLE == 1 ? 2047u : 255u;
+
+// A pair's verdict: a bound for its sums' errors, whether its values have fractions, and a size that every sum
+// reaches unless it is 0.
+Wide4 verdict_for(Wide4 values, Wide highest_sum, uint faintness) {
   Wide4 terms = Wide4(of_input_mean * (values.x / Wide(SIDE * SIDE)), of_input_rms * rms_of(values),
                       of_output_peak * highest_sum, error_floor);
   Wide unit = max(max(terms.x, terms.y), max(terms.z, terms.w));
-  return Wide2(values.z > 0.0 ? unit * length(terms / unit) : 0.0, values.w);
+  Wide least_sum = faintness < no_grade ? ldexp(lightest_weight, min(int(no_grade / 2u + 1u - faintness), 30)) : 0.0;
+  return Wide4(values.z > 0.0 ? unit * length(terms / unit) : 0.0, values.w, least_sum, 0);
 }

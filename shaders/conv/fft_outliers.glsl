@@ -12,6 +12,10 @@ uint grade_of(Wide value) {
 
 // For each tile's rows in this workgroup.
 shared uint grade_sums[2], top_grades[2], outlier_counts[2];
+// For both: how far below no_grade the grade of the faintest value lies. All the way, if any is negative.
+shared uint faintness;
+
+uint faintness_of(Wide value) { return value > 0.0 ? no_grade - grade_of(value) : value == 0.0 ? 0u : no_grade; }
 
 // Leaves to the repair pass the sums whose kernels lie over any of the pixels `first` to `last` of row y.
 void flag_reach(ivec2 corner, int first, int last, int y) {
@@ -49,7 +53,7 @@ void take_out_outliers(int tile, int first_row, int shift) {
   synchronize();
   are_listed = outlier_counts[tile % 2] <= uint(LIST_LENGTH);
   if (are_listed) highest = usual;
-  if (gl_LocalInvocationID.x == 0u) records[list] = Wide4(are_listed ? outlier_counts[tile % 2] : 0u);
+  if (gl_LocalInvocationID.x == 0u) records[list] = Wide4(are_listed ? outlier_counts[tile % 2] : 0u, faintness, 0, 0);
 #endif
   int first = SIDE, last = -1;
   for (int x = left; top > highest && x < left + POINTS; ++x) {

@@ -3,18 +3,18 @@
 //
 // A sum is no larger than its sum of magnitudes, so most prove themselves by their size. For the others, the
 // pixels under a few heavy taps may show that the rule allows enough.
-Real4 settle(Wide4 transformed, Wide4 listed, Wide2 verdict, Wide4 own_slack, ivec2 at, int lane) {
+Real4 settle(Wide4 transformed, Wide4 listed, Wide4 verdict, Wide4 own_slack, ivec2 at, int lane) {
+  const Wide4 nothing = Wide4(0);
   Wide bound = verdict.x;
+  // Sums become exact where they can only be integers, or only be 0.
   bool rounds = exact_below > 0.0 && verdict.y == 0.0 && bound < ROUNDABLE_ERROR;
-  Wide4 whole = roundEven(transformed);
-  // This leaves no -0.
-  if (rounds) transformed = mix(whole, Wide4(0), equal(whole, Wide4(0)));
-  Wide4 sums = transformed + listed;
-  Wide4 excess = max(Wide4(rounds ? 0.0 : bound) - own_slack, 0.0);
+  if (rounds) transformed = roundEven(transformed);
+  bvec4 is_zero = lessThanEqual(abs(transformed), Wide4(rounds || verdict.z > 3.0 * bound ? bound : -1.0));
+  Wide4 sums = mix(transformed, nothing, is_zero) + listed;
+  Wide4 excess = max(mix(Wide4(rounds ? 0.0 : bound), nothing, is_zero) - own_slack, 0.0);
   Wide4 size = abs(sums) - bound;
 
   // What the witnesses have to show: an allowance by the peak, one by the magnitudes, and a fraction.
-  const Wide4 nothing = Wide4(0);
   Wide4 by_peak = mix(nothing, excess, lessThan(size * per_size, excess));
   Wide4 by_sum = mix(nothing, per_magnitude > 0.0 ? excess : nothing, lessThan(size * per_magnitude, excess));
   Wide4 by_fraction = mix(nothing, exact_below > 0.0 ? excess : nothing, lessThan(size, Wide4(exact_below)));

@@ -2,8 +2,8 @@
 // tile is the real part and the second the imaginary one.
 
 #if PROVES
-// The sum and the highest of the grades that this invocation has staged.
-uvec2 staged_grades;
+// Of the values that this invocation has staged: the sum of their grades, the highest, and their faintness.
+uvec3 staged_grades;
 #endif
 
 void stage_quad(ivec2 at, Px a, Px b, Px c, Px d) {
@@ -13,7 +13,8 @@ void stage_quad(ivec2 at, Px a, Px b, Px c, Px d) {
   for (int i = 0; i < 4; ++i) {
     scratch[place + i] = values[i];
 #if PROVES
-    staged_grades = uvec2(staged_grades.x + grade_of(values[i]), max(staged_grades.y, grade_of(values[i])));
+    staged_grades.x += grade_of(values[i]);
+    staged_grades.yz = max(staged_grades.yz, uvec2(grade_of(values[i]), faintness_of(values[i])));
 #endif
   }
 }
@@ -53,16 +54,18 @@ void load_pair(int pair, int first_row, int place) {
 #if PROVES
   uint self = gl_LocalInvocationID.x;
   if (self < 2u) grade_sums[self] = top_grades[self] = outlier_counts[self] = 0u;
+  if (self == 0u) faintness = 0u;
   synchronize();
 #endif
   int shift = -origin.x & 3;
   for (int part = 0; part < 2; ++part) {
     ivec2 from = corner_of(2 * pair + part) - origin + ivec2(-shift, first_row);
 #if PROVES
-    staged_grades = uvec2(0);
+    staged_grades = uvec3(0);
     stage_rows(from);
     atomicAdd(grade_sums[part], staged_grades.x);
     atomicMax(top_grades[part], staged_grades.y);
+    atomicMax(faintness, staged_grades.z);
     synchronize();
     take_out_outliers(2 * pair + part, first_row, shift);
 #else
@@ -95,7 +98,7 @@ Wide4 point_levels(bool of_values) {
 #endif
 
 // `verdict` only counts where sums are proven at once.
-void store_rows(int tile, int first_row, Wide2 verdict) {
+void store_rows(int tile, int first_row, Wide4 verdict) {
   const uint quads = uint(SIDE / 4);
   ivec2 corner = corner_of(tile);
   ivec2 last = last_sum(corner);
@@ -120,7 +123,7 @@ void store_rows(int tile, int first_row, Wide2 verdict) {
 }
 
 // The parts are swapped, so the second tile goes first.
-void store_pair(int pair, int first_row, int place, Wide2 verdict) {
+void store_pair(int pair, int first_row, int place, Wide4 verdict) {
   for (int part = 1; part >= 0; --part) {
 #define DELIVER(j) GIVE(j, place + j * STRIDE) v[j].x = v[j].y;
     EACH_POINT(DELIVER)

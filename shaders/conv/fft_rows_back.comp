@@ -10,5 +10,5 @@ void main() {
   Wide4 levels = point_levels(false);
   if (gl_LocalInvocationID.x == 0u) records[levels_of(group.y, lane, group.x) + 1] = levels;
 #endif
-  store_pair(group.y, group.x * LINES, own_line() * PITCH + own_slot(), Wide2(0));
+  store_pair(group.y, group.x * LINES, own_line() * PITCH + own_slot(), Wide4(0));
 }

@@ -9,6 +9,8 @@ layout(std430, binding = TABLES_BINDING) readonly restrict buffer tables {
   Wide slack, exact_below;
   // The highest exponent that cannot overflow in a transform.
   Wide highest_grade;
+  // It is 0 if any weight is negative.
+  Wide lightest_weight;
   Wide witness_count;
   // The heaviest taps: column, row and weight.
   Wide4 witnesses[MOST_WITNESSES];

@@ -27,11 +27,11 @@ void main() {
     transform_points();
     if (way == 0) filter_points(line);
   }
-  Wide2 verdict = Wide2(0);
+  Wide4 verdict = Wide4(0);
 #if PROVES
-  verdict = verdict_for(before, point_levels(false).z);
+  verdict = verdict_for(before, point_levels(false).z, faintness);
 #if STAGED
-  if (line == 0) records[verdict_of(pair, lane)] = Wide4(verdict, 0, 0);
+  if (line == 0) records[verdict_of(pair, lane)] = verdict;
 #endif
 #endif
   store_pair(pair, 0, line, verdict);

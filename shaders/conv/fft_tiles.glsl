@@ -27,7 +27,7 @@ layout(std430, binding = RECORDS_BINDING) restrict buffer record_buffer { Wide4 
 int kept_quads() { return kept.x / 4 * kept.y; }
 int verdict_of(int pair, int lane) { return (pair * LANES + lane) * (NOTES + 2 * kept_quads()); }
 int levels_of(int pair, int lane, int group) { return verdict_of(pair, lane) + 1 + 2 * group; }
-// The count comes first, and then each outlier's column, row and value.
+// The count and the faintness come first, and then each outlier's column, row and value.
 int list_of(int tile, int lane, int group) {
   return levels_of(tile / 2, lane, GROUPS) + (2 * group + tile % 2) * (LIST_LENGTH + 1);
 }

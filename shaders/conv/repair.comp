@@ -7,8 +7,8 @@ const int weight_quads = (KERNEL_WIDTH + 3) / 4;
 const int chunks_across = (KERNEL_WIDTH + CHUNK_WIDTH - 1) / CHUNK_WIDTH;
 const int chunks = chunks_across * ((KERNEL_HEIGHT + CHUNK_HEIGHT - 1) / CHUNK_HEIGHT);
 
-// The latest chunk whose pixels are not all zeros, counted from 1.
-shared int latest_with_values;
+// The latest chunks, counted from 1, whose pixels are not all zeros, and not all finite.
+shared int latest_with_values, latest_non_finite;
 
 void synchronize() {
   memoryBarrierShared();
@@ -25,19 +25,47 @@ void stage(ivec2 from, ivec2 size, int chunk) {
     put_shared(at.x, at.y, a, b, c, d);
     magnitudes += abs(a) + abs(b) + abs(c) + abs(d);
   }
-  if (is_non_finite(magnitudes) || magnitudes != Px(0)) atomicMax(latest_with_values, chunk + 1);
+  if (is_non_finite(magnitudes)) atomicMax(latest_non_finite, chunk + 1);
+  if (magnitudes != Px(0)) atomicMax(latest_with_values, chunk + 1);
 }
 
 #define EACH_SUM(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
+
+// For the part of the kernel at `first`. Testing each weight takes time, and finite pixels do without.
+void add_rows(inout Px sums[8], ivec2 own, ivec2 first, ivec2 size, const bool skips_zeros) {
+  Px of_row[8], v[12];
+  for (int j = 0; j < size.y; ++j) {
+    get_shared(own.x, own.y + j, v[4], v[5], v[6], v[7]);
+    get_shared(own.x + 4, own.y + j, v[8], v[9], v[10], v[11]);
+#define START_ROW(i) of_row[i] = Px(0);
+    EACH_SUM(START_ROW)
+    for (int tap = 0; tap < size.x; tap += 4) {
+#define SLIDE(i) v[i] = v[i + 4];
+      EACH_SUM(SLIDE)
+      get_shared(own.x + tap + 8, own.y + j, v[8], v[9], v[10], v[11]);
+      Real4 w = weights[(first.y + j) * weight_quads + (first.x + tap) / 4];
+#define BY_X(i) of_row[i] += w.x * v[i];
+#define BY_Y(i) of_row[i] += w.y * v[i + 1];
+#define BY_Z(i) of_row[i] += w.z * v[i + 2];
+#define BY_W(i) of_row[i] += w.w * v[i + 3];
+      if (!skips_zeros || w.x != Real(0)) { EACH_SUM(BY_X) }
+      if (!skips_zeros || w.y != Real(0)) { EACH_SUM(BY_Y) }
+      if (!skips_zeros || w.z != Real(0)) { EACH_SUM(BY_Z) }
+      if (!skips_zeros || w.w != Real(0)) { EACH_SUM(BY_W) }
+    }
+#define END_ROW(i) sums[i] += of_row[i];
+    EACH_SUM(END_ROW)
+  }
+}
 
 void main() {
   ivec2 corner = first_pixel + ivec2(gl_WorkGroupID.xy) * ivec2(CELL_WIDTH, CELL_HEIGHT);
   ivec2 own = ivec2(gl_LocalInvocationID.y * 8u, gl_LocalInvocationID.x);
   bool flagged = is_flagged(corner.x, corner.y);
-  if (gl_LocalInvocationIndex == 0u) latest_with_values = 0;
+  if (gl_LocalInvocationIndex == 0u) latest_with_values = latest_non_finite = 0;
 
   // Sums by rows and by chunks keep the rounding error of a long sum down.
-  Px total[8], of_chunk[8], of_row[8], v[12];
+  Px total[8], of_chunk[8];
 #define START(i) total[i] = Px(0);
   EACH_SUM(START)
   for (int chunk = 0; chunk < (flagged ? chunks : 0); ++chunk) {
@@ -48,28 +76,9 @@ void main() {
     synchronize();
 #define START_CHUNK(i) of_chunk[i] = Px(0);
     EACH_SUM(START_CHUNK)
-    for (int j = 0; j < (latest_with_values > chunk ? size.y : 0); ++j) {
-      get_shared(own.x, own.y + j, v[4], v[5], v[6], v[7]);
-      get_shared(own.x + 4, own.y + j, v[8], v[9], v[10], v[11]);
-#define START_ROW(i) of_row[i] = Px(0);
-      EACH_SUM(START_ROW)
-      for (int tap = 0; tap < size.x; tap += 4) {
-#define SLIDE(i) v[i] = v[i + 4];
-        EACH_SUM(SLIDE)
-        get_shared(own.x + tap + 8, own.y + j, v[8], v[9], v[10], v[11]);
-        Real4 w = weights[(first.y + j) * weight_quads + (first.x + tap) / 4];
-#define BY_X(i) of_row[i] += w.x * v[i];
-#define BY_Y(i) of_row[i] += w.y * v[i + 1];
-#define BY_Z(i) of_row[i] += w.z * v[i + 2];
-#define BY_W(i) of_row[i] += w.w * v[i + 3];
-        if (w.x != Real(0)) { EACH_SUM(BY_X) }
-        if (w.y != Real(0)) { EACH_SUM(BY_Y) }
-        if (w.z != Real(0)) { EACH_SUM(BY_Z) }
-        if (w.w != Real(0)) { EACH_SUM(BY_W) }
-      }
-#define END_ROW(i) of_chunk[i] += of_row[i];
-      EACH_SUM(END_ROW)
-    }
+    bool is_finite = latest_non_finite <= chunk;
+    add_rows(of_chunk, own, first, ivec2(size.x, is_finite && latest_with_values > chunk ? size.y : 0), false);
+    add_rows(of_chunk, own, first, ivec2(size.x, is_finite ? 0 : size.y), true);
 #define END_CHUNK(i) total[i] += of_chunk[i];
     EACH_SUM(END_CHUNK)
   }

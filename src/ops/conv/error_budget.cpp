@@ -35,24 +35,22 @@ double TransformError::bound(const Levels& input, double output_peak) const {
   return std::hypot(of_input_mean * input.mean, of_input_rms * input.rms, of_output_peak * output_peak);
 }
 
-ErrorBudget::ErrorBudget(const Spec& spec) : weight(spec.taps.abs_sum()) {
+ErrorBudget::ErrorBudget(const Spec& spec) : weight(spec.taps.abs_sum()), slack(spec.slack()) {
   // The rest of the rule is for what loading and storing lose.
   constexpr double share = 0.85;
-  constexpr double steepest_srgb = 12.92;
   const AccuracyRule rule = accuracy_rule(spec.arithmetic);
   of_peak = share * rule.of_peak;
   of_sum = spec.weights.non_negative ? share * rule.of_sum : INFINITY;
-  if (!is_integer(spec.output.type)) return;
-  const Tone& tone = spec.fused.store;
-  slack = integer_slack / std::abs(spec.scale * tone.scale * (tone.curve != Curve::none ? steepest_srgb : 1));
-  if (spec.source_may_be_non_finite() || spec.color == ColorMode::weighted) return;
-  const double peak = std::max(spec.brightest(), std::abs(spec.border.value));
-  const double rms = std::numbers::sqrt2 * peak;
-  always_met =
-      TransformError(spec.taps, spec.arithmetic).bound({2 * peak, rms, peak}, weight * peak) <= slack;
 }
 
-std::vector<Tap> witness_taps(const Kernel& taps) {
+bool needs_proof(const Spec& spec) {
+  const double slack = spec.relative_slack();
+  return slack == 0 ||
+         TransformError(spec.taps, spec.arithmetic).bound({2, std::numbers::sqrt2}, spec.taps.abs_sum()) >
+             slack;
+}
+
+std::vector<Tap> witness_taps(const Kernel& taps, std::size_t most) {
   // Among equals, a scrambled order spreads the choice over the kernel.
   const auto rank = [](const Tap& tap) {
     return std::pair(std::abs(tap.weight), tap.x * 0xc13fa9a9U + tap.y * 0x91e10da5U);
@@ -62,9 +60,9 @@ std::vector<Tap> witness_taps(const Kernel& taps) {
   for (int y = 0; y < taps.height(); ++y) {
     for (int x = 0; x < taps.width(); ++x) {
       const Tap tap{x, y, taps.at(x, y)};
-      if (tap.weight == 0 || (heaviest.size() == most_witnesses && !heavier(tap, heaviest.back()))) continue;
+      if (tap.weight == 0 || (heaviest.size() == most && !heavier(tap, heaviest.back()))) continue;
       heaviest.insert(std::ranges::upper_bound(heaviest, tap, heavier), tap);
-      if (heaviest.size() > most_witnesses) heaviest.pop_back();
+      if (heaviest.size() > most) heaviest.pop_back();
     }
   }
   return heaviest;

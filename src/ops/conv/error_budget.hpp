@@ -33,12 +33,11 @@ struct ErrorBudget {
   double of_sum;
   /// Σ|w|.
   double weight;
-  /// What any sum may be off by, since the output is rounded to integers. Under weighted colour it is for
-  /// each unit of the filtered alpha, and alpha itself has none.
-  double slack = 0;
-  /// Whether the types show that no transform's error can exceed the slack.
-  bool always_met = false;
+  double slack;
 };
+
+/// False where the types show that no transform's error can exceed the slack.
+bool needs_proof(const Spec& spec);
 
 /// Sums that have to be whole can be rounded if their error is below this.
 constexpr double roundable_error = 0.49;
@@ -50,9 +49,8 @@ struct Tap {
   double weight = 0;
 };
 
-/// A few of the heaviest non-zero taps. The pixels under them give a lower bound for the rule's tolerance.
-std::vector<Tap> witness_taps(const Kernel& taps);
-constexpr int most_witnesses = 24;
+/// The heaviest non-zero taps. The pixels under them give a lower bound for the rule's tolerance.
+std::vector<Tap> witness_taps(const Kernel& taps, std::size_t most);
 
 /// Whether the arithmetic has room for the kernel's spectrum, times a tile's.
 bool spectrum_fits(const Spec& spec);

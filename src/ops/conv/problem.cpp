@@ -66,10 +66,9 @@ std::vector<std::pair<std::string, Image>> uneven_images(Size size, Format forma
 Problem::Problem(Kernel kernel, const ConvOptions& options, Format input, PixelType output, Size size,
                  bool weights_change, const FusedTones& fused)
     : kernel_(std::move(kernel)), options_(options), size_(size) {
-  Spec spec = make_spec(kernel_, options, input, output);
+  Spec spec = make_spec(kernel_, options, input, output, fused);
   spec.output_size(size);
   spec.weights_change = weights_change;
-  spec.fused = fused;
   // Weights that change may be zero next time, and that must not call for another plan.
   spec.has_zero_taps |= weights_change;
   spec_ = std::make_shared<const Spec>(std::move(spec));

@@ -72,6 +72,18 @@ bool Spec::source_may_be_non_finite() const {
          !(std::abs(border.value) <= highest_value(arithmetic));
 }
 
+double Spec::slack() const {
+  constexpr double steepest_srgb = 12.92;
+  if (!is_integer(output.type)) return 0;
+  return integer_slack /
+         std::abs(scale * fused.store.scale * (fused.store.curve != Curve::none ? steepest_srgb : 1));
+}
+
+double Spec::relative_slack() const {
+  if (source_may_be_non_finite() || color == ColorMode::weighted) return 0;
+  return slack() / std::max(brightest(), std::abs(border.value));
+}
+
 bool Spec::has_exact_sums() const { return weights.whole && color != ColorMode::luma; }
 
 bool Spec::source_is_whole() const {
@@ -79,7 +91,8 @@ bool Spec::source_is_whole() const {
          border.value == std::rint(border.value);
 }
 
-Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, PixelType output) {
+Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, PixelType output,
+               const FusedTones& fused) {
   if (!std::isfinite(options.scale) || !std::isfinite(options.offset)) {
     fail<InvalidArgument>("scale and offset must be finite");
   }
@@ -98,11 +111,13 @@ Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, P
   spec.taps = without_tiny_weights(taps, spec.arithmetic);
   spec.has_zero_taps = has_zeros(spec.taps);
   spec.weights = kind_of(taps);
-  spec.terms = terms_of(taps, spec.weights, spec.arithmetic);
 
   spec.border = options.border.mode == BorderMode::constant ? options.border : Border{options.border.mode};
   spec.scale = options.scale;
   spec.offset = options.offset;
+  spec.fused = fused;
+  const double negligible = spec.relative_slack() / 10 / static_cast<double>(taps.size().area());
+  spec.terms = terms_of(taps, spec.weights, spec.arithmetic, negligible);
   return spec;
 }
 

@@ -35,7 +35,7 @@ struct Spec : Geometry {
   /// Already flipped and normalized. Weights too small for the arithmetic are zero.
   Kernel taps{{1.0}};
   WeightKind weights;
-  /// What may be summed in place of `taps`. They are zero where `taps` is, unless its weight was too small.
+  /// What may be summed in place of `taps`. Where that is zero they are too, or too small to matter.
   std::vector<SeparableTerm> terms;
   bool has_zero_taps = false;
   /// Programs have to take the weights as data.
@@ -61,6 +61,11 @@ struct Spec : Geometry {
   double brightest() const;
   /// Whether the source can hold a NaN or an Inf.
   bool source_may_be_non_finite() const;
+  /// What any sum may be off by, since the output is rounded to integers. Under weighted colour it is for
+  /// each unit of the filtered alpha, and alpha itself has none.
+  double slack() const;
+  /// The part of the source's largest possible magnitude that is within the slack. Mostly it is 0.
+  double relative_slack() const;
   /// Whether integers in the source have to give exact sums.
   bool has_exact_sums() const;
   /// Whether the types show that the source holds only integers.
@@ -71,6 +76,7 @@ struct Spec : Geometry {
 
 using SpecPtr = std::shared_ptr<const Spec>;
 
-Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, PixelType output);
+Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, PixelType output,
+               const FusedTones& fused = {});
 
 }  // namespace glconv::conv

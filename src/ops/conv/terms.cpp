@@ -61,7 +61,8 @@ bool balance(SeparableTerm& term, const AccuracyRule& rule) {
 
 /// One pixel may outshine all others under the kernel, so the terms have to be right at each weight by
 /// itself.
-bool keep_the_rule(const Terms& terms, const Kernel& kernel, WeightKind kind, const AccuracyRule& rule) {
+bool keep_the_rule(const Terms& terms, const Kernel& kernel, WeightKind kind, const AccuracyRule& rule,
+                   double negligible) {
   double total_spread = 0;
   for (int y = 0; y < kernel.height(); ++y) {
     for (int x = 0; x < kernel.width(); ++x) {
@@ -75,7 +76,7 @@ bool keep_the_rule(const Terms& terms, const Kernel& kernel, WeightKind kind, co
       total_spread += spread;
       bool good = spread > 0;
       if (weight < rule.smallest_normal) {
-        good = spread <= 1.5 * weight;
+        good = spread <= 1.5 * weight + negligible;
       } else if (kind.whole) {
         good = residual == 0 && spread == weight;
       } else if (kind.non_negative) {
@@ -100,14 +101,14 @@ WeightKind kind_of(const Kernel& kernel) {
           has_whole_factors(kernel.column_factor(), kernel.row_factor()) || all_weights(kernel, is_whole)};
 }
 
-Terms terms_of(const Kernel& kernel, WeightKind kind, PixelType arithmetic) {
+Terms terms_of(const Kernel& kernel, WeightKind kind, PixelType arithmetic, double negligible) {
   const AccuracyRule rule = accuracy_rule(arithmetic);
   if (kernel.is_pair()) {
     if (kind.whole && !has_whole_factors(kernel.column_factor(), kernel.row_factor()))
-      return terms_of({kernel.size(), kernel.weights()}, kind, arithmetic);
+      return terms_of({kernel.size(), kernel.weights()}, kind, arithmetic, negligible);
     Terms pair{{{kernel.column_factor().begin(), kernel.column_factor().end()},
                 {kernel.row_factor().begin(), kernel.row_factor().end()}}};
-    return !balance(pair[0], rule) || keep_the_rule(pair, kernel, kind, rule) ? pair : Terms();
+    return !balance(pair[0], rule) || keep_the_rule(pair, kernel, kind, rule, negligible) ? pair : Terms();
   }
   constexpr int most_terms = 8;
   const int paying = static_cast<int>(kernel.size().area() / (kernel.width() + kernel.height()));
@@ -117,7 +118,7 @@ Terms terms_of(const Kernel& kernel, WeightKind kind, PixelType arithmetic) {
     if (kind.whole && !has_whole_factors(term.column, term.row)) break;
     balance(term, rule);
     const bool close = rest.left() <= residual_share * rule.of_peak * kernel.abs_sum();
-    if (close && keep_the_rule(terms, kernel, kind, rule)) return terms;
+    if (close && keep_the_rule(terms, kernel, kind, rule, negligible)) return terms;
   }
   return {};
 }

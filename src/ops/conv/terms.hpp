@@ -13,8 +13,10 @@ struct WeightKind {
 WeightKind kind_of(const Kernel& kernel);
 
 /// Outer products whose sums keep the accuracy rule in the kernel's place, on any image. One for a kernel of
-/// rank 1; none where there are no such, or where they would not pay.
-std::vector<SeparableTerm> terms_of(const Kernel& kernel, WeightKind kind, PixelType arithmetic);
+/// rank 1; none where there are no such, or where they would not pay. At a zero weight they may be as large
+/// as `negligible`.
+std::vector<SeparableTerm> terms_of(const Kernel& kernel, WeightKind kind, PixelType arithmetic,
+                                    double negligible);
 
 /// The kernel with zeros for the weights below the arithmetic's normal range.
 Kernel without_tiny_weights(const Kernel& kernel, PixelType arithmetic);

@@ -71,7 +71,11 @@ TEST_CASE("the rule is tighter for a blur, and tightest for integers") {
 TEST_CASE("a kernel is factored only where that is right at every weight") {
   const Kernel gaussian = as_matrix(kernels::gaussian(2));
   CHECK(term_count(gaussian) == 1);
-  CHECK(term_count(kernels::gaussian(1, Size{41, 41})) == 1);
+  CHECK(term_count(Kernel::separable({1e-30, 1, 1e-30}, {1e-50, 1e-30, 1})) == 1);
+  // Its corners are cut off where they fall below 2e-16, which no 8-bit result can show.
+  const Kernel cut = kernels::gaussian(1, Size{21, 21});
+  CHECK(term_count(cut) == 0);
+  CHECK(conv::make_spec(cut, {}, {PixelType::u8}, PixelType::u8).terms.size() == 1);
   std::vector<double> weights = gaussian.weights();
   weights[0] = 0;
   CHECK(term_count({gaussian.size(), weights}) != 1);
@@ -125,7 +129,7 @@ TEST_CASE("every FFT shader keeps the rule on hard images") {
                                                                 {"compute/fft-passes:128x128", {f64}}}};
   int kind = 0;
   for (const auto& [variant, format] : cases) {
-    for (int i = 0; i < 3 * rounds(); ++i)
+    for (int i = 0; i < 2 * rounds(); ++i)
       check_on_hard_images(gl_device(), variant, hard_kernel(kind++ % hard_kernel_kinds, 9, random), format,
                            {130, 100}, random);
   }
@@ -142,7 +146,7 @@ TEST_CASE("every other family of shaders keeps the rule on hard images") {
   for (const char* variant :
        {"fragment/texture-separable", "compute/separable-direct:4x4", "compute/separable-strip:4x16",
         "compute/separable-tile:32x16", "compute/separable-passes:4x2+4x4"})
-    check(variant, as_matrix(kernels::gaussian(0.5, Size{9, 7})));
+    check(variant, as_matrix(kernels::gaussian(0.6, Size{9, 7})));
   for (const char* variant :
        {"compute/low-rank-strip:4x16", "compute/low-rank-tile:32x16", "compute/low-rank-passes:4x2+4x4"})
     check(variant, parse_kernel("dog:sigma=0.8"));

@@ -21,7 +21,7 @@ template <class T>
 RowWriter<T>::RowWriter(const Spec& spec) : spec_(spec), original_(spec) {
   if (std::is_same_v<T, float> && needs_double(spec)) wide_ = std::make_unique<RowWriter<double>>(spec);
   if (spec.color != ColorMode::weighted || spec.weights.non_negative || spec.taps.abs_sum() == 0) return;
-  const Tap heaviest = witness_taps(spec.taps).front();
+  const Tap heaviest = witness_taps(spec.taps, 1).front();
   heaviest_tap_ = {heaviest.x, heaviest.y};
   alpha_noise_ = accuracy_rule(spec.arithmetic).of_peak / 2 * spec.taps.abs_sum();
 }

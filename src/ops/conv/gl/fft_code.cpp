@@ -83,7 +83,7 @@ void append_layout(shader::Code& code, const FftLayout& layout) {
   code.define_flag("WIDE_IS_DOUBLE", shape.type == PixelType::f64);
   code.define("SMALLEST_NORMAL", shader::literal(accuracy_rule(shape.type).smallest_normal, shape.type));
   code.define("ROUNDABLE_ERROR", shader::literal(roundable_error, shape.type));
-  code.define("MOST_WITNESSES", most_witnesses);
+  code.define("MOST_WITNESSES", fft_most_witnesses);
   code.define("TABLES_BINDING", fft_tables_binding);
   code.define("PLANES_BINDING", fft_planes_binding);
   code.define("RECORDS_BINDING", fft_records_binding);
@@ -119,7 +119,7 @@ void append_transforms(shader::Code& code, FftShape shape) {
 
 FftLayout::FftLayout(const Spec& spec, FftShape tile)
     : shape(tile),
-      proves(!ErrorBudget(spec).always_met),
+      proves(needs_proof(spec)),
       staged(spec.lanes() > 1 || (proves && !tile.in_one_workgroup())) {}
 
 shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store) {

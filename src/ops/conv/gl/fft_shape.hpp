@@ -31,7 +31,7 @@ struct FftShape {
   int pitch() const { return side + std::max(4, 32 / lines()); }
   int shared_values() const { return lines() * std::max(pitch(), points() * (slots() + 1) * (slots() > 1)); }
   /// With the levels and the counts of outliers.
-  int shared_bytes() const { return value_bytes() * (shared_values() + 4 * (invocations() + 8)) + 24; }
+  int shared_bytes() const { return value_bytes() * (shared_values() + 4 * (invocations() + 8)) + 32; }
   std::int64_t area() const { return std::int64_t{side} * side; }
 };
 

@@ -27,7 +27,13 @@ std::vector<Line<Real>> row_spectra(const Kernel& taps, int side) {
   return rows;
 }
 
-constexpr int head_values = 12 + 4 * most_witnesses;
+constexpr int head_values = 12 + 4 * fft_most_witnesses;
+
+double lightest_weight(const Kernel& taps) {
+  double lightest = INFINITY;
+  for (const double weight : taps.weights()) lightest = weight != 0 ? std::min(lightest, weight) : lightest;
+  return lightest;
+}
 
 /// What comes before the twiddle factors.
 template <class Wide>
@@ -35,7 +41,8 @@ std::vector<double> head_of(const Spec& spec, FftShape shape) {
   using Limits = std::numeric_limits<Wide>;
   const TransformError error(spec.taps, shape.type);
   const ErrorBudget budget(spec);
-  const std::vector<Tap> witnesses = witness_taps(spec.taps);
+  const std::vector<Tap> witnesses =
+      witness_taps(spec.taps, std::clamp<std::int64_t>(spec.taps.size().area() / 32, 16, fft_most_witnesses));
   const auto area = static_cast<double>(shape.area());
   const double largest = Limits::max() / (4 * area * std::max(budget.weight, 1.0));
   // A device may flush any number on the way that is below the normal range.
@@ -50,8 +57,8 @@ std::vector<double> head_of(const Spec& spec, FftShape shape) {
                               std::min(budget.slack, 1e20),
                               spec.has_exact_sums() ? accuracy_rule(spec.arithmetic).exact_below : 0,
                               std::ilogb(largest) + Limits::max_exponent - 2.0,
-                              static_cast<double>(witnesses.size()),
-                              0};
+                              spec.weights.non_negative ? lightest_weight(spec.taps) : 0,
+                              static_cast<double>(witnesses.size())};
   for (const Tap& tap : witnesses) head.insert(head.end(), {1.0 * tap.x, 1.0 * tap.y, tap.weight, 0});
   return head;
 }

@@ -6,6 +6,9 @@
 
 namespace glconv::conv {
 
+/// Hearing them all takes a small part of a repair's time.
+constexpr int fft_most_witnesses = 96;
+
 /// exp(-2πi × turns)
 std::complex<double> unit_root(double turns);
 

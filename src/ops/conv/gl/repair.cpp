@@ -60,7 +60,10 @@ class PlainSum final : public Method {
     code.define("CHUNK_HEIGHT", chunk.height);
     quads_for(chunk).declare(code);
     code.append(shader::embedded("conv/repair.comp"));
-    return {code.text(), WeightsIn::storage_buffer, padded_rows(stencil)};
+    const bool fits_block =
+        stencil.size.height <= rows_per_uniform_block(stencil.size.width, *stencil.spec, caps);
+    return {code.text(), fits_block ? WeightsIn::uniform_block : WeightsIn::storage_buffer,
+            padded_rows(stencil)};
   }
 };
 

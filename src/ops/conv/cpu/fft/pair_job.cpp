@@ -46,7 +46,7 @@ void PairJob<T>::run(const std::array<Rect, 2>& parts) {
                          : Size{kept.width + spec_.taps.width() - 1, kept.height + spec_.taps.height() - 1};
   }
   read(tiles_);
-  if (tools_.basis.budget.always_met) {
+  if (!tools_.proves) {
     tools_.filter.apply(tiles_, std::max(kept_[0].width, kept_[1].width));
     return write_sums();
   }

@@ -32,6 +32,7 @@ struct PairTools {
 
   const Spec& spec;
   Size tile;
+  bool proves = needs_proof(spec);
   TapRuns tap_runs{spec.taps};
   TileFilter<T> filter{spec.taps, tile};
   ProofBasis basis{spec};

@@ -8,8 +8,14 @@ namespace glconv::conv {
 
 /// What every proof needs to know of a convolution.
 struct ProofBasis {
+  /// Hearing many more would take as long as a fine transform.
+  static constexpr int most_witnesses = 24;
+
   explicit ProofBasis(const Spec& convolution)
-      : spec(convolution), budget(spec), footprint(spec.taps), witnesses(witness_taps(spec.taps)) {}
+      : spec(convolution),
+        budget(spec),
+        footprint(spec.taps),
+        witnesses(witness_taps(spec.taps, most_witnesses)) {}
 
   const Spec& spec;
   ErrorBudget budget;

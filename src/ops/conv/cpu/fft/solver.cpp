@@ -21,8 +21,7 @@ class FftSolver final : public tuner::Solver {
   std::string identity() const override {
     return fmt::format("{}, tile {}, {} terms{}{}{}", cpu_identity(*spec_), to_string(tile_),
                        spec_->terms.size(), spec_->weights.whole ? ", whole" : "",
-                       spec_->weights.non_negative ? "" : ", signed",
-                       ErrorBudget(*spec_).always_met ? "" : ", proven");
+                       spec_->weights.non_negative ? "" : ", signed", needs_proof(*spec_) ? ", proven" : "");
   }
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
