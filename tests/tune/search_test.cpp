@@ -98,7 +98,15 @@ TEST_CASE("wrong variants are rejected, however fast they are") {
   contest.enter("writes-nothing", 1, 0.01, [](ImageView, MutableView) {});
   contest.enter("slightly-off", 1, 0.01,
                 [](ImageView in, MutableView out) { store_reference(in, out, kernel, {.scale = 1.0001}); });
-  contest.enter("spreads-nan", 1, 0.01, [](ImageView in, MutableView out) {
+  contest.enter("spreads-nan", 1, 0.01, [&](ImageView in, MutableView out) {
+    Image leaky(out.size(), out.format());
+    store_reference(in, leaky, {{1, 2, 1e-20}, {4, 5, 6}, {7, 8, -9}}, {});
+    right(in, out);
+    for (int y = 0; y < out.height(); ++y) {
+      for (int x = 0; x < out.width(); ++x) out.row<float>(y)[x] += 0 * leaky.at(x, y);
+    }
+  });
+  contest.enter("leaks", 1, 0.01, [](ImageView in, MutableView out) {
     store_reference(in, out, {{1, 2, 1e-20}, {4, 5, 6}, {7, 8, -9}}, {});
   });
   int calls = 0;
@@ -111,12 +119,13 @@ TEST_CASE("wrong variants are rejected, however fast they are") {
   CHECK(rows.front().name == "cpu/right");
   CHECK(rows.front().ms == doctest::Approx(500));
   for (const char* name : {"flipped", "border-off-by-one", "writes-nothing", "slightly-off", "spreads-nan",
-                           "stops-when-timed", "throws"}) {
+                           "leaks", "stops-when-timed", "throws"}) {
     CAPTURE(name);
     CHECK(row(rows, name).status == VariantStatus::failed);
     CHECK_FALSE(row(rows, name).ms.has_value());
   }
   CHECK(row(rows, "spreads-nan").reason.starts_with("NaN and Inf"));
+  CHECK_FALSE(row(rows, "leaks").reason.starts_with("NaN and Inf"));
   CHECK(row(rows, "throws").reason == "no luck");
   CHECK_THROWS_AS(contest.search({.variants = "cpu/flipped"}).plan(), Unsupported);
 }

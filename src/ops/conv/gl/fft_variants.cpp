@@ -112,9 +112,9 @@ void add_fft_variants(std::vector<tuner::Variant>& variants, gl::Context& contex
         variant_of(row, shape.in_one_workgroup() ? "tile" : "passes", shape, context, spec, input_size));
     variants.back().concerns_problem = is_long_enough;
     const FftShape fine{row.side, PixelType::f64};
-    if (spec->arithmetic == PixelType::f64 || !has_room_for_doubles(fine)) continue;
+    if (!has_room_for_doubles(fine)) continue;
     variants.push_back(variant_of(row, "fine", fine, context, spec, input_size));
-    variants.back().concerns_problem = is_long_enough;
+    variants.back().concerns_problem = is_long_enough && spec->arithmetic == PixelType::f32;
   }
 }
 
