@@ -47,7 +47,11 @@ void main() {
 #if PROVES
     Wide4 verdict = records[verdict_of(tile / 2, lane)];
     Wide4 listed = listed_sums(tile, lane, in_tile, verdict.w > 0.0);
+    // Under weights of both signs, an alpha that may have cancelled becomes 0, which can double its error.
+    Wide noise = WEIGHTED == 1 && lane == LANES - 1 && per_magnitude == 0.0 ? verdict.x : 0.0;
+    verdict.x += noise;
     Real4 sums = settle(transformed, listed, verdict, own_slack, at, lane);
+    sums = mix(sums, Real4(0), lessThan(abs(sums), Real4(noise)));
     if (WEIGHTED == 1 && lane == LANES - 1) own_slack = slack * max(abs(transformed + listed) - verdict.x, 0.0);
 #else
     Real4 sums = Real4(transformed);

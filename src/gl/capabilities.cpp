@@ -61,7 +61,8 @@ Capabilities query_capabilities(const GladGLContext& api) {
   if (info.gl_version >= 43) {
     info.limits.buffer_bytes = number(GL_MAX_SHADER_STORAGE_BLOCK_SIZE);
     info.limits.shared_memory_bytes = number(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
-    info.limits.float64 = true;
+    // Intel's recent GPUs emulate it, in shaders that take minutes to compile.
+    info.limits.float64 = !info.platform.starts_with("Intel");
   }
 
   const char* settings = std::getenv("GLCONV_GL_LIMITS");

@@ -23,6 +23,8 @@ struct Capabilities {
   std::int64_t largest_allocation = std::int64_t{1} << 50;
 
   bool software() const { return info.kind == DeviceKind::software; }
+  /// Not through Zink, which miscompiles what is meant for llvmpipe once it takes uniforms for constants.
+  bool is_llvmpipe() const { return info.renderer.starts_with("llvmpipe"); }
 };
 
 Capabilities query_capabilities(const GladGLContext& api);

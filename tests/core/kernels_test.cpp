@@ -85,14 +85,11 @@ TEST_CASE("log and motion follow MATLAB, where Octave differs") {
   check_known({"motion:length=1,angle=30", "[1]"}, 0);
 }
 
-TEST_CASE("a Gaussian is a pair unless fspecial zeroes some of it") {
+TEST_CASE("a Gaussian is a pair, however wide") {
   CHECK(kernels::gaussian(2).is_pair());
   CHECK(kernels::gaussian(2).size() == Size{17, 17});
   CHECK(kernels::gaussian(1.1).size() == Size{11, 11});
-  const Kernel cut = kernels::gaussian(0.5, Size{9, 9});
-  CHECK_FALSE(cut.is_pair());
-  CHECK(cut.at(0, 0) == 0);
-  CHECK(cut.at(0, 4) > 0);
+  CHECK(kernels::gaussian(0.5, Size{9, 9}).is_pair());
   check_known({"gaussian:sigma=1e-200,size=2", "[1 1; 1 1] / 4"}, 0);
   check_known({"gaussian:sigma=1e-200", "[0 0 0; 0 1 0; 0 0 0]"}, 0);
 }

@@ -126,13 +126,7 @@ Kernel windowed_sinc(double cutoff, double transition) {
 
 Kernel gaussian(double sigma, std::optional<Size> size) {
   const Size extent = gaussian_size(sigma, size);
-  const Kernel pair = Kernel::separable(bell(extent.height, sigma), bell(extent.width, sigma));
-  if (pair.at(0, 0) >= DBL_EPSILON) return pair.normalized();
-  // fspecial zeroes weights below eps times the largest, and what remains is no outer product.
-  std::vector<double> weights = pair.weights();
-  std::ranges::replace_if(
-      weights, [](double weight) { return weight < DBL_EPSILON; }, 0.0);
-  return Kernel(extent, std::move(weights)).normalized();
+  return Kernel::separable(bell(extent.height, sigma), bell(extent.width, sigma)).normalized();
 }
 
 Kernel box(Size size) {

@@ -72,8 +72,13 @@ TEST_CASE("a kernel is factored only where that is right at every weight") {
   const Kernel gaussian = as_matrix(kernels::gaussian(2));
   CHECK(term_count(gaussian) == 1);
   CHECK(term_count(Kernel::separable({1e-30, 1, 1e-30}, {1e-50, 1e-30, 1})) == 1);
-  // Its corners are cut off where they fall below 2e-16, which no 8-bit result can show.
-  const Kernel cut = kernels::gaussian(1, Size{21, 21});
+  const Kernel wide = kernels::gaussian(1, Size{41, 41});
+  CHECK(term_count(wide) == 1);
+  // As fspecial makes it. No 8-bit result can show the difference.
+  std::vector<double> corners_cut = wide.weights();
+  std::ranges::replace_if(
+      corners_cut, [](double weight) { return weight < 1e-17; }, 0.0);
+  const Kernel cut(wide.size(), corners_cut);
   CHECK(term_count(cut) == 0);
   CHECK(conv::make_spec(cut, {}, {PixelType::u8}, PixelType::u8).terms.size() == 1);
   std::vector<double> weights = gaussian.weights();
@@ -196,10 +201,19 @@ TEST_CASE("stars on zero stay stars on zero") {
 TEST_CASE("an alpha that cancels on a flat field is 0, and so is its colour") {
   const Image flat = flat_image({70, 50}, {PixelType::u8, 4, true}, 201);
   const Kernel slope = Kernel::separable({0.1, 0.3, 0.7}, {0.3, 0.1, 0, -0.1, -0.3});
-  for (const char* variant : {"cpu/direct", "cpu/separable", "cpu/fft"}) {
+  for (const char* variant : {"cpu/direct", "cpu/separable", "cpu/fft", "compute/fft-tile:32x32"}) {
     const Image result =
-        Pipeline(Device("cpu"), {.variants = variant}).convolve(slope, {.color = ColorMode::weighted})(flat);
+        Pipeline(gl_device(), {.variants = variant}).convolve(slope, {.color = ColorMode::weighted})(flat);
     for (int channel = 0; channel < 4; ++channel) CHECK(result.at(30, 20, channel) == 0);
+  }
+}
+
+TEST_CASE("the CPU's FFT takes weights of any size, and none at all") {
+  const Image input = noise_image({50, 40}, {f32});
+  for (const double weight : {0.0, 1e-30, 1e25}) {
+    const Kernel kernel({9, 9}, std::vector(81, weight));
+    check_against_reference(Pipeline(Device("cpu"), {.variants = "cpu/fft"}).convolve(kernel)(input), input,
+                            kernel, {});
   }
 }
 

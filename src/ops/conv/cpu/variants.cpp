@@ -34,8 +34,8 @@ tuner::Variant low_rank(const SpecPtr& spec, Size output) {
 
 tuner::Variant fft(const SpecPtr& spec, Size output) {
   constexpr const char* name = "cpu/fft";
-  if (!spectrum_fits(*spec))
-    return tuner::unsupported(name, Storage::host, "the kernel's spectrum is beyond the arithmetic's range");
+  // No transform can take such weights, so all of every tile would be patched.
+  if (!spectrum_fits(*spec)) return in_strips(name, spec, cheapest_summing(*spec, output), output);
   const Tiling tiling = choose_tiling(*spec, output);
   if (std::isinf(tiling.seconds))
     return tuner::unsupported(name, Storage::host, "a tile for this kernel would take too much memory");

@@ -6,6 +6,7 @@
 #include "ops/conv/gl/fft_code.hpp"
 #include "ops/conv/gl/fft_tables.hpp"
 #include "ops/conv/gl/repair.hpp"
+#include "tune/floor.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -120,10 +121,19 @@ class FftSolver final : public tuner::Solver {
     return launch;
   }
 
+  /// For one quad. It is that of a clean image, unless the worst case would keep the device busy for too
+  /// long.
+  double finishing_load(Size quads) {
+    const double clean = 60.0 * spec_->lanes();
+    const int listed = (spec_->taps.height() / shape_.lines() + 2) * layout_.list_length();
+    const double worst =
+        clean + (layout_.proves ? 40 * listed + 80 * fft_most_witnesses : 0) * spec_->lanes();
+    return tuner::fits_one_dispatch(context_, worst * static_cast<double>(quads.area())) ? clean : worst;
+  }
+
   void run_batch(const Batch& batch) {
-    // In the unit of gl::watchdog_load: for one transform of a point, and for finishing a lane of a quad.
+    // In the unit of gl::watchdog_load, for one transform of a point.
     const double point_load = shape_.type == PixelType::f64 ? 80 * 32 : 80;
-    const double quad_load = layout_.proves ? 600 : 60;
     const Size kept = batch.tiling.kept;
     for (int lane = 0; lane < spec_->lanes(); ++lane) {
       const auto transform = [&](FftPass pass, int lines, int times) {
@@ -142,9 +152,9 @@ class FftSolver final : public tuner::Solver {
         launch(FftPass::verdict, batch, lane).dispatch({1, batch.pairs}, {1, 1}, point_load * shape_.side);
     }
     if (!layout_.staged) return;
-    launch(FftPass::finish, batch, 0)
-        .dispatch({kept.width / 4 * kept.height, 2 * batch.pairs}, {fft_finish_invocations, 1},
-                  quad_load * spec_->lanes());
+    const Size quads{kept.width / 4 * kept.height, 2 * batch.pairs};
+    const double load = finishing_load(quads);
+    launch(FftPass::finish, batch, 0).dispatch(quads, {fft_finish_invocations, 1}, load);
   }
 
   gl::Context& context_;

@@ -51,11 +51,11 @@ void check_applies(const Spec& spec, FftShape shape, const gl::Capabilities& cap
 /// The share of the sums that are repaired, in an image that is neither easy nor hard.
 double repaired_share(const Spec& spec, FftShape shape) {
   if (shape.type != spec.arithmetic) return 0;
-  const double middle = spec.brightest() / 2;
-  const double sum = middle * spec.taps.abs_sum();
-  const bool too_coarse = spec.has_exact_sums() && spec.source_is_whole() &&
-                          TransformError(spec.taps, shape.type).bound({}, sum) >= roundable_error;
-  return too_coarse ? 0.5 : 0.03;
+  // Integers that are held in floats are taken for 12-bit counts.
+  const double sum = (is_integer(spec.input.type) ? spec.brightest() : 4095) / 2 * spec.taps.abs_sum();
+  const bool too_coarse =
+      spec.has_exact_sums() && TransformError(spec.taps, shape.type).bound({}, sum) >= roundable_error;
+  return too_coarse ? 0.5 : 0.1;
 }
 
 double run_seconds(const Row& row, const FftLayout& layout, const Spec& spec, Size output,
@@ -78,7 +78,8 @@ double run_seconds(const Row& row, const FftLayout& layout, const Spec& spec, Si
   }
   // However few workgroups there are, each takes its time.
   const double latency = 3e-6 + shape.points() * 0.1e-6;
-  const double per_value = row.hardware_picoseconds * (doubles ? 4 : 1) + 0.2 * other_bytes;
+  // Most cards do float64 many times slower than the largest.
+  const double per_value = row.hardware_picoseconds * (doubles ? 16 : 1) + 0.2 * other_bytes;
   return 3e-6 + transforms * latency + (values * per_value + staged * 3) * 1e-12;
 }
 

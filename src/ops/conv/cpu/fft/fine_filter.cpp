@@ -42,6 +42,8 @@ Bounds FineFilter<float>::apply(const TilePair<float>& values, Gauge<float>& gau
   Bounds bounds = filter_.apply(scratch, gauge.levels());
   for (int line = 0; line < sums.lines(); ++line)
     converter.store(scratch.line(line), bytes(sums.line(line)), sums.line_values(), 1, 0);
+  // Rounding to float can double the error of a sum that a float holds exactly.
+  for (double& bound : bounds) bound *= 2;
   return bounds;
 }
 

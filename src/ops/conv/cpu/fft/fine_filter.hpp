@@ -18,7 +18,7 @@ class FineFilter<float> {
 
   FineFilter(const Kernel& taps, Size tile) : filter_(taps, tile) {}
 
-  /// The bounds leave out the last rounding, to float.
+  /// The bounds leave out that a float cannot hold every sum.
   Bounds apply(const TilePair<float>& values, Gauge<float>& gauge, const TilePair<float>& sums,
                TilePair<double>& scratch) const;
 
