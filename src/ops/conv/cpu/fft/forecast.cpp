@@ -82,10 +82,11 @@ Forecast Forecaster<T>::forecast(const Gauge<T>& gauge, const Proof<T>& proof) c
       ++cells;
       if (block.peak == 0) return;
       ++sum.non_zero;
+      if (cell.peak > 0) sum.filled += cell.mean_magnitude / cell.peak;
       if (excess > 0 && is_doubtful(cell, block.peak)) ++sum.doubtful;
     });
   }
-  return {sum.non_zero / cells, sum.doubtful / cells};
+  return {sum.non_zero / cells, sum.doubtful / cells, sum.filled / cells};
 }
 
 template class Forecaster<float>;

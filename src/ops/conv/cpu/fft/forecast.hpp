@@ -10,6 +10,8 @@ struct Forecast {
   double non_zero = 1;
   /// Those that one transform in the spec's arithmetic would leave in doubt.
   double doubtful = 0;
+  /// Of the values, the least share that is not 0.
+  double filled = 0;
 };
 
 template <class T>

@@ -50,10 +50,10 @@ bool Marks::any() const {
 
 std::int64_t Marks::count() const { return count_bits(words_.data(), std::ssize(words_)); }
 
-std::int64_t Marks::count_runs() const {
-  std::int64_t runs = 0;
-  for (const std::uint64_t word : words_) runs += word != 0 ? std::popcount(word & ~(word << 1)) : 0;
-  return runs;
+void Marks::overlay(int tile, int top, int height, std::vector<std::uint64_t>& words) const {
+  words.assign(pitch_, 0);
+  for (int y = top; y < top + height; ++y)
+    std::transform(words.begin(), words.end(), line(2 * y + tile), words.begin(), std::bit_or());
 }
 
 Footprint::Footprint(const Kernel& taps) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -35,22 +34,11 @@ class Marks {
 
   bool any() const;
   std::int64_t count() const;
-  /// About how many runs of marks the lines hold.
-  std::int64_t count_runs() const;
-  int pitch() const { return pitch_; }
   std::uint64_t* line(int index) { return words_.data() + std::ptrdiff_t{index} * pitch_; }
   const std::uint64_t* line(int index) const { return words_.data() + std::ptrdiff_t{index} * pitch_; }
 
-  /// Calls visit(line, value) for each mark.
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    for (int index = 0; index < lines_; ++index) {
-      for (int word = 0; word < pitch_; ++word) {
-        for (std::uint64_t bits = line(index)[word]; bits != 0; bits &= bits - 1)
-          visit(index, 64 * word + std::countr_zero(bits));
-      }
-    }
-  }
+  /// Fills `words` with the marks of `height` rows of one tile, laid over one another.
+  void overlay(int tile, int top, int height, std::vector<std::uint64_t>& words) const;
 
  private:
   int lanes_ = 1;

@@ -17,6 +17,22 @@ bool is_usable(const Bounds& bounds) {
                              [](double bound) { return bound < std::numeric_limits<T>::max() / 1024; });
 }
 
+/// Fetches a region a few rows before they are used. A tile's rows are too short for the processor to do so.
+class RowsAhead {
+ public:
+  explicit RowsAhead(Lookahead region) : region_(region), fetcher_({&region_, 1}, std::max(region.rows, 1)) {
+    for (int row = 0; row < 4; ++row) step();
+  }
+  RowsAhead(const RowsAhead&) = delete;
+  RowsAhead& operator=(const RowsAhead&) = delete;
+
+  void step() { fetcher_.step(); }
+
+ private:
+  Lookahead region_;
+  Fetcher fetcher_;
+};
+
 }  // namespace
 
 template <class T>
@@ -61,13 +77,16 @@ void PairJob<T>::run(const std::array<Rect, 2>& parts) {
 template <class T>
 void PairJob<T>::read(const TilePair<T>& tiles) const {
   for (const int tile : {0, 1}) {
-    const Size source = sources_[tile];
+    const Rect source{parts_[tile].x - spec_.origin.x, parts_[tile].y - spec_.origin.y, sources_[tile].width,
+                      sources_[tile].height};
+    RowsAhead ahead(reader_.ahead(source));
     for (int y = 0; y < tools_.tile.height; ++y) {
       T* row = tiles.row(tile, y);
       const int count = y < source.height ? source.width * lanes_ : 0;
       std::fill(row + count, row + tiles.line_values(), T{0});
       if (count == 0) continue;
-      reader_.read(parts_[tile].x - spec_.origin.x, parts_[tile].y + y - spec_.origin.y, source.width, row);
+      ahead.step();
+      reader_.read(source.x, source.y + y, source.width, row);
     }
   }
 }
@@ -109,24 +128,29 @@ typename PairJob<T>::Way PairJob<T>::choose() {
                               {fine + (forecast.non_zero < 1 ? 2 * proving : 0), Way::fine_transform},
                               {proving + patch_waste * forecast.non_zero * plain, Way::zeros_and_patches},
                               {plain, Way::patches}});
+  return stamps_beat(best.first, best.second == Way::fine_transform, forecast) ? Way::stamps : best.second;
+}
 
-  // By the Cauchy-Schwarz inequality, at least this many values are not 0.
-  double fewest = 0;
-  for (const Levels& level : gauge_.levels()) {
-    if (level.peak > 0)
-      fewest += std::pow(level.mean / level.rms, 2) * static_cast<double>(tools_.tile.area());
-  }
-  const Size taps = spec_.taps.size();
-  const bool stamps_win = least_stamp_seconds(fewest, taps, lanes_, *costs_) < best.first &&
-                          stamp_seconds(proof_.non_zero(tiles_), taps, lanes_, *costs_) < best.first;
-  return stamps_win ? Way::stamps : best.second;
+template <class T>
+bool PairJob<T>::stamps_beat(double seconds, bool is_fine, const Forecast& forecast) {
+  const auto values = static_cast<double>((sources_[0].area() + sources_[1].area()) * lanes_);
+  const auto least = [&](double points) {
+    return least_stamp_seconds(points, spec_.taps.size(), lanes_, *costs_);
+  };
+  if (forecast.filled > 0.25 || least(forecast.filled * values) >= 2 * seconds) return false;
+  const Marks& non_zero = proof_.non_zero(tiles_);
+  const auto points = static_cast<double>(non_zero.count());
+  // Around sparse values lie sums so faint that even a fine transform often leaves them in doubt.
+  const double limit = is_fine && points < 0.15 * values ? 2 * seconds : seconds;
+  if (least(points) >= limit) return false;
+  if (!stamps_) stamps_.emplace(spec_.taps, lanes_);
+  return stamps_->gather(tiles_, non_zero, kept_, *costs_) < limit;
 }
 
 template <class T>
 Patches PairJob<T>::sum(Way way) {
   if (way == Way::stamps) {
-    if (!stamps_) stamps_.emplace(spec_.taps, lanes_);
-    stamps_->apply(tiles_, proof_.non_zero(tiles_), kept_);
+    stamps_->apply(tiles_);
     put_back_non_finite();
     return {};
   }
@@ -191,7 +215,11 @@ template <class T>
 void PairJob<T>::write_sums() {
   for (const int tile : {0, 1}) {
     const Rect part = parts_[tile];
-    for (int y = 0; y < part.height; ++y) writer_.write(part.x, part.y + y, part.width, tiles_.row(tile, y));
+    RowsAhead ahead(writer_.ahead(part));
+    for (int y = 0; y < part.height; ++y) {
+      ahead.step();
+      writer_.write(part.x, part.y + y, part.width, tiles_.row(tile, y));
+    }
   }
 }
 

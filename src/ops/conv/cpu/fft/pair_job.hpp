@@ -61,6 +61,8 @@ class alignas(128) PairJob {
   /// The pair's finite values, once the sums have taken their place.
   const TilePair<T>& source();
   Way choose();
+  /// If they do, they are ready to apply. `is_fine` says whether the time is that of a fine transform.
+  bool stamps_beat(double seconds, bool is_fine, const Forecast& forecast);
   /// Makes the sums, and returns the patches that have to be made again.
   Patches sum(Way way);
   void put_back_non_finite();

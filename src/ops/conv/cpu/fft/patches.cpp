@@ -1,6 +1,7 @@
 #include "ops/conv/cpu/fft/patches.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "ops/conv/cpu/sums.hpp"
@@ -50,14 +51,12 @@ void for_each_run(std::span<const std::uint64_t> words, int lanes, const Visit& 
 
 Patches cover(const Marks& sums, const Extents& kept, int lanes, const StripCosts& costs) {
   Patches patches;
-  std::vector<std::uint64_t> band(sums.pitch());
+  std::vector<std::uint64_t> band;
   for (const int tile : {0, 1}) {
     std::vector<Rect>& found = patches.of_tile[tile];
     for (int top = 0; top < kept[tile].height; top += batch_rows) {
       const int height = std::min(batch_rows, kept[tile].height - top);
-      std::ranges::fill(band, 0);
-      for (int y = top; y < top + height; ++y)
-        std::transform(band.begin(), band.end(), sums.line(2 * y + tile), band.begin(), std::bit_or());
+      sums.overlay(tile, top, height, band);
       for_each_run(band, lanes, [&](int first, int end) {
         add(found, {first, top, end - first, height}, costs);
       });

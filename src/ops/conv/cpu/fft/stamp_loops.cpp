@@ -12,7 +12,7 @@ namespace glconv::conv::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 namespace {
 
-/// Takes `Rows` rows at a time, so that their sums need not wait for one another, and then the rest.
+/// Takes `Rows` rows at a time, so that each load of weights serves several, and then the rest.
 template <int Rows, class T>
 HWY_INLINE void add_rows(const Cluster<T>& cluster, const T* stamp, std::ptrdiff_t stamp_pitch, T* sums,
                          std::ptrdiff_t sums_pitch, Size size) {
@@ -23,11 +23,23 @@ HWY_INLINE void add_rows(const Cluster<T>& cluster, const T* stamp, std::ptrdiff
 #pragma GCC unroll 8
       for (auto& total : totals) total = hn::Zero(d);
       for (int i = 0; i < cluster.count; ++i) {
-        const auto value = hn::Set(d, cluster.values[i]);
-        const T* weights = stamp + x - cluster.places[i];
-#pragma GCC unroll 8
-        for (int y = 0; y < Rows; ++y)
-          totals[y] = hn::MulAdd(hn::LoadU(d, weights + y * stamp_pitch), value, totals[y]);
+        hn::Vec<decltype(d)> values[cluster_rows];
+#pragma GCC unroll 4
+        for (int row = 0; row < cluster_rows; ++row) values[row] = hn::Set(d, cluster.columns[i][row]);
+        const T* weights = stamp + x - cluster.places[i] - (cluster_rows - 1) * stamp_pitch;
+#pragma GCC unroll 16
+        for (int y = 1 - cluster_rows; y < Rows; ++y, weights += stamp_pitch) {
+          auto weight = hn::LoadU(d, weights);
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+          // Or else GCC loads it anew for every multiplication.
+          asm("" : "+v"(weight.raw));
+#endif
+#pragma GCC unroll 4
+          for (int row = 0; row < cluster_rows; ++row) {
+            if (y + row >= 0 && y + row < Rows)
+              totals[y + row] = hn::MulAdd(weight, values[row], totals[y + row]);
+          }
+        }
       }
 #pragma GCC unroll 8
       for (int y = 0; y < Rows; ++y) {
@@ -43,7 +55,7 @@ template <class T>
 void add_cluster(const Cluster<T>& cluster, const T* stamp, std::ptrdiff_t stamp_pitch, T* sums,
                  std::ptrdiff_t sums_pitch, Size size) {
   const auto early = static_cast<int>(reinterpret_cast<std::uintptr_t>(sums) / sizeof(T) % HWY_LANES(T));
-  add_rows<6>(cluster, stamp - early, stamp_pitch, sums - early, sums_pitch,
+  add_rows<8>(cluster, stamp - early, stamp_pitch, sums - early, sums_pitch,
               {size.width + early, size.height});
 }
 
