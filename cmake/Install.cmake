@@ -38,6 +38,6 @@ if(PROJECT_IS_TOP_LEVEL)
   # What find_package(glconv) looks for. The program needs none of these.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
       "libegl-dev, libfmt-dev, libglm-dev, libhwy-dev, libtbb-dev, pkgconf, libcfitsio-dev, libisal-dev, \
-libjpeg-dev, libopenexr-dev, libspng-dev, libtiff-dev")
+libjpeg-dev, libopenexr-dev, libpugixml-dev, libspng-dev, libtiff-dev")
   include(CPack)
 endif()

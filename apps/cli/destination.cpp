@@ -21,6 +21,8 @@ void Destination::define(const Arguments& arguments, std::string_view default_ty
   arguments.option(
       {"--compression", "KIND", "Of TIFF: none or deflate (default: none if the input is such a TIFF)"},
       write_.compression, parse_compression);
+  arguments.flag("--keep-opaque", "Keep makers' notes and encoded metadata, which may show the original",
+                 write_.keep_opaque);
 }
 
 void Destination::check(const std::filesystem::path& path) const {

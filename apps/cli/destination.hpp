@@ -9,7 +9,7 @@
 
 namespace glconv::cli {
 
-/// How results are stored: --out-type, --format, --quality and --compression.
+/// How results are stored: --out-type, --format, --quality, --compression and --keep-opaque.
 class Destination {
  public:
   /// `default_type` says what happens without --out-type.

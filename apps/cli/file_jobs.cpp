@@ -33,7 +33,7 @@ std::string stand_in_for(const fs::path& path) {
   const fs::path extension = path.extension();
   if (extension == ".fz") return path.stem().extension() == ".fits" ? "" : "fits";
   if (extension == ".hdr") return "exr";
-  return extension == ".lsm" || extension == ".svs" ? "tif" : "png";
+  return extension == ".lsm" || extension == ".stk" || extension == ".svs" ? "tif" : "png";
 }
 
 }  // namespace
@@ -98,6 +98,16 @@ void FileJobs::check_overwrites(const std::vector<FileJob>& jobs) const {
              job.input.string());
     }
   }
+}
+
+decltype(WriteOptions::result_of) results_of(const std::vector<FileJob>& jobs) {
+  // Shared, since every file gets a copy of the options.
+  auto outputs = std::make_shared<std::map<fs::path, fs::path>>();
+  for (const FileJob& job : jobs) outputs->emplace(identity(job.input), job.output);
+  return [outputs](const fs::path& input) {
+    const auto found = outputs->find(identity(input));
+    return found == outputs->end() ? std::nullopt : std::optional(found->second);
+  };
 }
 
 void run_side_by_side(std::size_t count, const std::function<void(std::size_t)>& task) {

@@ -34,6 +34,9 @@ class FileJobs {
   bool in_place_ = false;
 };
 
+/// For WriteOptions::result_of.
+decltype(WriteOptions::result_of) results_of(const std::vector<FileJob>& jobs);
+
 /// Runs task(0) to task(count - 1), several at once, so that one file is decoded or encoded while another is
 /// filtered. Only a lone task may throw.
 void run_side_by_side(std::size_t count, const std::function<void(std::size_t)>& task);

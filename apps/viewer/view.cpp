@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/page_option.hpp"
 #include "cli/run_options.hpp"
 #include "glconv/io.hpp"
 #include "viewer/ui/interface.hpp"
@@ -24,7 +25,7 @@ class View : public Command {
  public:
   void define(const Arguments& arguments) override {
     arguments.option({"IMAGE", "", "The original (default: a test chart)"}, file_);
-    arguments.option({"--page", "N", "The page of a stack, counting from 0"}, page_, to_integer);
+    define_page(arguments, page_);
     arguments.option({"--mode", "MODE", "side (default), wipe, result, difference or error"}, mode_,
                      parse_mode);
     arguments.option({"--window", "WxH", "The window's size"}, size_, parse_size);
@@ -42,7 +43,7 @@ class View : public Command {
       if (step.kind->kernel != nullptr) step.kind->kernel(step.values);
     }
     if (!screenshot_.empty()) storable_type(screenshot_, PixelType::u8);
-    Original original = Original::read(file_, page_);
+    Original original = Original::read(file_, page_number(file_, page_));
 
     Window window(size_);
     if (!selects_window_device(run_.selector(), current_device().info())) run_.open_device();
@@ -90,7 +91,7 @@ class View : public Command {
   }
 
   std::string file_;
-  std::optional<int> page_;
+  ReadOptions page_;
   Mode mode_ = Mode::side_by_side;
   std::optional<Size> size_;
   std::optional<float> scale_;

@@ -21,8 +21,10 @@ struct FileReport {
   std::vector<std::string> notes;
 };
 
-/// Takes files through a pipeline with all their pages and metadata. Reading, filtering and writing overlap,
-/// and a large image goes in bands of rows, so that it need not fit into memory. Link glconv::io for it.
+/// Takes files through a pipeline with all their pages and metadata. Only pictures are filtered:
+/// uncertainties are propagated, and flags, masks, depths and tables pass. Reading, filtering and writing
+/// overlap, and a large image goes in bands of rows, so that it need not fit into memory. Link glconv::io for
+/// it.
 class FileFilter {
  public:
   struct Options {
@@ -38,8 +40,8 @@ class FileFilter {
   /// In linear light, each file says what white is.
   FileFilter(Pipeline pipeline, Options options);
 
-  /// Many threads may call it at once; they take turns at the pipeline. The output may be the input, and
-  /// appears whole or not at all.
+  /// Many threads may call it at once; they take turns at the pipeline. The output appears whole or not at
+  /// all. It may be the input, unless some page, plane, table or video of that would be lost.
   FileReport operator()(const std::filesystem::path& input, const std::filesystem::path& output,
                         const Progress& progress = {});
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,7 +19,21 @@ struct ReadOptions {
   std::optional<int> page = {};
   /// The file is video frames with no header, of this size and ffmpeg pixel format: "1920x1080:rgb24".
   std::string raw = {};
+  /// Take only the planes of this name, in either case: "SCI", or "SCI,2" where several have it.
+  std::string name = {};
 };
+
+/// One image of a file.
+struct Plane {
+  /// What ReadOptions::page calls it. TIFF's masks and previews have no number.
+  std::optional<int> page;
+  Size size;
+  Format format;
+  Meaning meaning;
+};
+
+/// In the order stored. Of a video, those of the first frame.
+std::vector<Plane> list_planes(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Values come as they are stored, turned as the file's orientation says; only CMYK becomes RGB. The contents
 /// decide the format, not the name. A stack is refused unless a page is chosen. Throws Error, naming the file
@@ -39,6 +54,11 @@ struct WriteOptions {
   int quality = 90;
   /// Of TIFF. Automatic is deflate, unless the image comes from an uncompressed TIFF file.
   Compression compression = Compression::automatic;
+  /// Keep makers' notes and other metadata that cannot be looked into, and so may hold the original picture.
+  bool keep_opaque = false;
+  /// Where the result of another input goes, if it is filtered in the same way. The files of an OME set stay
+  /// linked only if all of them are.
+  std::function<std::optional<std::filesystem::path>(const std::filesystem::path& input)> result_of = {};
 };
 
 /// As in "png".
@@ -50,9 +70,14 @@ PixelType storable_type(const std::filesystem::path& path, PixelType wanted,
                         const WriteOptions& options = {});
 
 /// Returns one line for the user about each thing that the format could not hold. The file appears whole or
-/// not at all: a failure leaves an existing one as it was.
+/// not at all: a failure leaves an existing one as it was. Refuses to replace the file that the metadata came
+/// from if a page, a plane, a table or a video of that file would be lost.
 std::vector<std::string> write_image(const std::filesystem::path& path, ImageView image,
                                      const WriteOptions& options = {}, const Metadata& metadata = {});
+
+/// Throws, as write_image() would, if writing to `path` would replace the file that the metadata came from,
+/// and lose a part of it that was not read.
+void check_replacement(const std::filesystem::path& path, const Metadata& metadata);
 
 /// Matrices in .npy files, as Gemm takes them: complex numbers are two channels. A 1-D array is one row.
 Image read_matrix(const std::filesystem::path& path);

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "glconv/format.hpp"
+#include "glconv/meaning.hpp"
 
 namespace glconv {
 
@@ -31,7 +32,7 @@ struct Metadata {
     /// Tells items of one kind apart.
     std::string name;
     std::string bytes;
-    /// It is wrong for a page that is taken out of its file.
+    /// It describes a whole stack, and is cut down for pages that are taken out of it.
     bool about_all_pages = false;
   };
   /// Pixels per unit. With no unit, it is an aspect ratio, or the description names the unit.
@@ -49,12 +50,27 @@ struct Metadata {
   std::vector<Item> items;
   std::optional<Resolution> resolution;
   Colors colors = Colors::usual;
-  /// The size of the image that this was read with.
+  Meaning meaning;
+  /// The file that this was read from, and the image's place among all that are stored there.
+  std::filesystem::path source;
+  std::int64_t place = 0;
+  /// The size of the image that this was read with. A result of another size is taken to have the same
+  /// centre.
   Size described;
+  /// The orientation that reading applied, as EXIF numbers it.
+  int turned = 1;
+  /// What a viewer shows, in the image's pixels, where that is not the image: OpenEXR's display window.
+  std::optional<Rect> frame;
+  /// What the work since reading multiplies a flat image by, which a calibration's offset has to follow.
+  /// Nothing if there is no such number.
+  std::optional<double> gain = 1;
   /// The value of white in what read_image() gave, such as 4095 for 12 bits, if the file says.
   std::optional<double> white;
   /// Lines for the user about what reading left behind. Writing reports them.
   std::vector<std::string> remarks;
+  /// What reading left behind that exists nowhere else, as in "its other pages". Writing refuses to replace
+  /// `source` while there is any.
+  std::vector<std::string> losses;
 
   /// Empty if there is no such item.
   std::string_view find(Kind kind, std::string_view name = "") const;

@@ -63,6 +63,11 @@ class Pipeline {
   Format output_format(Format input) const;
   /// Nothing if some step depends on where in the image a pixel is, or on a second image.
   std::optional<Reach> reach() const;
+  /// Nothing unless every step is a convolution, or a scaling that does not round.
+  std::optional<std::vector<LinearStep>> linear_steps() const;
+  /// The same steps for a lattice, with their positions, maps and masks scaled to it. Kernels stay as they
+  /// are, and live ones keep their present weights.
+  Pipeline on_lattice(const Lattice& lattice) const;
 
   Image operator()(ImageView input);
   /// `output` may be of any type, and may be the input.

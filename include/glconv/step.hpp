@@ -70,4 +70,29 @@ struct Reach {
   bool wraps = false;
 };
 
+/// A step that gives output(x, y) = offset + the sum of taps.at(i, j) * input(x + i - left, y + j - above).
+struct LinearStep {
+  Kernel taps;
+  int left = 0;
+  int above = 0;
+  /// The output's size less the input's.
+  Size growth = {};
+  Border border = {};
+  double offset = 0;
+  /// With several channels, the above holds only for some mixture of them.
+  bool mixes_channels = false;
+};
+
+/// Some of a picture's pixels, as an image of their own: one Bayer colour, one field, or halved chroma.
+struct Lattice {
+  Size picture;
+  Size size;
+  /// Its pixel (i, j) lies at (x + i * cell.width, y + j * cell.height) in the picture.
+  Size cell = {1, 1};
+  double x = 0;
+  double y = 0;
+
+  bool operator==(const Lattice&) const = default;
+};
+
 }  // namespace glconv

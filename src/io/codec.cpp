@@ -1,6 +1,7 @@
 #include "io/codec.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace glconv {
@@ -15,13 +16,24 @@ void Metadata::add(Kind kind, std::string_view bytes, std::string_view name, boo
   if (!bytes.empty()) items.push_back({kind, std::string(name), std::string(bytes), about_all_pages});
 }
 
+std::string_view to_string(Role role) {
+  constexpr std::array names = {"picture", "alpha", "uncertainty",  "flags",
+                                "mask",    "depth", "lookup table", "preview"};
+  return names.at(static_cast<std::size_t>(role));
+}
+
+std::string_view to_string(Axis::Kind kind) {
+  constexpr std::array names = {"z", "channel", "time", "other"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 namespace io {
 namespace {
 
 class DecodedImage final : public OnePageDecoder {
  public:
-  DecodedImage(Image image, int full_scale) : image_(std::move(image)) {
-    page_ = {.size = image_.size(), .format = image_.format(), .full_scale = full_scale};
+  DecodedImage(Image image, Metadata metadata) : image_(std::move(image)) {
+    page_ = {image_.size(), image_.format(), std::move(metadata)};
   }
   void read_rows(int first, MutableView rows) override {
     copy_pixels(image_.view().region({0, first, rows.width(), rows.height()}), rows);
@@ -39,8 +51,13 @@ void swap_words(MutableView image, Swap swap) {
 
 }  // namespace
 
-std::unique_ptr<Decoder> decoded(Image image, int full_scale) {
-  return std::make_unique<DecodedImage>(std::move(image), full_scale);
+void Page::lose(std::string what) {
+  remark(fmt::format("left out: {}", what));
+  metadata.losses.push_back(std::move(what));
+}
+
+std::unique_ptr<Decoder> decoded(Image image, Metadata metadata) {
+  return std::make_unique<DecodedImage>(std::move(image), std::move(metadata));
 }
 
 std::optional<ImageView> RowCollector::add(ImageView rows) {
@@ -75,6 +92,31 @@ int checked_channels(std::int64_t channels, Size size) {
 Size growth_of(const Page& page) {
   const Size before = page.metadata.described;
   return before.empty() ? Size{} : Size{page.size.width - before.width, page.size.height - before.height};
+}
+
+bool has_moved(const Page& page) { return page.metadata.turned != 1 || growth_of(page) != Size{}; }
+
+bool has_new_type(const Page& page) {
+  return page.source_type.value_or(page.format.type) != page.format.type;
+}
+
+std::vector<Axis> placed(std::vector<Axis> axes, std::int64_t plane) {
+  for (Axis& axis : axes) {
+    axis.index = plane % axis.length;
+    plane /= axis.length;
+  }
+  return axes;
+}
+
+bool is_more_than_padding(std::string_view rest) {
+  return rest.find_first_not_of({"\0\xFF \t\r\n\x1A", 7}) != std::string_view::npos;
+}
+
+Image narrowed(ImageView rows, const Storage& storage) {
+  if (storage.type == nullptr || storage.type->narrow == nullptr) return {};
+  Image stored = Image::uninitialized(rows.size(), rows.format().with(storage.type->carrier));
+  storage.type->narrow(rows.data(), stored.view().data(), rows.size().area() * rows.channels());
+  return stored;
 }
 
 void reorder_bytes(MutableView image, std::endian order) {

@@ -7,6 +7,7 @@
 #include "glconv/io.hpp"
 #include "io/bytes.hpp"
 #include "io/file.hpp"
+#include "io/samples.hpp"
 
 // What every file format implements. Errors give the cause alone; the caller names the file.
 namespace glconv::io {
@@ -14,7 +15,17 @@ namespace glconv::io {
 using Kind = Metadata::Kind;
 using Notes = std::vector<std::string>;
 
-/// One picture of a file: a page of a stack, or a plane of a video frame.
+/// How a result's values relate to those that were read.
+enum class Values : std::uint8_t { unchanged, within_range, changed };
+
+/// How a file stores values that are read in a wider form. Unchanged values are written so again.
+struct Storage {
+  const SampleType* type = nullptr;
+  /// Where values are not whole bytes.
+  int bits = 0;
+};
+
+/// One image of a file: a page of a stack, or a plane of a video frame.
 struct Page {
   Size size;
   Format format;
@@ -29,14 +40,49 @@ struct Page {
   int planes = 1;
   /// In a video plane other than luma, the value that stands for no colour, or for opaque.
   std::optional<int> neutral = {};
+  /// How a TIFF input was stored, which its result follows. Values with white at zero are inverted on
+  /// reading.
   bool was_uncompressed = false;
+  bool planar = false;
+  bool inverted = false;
   /// For a computed page, the type that it was computed from.
   std::optional<PixelType> source_type = {};
+  Values values = Values::changed;
+  /// What was done to it, for formats that keep a record.
+  std::string history = {};
+  Storage storage = {};
+  /// How many axes its array has, where that is not evident: 1 for a row, 3 with one channel. Else 0.
+  int rank = 0;
+  /// False for one that only accompanies another, and that page numbers skip.
+  bool numbered = true;
+
+  Meaning& meaning() { return metadata.meaning; }
+  const Meaning& meaning() const { return metadata.meaning; }
+  void remark(std::string line) { metadata.remarks.push_back(std::move(line)); }
+  /// Reports something that exists only in the input, as in "the appended video".
+  void lose(std::string what);
+};
+
+/// The loss of a page that was taken out of its file.
+constexpr std::string_view other_pages = "its other pages";
+
+/// What a decoder gives beyond the numbered pages, as they are displayed.
+struct Wanted {
+  bool masks = false;
+  /// They can be listed, but not read.
+  bool previews = false;
+  /// A palette's indices, in place of its colours.
+  bool indices = false;
 };
 
 class Decoder {
  public:
   virtual ~Decoder() = default;
+  /// Called before the first page.
+  virtual void want(Wanted /*wanted*/) {}
+  /// Fits the metadata of the latest page to a file without the other series and, if `alone`, without the
+  /// other pages of its own.
+  virtual void take_out(Page& /*page*/, bool /*alone*/) {}
   /// Nothing after the last. Rows that were not read are skipped.
   virtual std::optional<Page> next_page() = 0;
   /// `rows` has the page's width and format, and no gaps.
@@ -58,7 +104,7 @@ class OnePageDecoder : public Decoder {
 };
 
 /// For a format that is decoded in one go.
-std::unique_ptr<Decoder> decoded(Image image, int full_scale = 0);
+std::unique_ptr<Decoder> decoded(Image image, Metadata metadata = {});
 
 /// Rows of a stream that can only be decoded from its start.
 class RowCursor {
@@ -81,6 +127,8 @@ struct Sink {
   Output& output;
   const WriteOptions& options;
   Notes& notes;
+  /// As in Metadata::losses.
+  Notes& losses;
 };
 
 class Encoder {
@@ -90,6 +138,8 @@ class Encoder {
   virtual void add_page(const Page& page) = 0;
   /// The next rows from the top, with no gaps.
   virtual void write_rows(ImageView rows) = 0;
+  /// Is shown a page that the output goes without, since its metadata may hold other parts of the file.
+  virtual void skip_page(const Page& /*page*/) {}
   virtual void finish() {}
 };
 
@@ -120,6 +170,8 @@ struct Holds {
   bool cmyk = false;
   bool resolution = false;
   std::vector<Kind> metadata = {};
+  /// Whether it records that white is this page's full scale, where that is less than the type's.
+  bool (*depth)(const Page& page) = [](const Page&) { return false; };
 };
 
 /// One row of the table of formats.
@@ -128,6 +180,8 @@ struct FileFormat {
   std::string_view title;
   /// Those that it is written under, in lower case. The first is its name.
   std::vector<std::string_view> extensions = {};
+  /// For XMP, in the formats that hold it.
+  std::string_view media_type = {};
   /// Sees the file's first few thousand bytes.
   bool (*recognizes)(std::string_view head) = nullptr;
   std::unique_ptr<Decoder> (*open)(Input& input) = nullptr;
@@ -135,6 +189,8 @@ struct FileFormat {
   /// Whether the encoder calls Output::patch().
   bool patches = false;
   Holds holds = {};
+  /// Whether the encoder gives each of this page's channels a type of its own, and so takes any type.
+  bool (*types_channels)(const Page& page) = nullptr;
 };
 
 template <class Codec>
@@ -162,6 +218,16 @@ int checked_channels(std::int64_t channels, Size size);
 
 /// How much wider and higher the page is than the one that its metadata was read with.
 Size growth_of(const Page& page);
+/// Where the pixel that was first now lies, to the nearest pixel, after growth on all sides.
+inline int shift_of(int growth) { return (growth + 1) >> 1; }
+/// Whether positions in the page's metadata no longer hold, since it was turned or changed its size.
+bool has_moved(const Page& page);
+bool has_new_type(const Page& page);
+
+/// Sets each axis's index to that of the series' plane of this number.
+std::vector<Axis> placed(std::vector<Axis> axes, std::int64_t plane);
+/// Whether anything but padding follows a file's last image.
+bool is_more_than_padding(std::string_view rest);
 
 inline bool has_gaps(ImageView rows) {
   return !rows.has_packed_rows() || rows.strides().row != static_cast<std::ptrdiff_t>(rows.row_bytes());
@@ -172,6 +238,8 @@ inline std::string_view bytes_of(ImageView image) {
 }
 /// Between this order and the machine's, for an image with no gaps.
 void reorder_bytes(MutableView image, std::endian order);
+/// The values in the type that the page's file had, as an image of its carrier. Empty if they have that type.
+Image narrowed(ImageView rows, const Storage& storage);
 void write_in_order(Output& output, ImageView rows, std::endian order);
 
 }  // namespace glconv::io

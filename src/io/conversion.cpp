@@ -56,6 +56,17 @@ void plan_type(Conversion& plan, const Page& page, const FileFormat& file, bool 
   }
 }
 
+/// Where the output's readers would no longer apply the calibration, the values take it in.
+void plan_calibration(Conversion& plan, const Page& page, const FileFormat& file) {
+  const Calibration& calibration = page.meaning().calibration;
+  const bool keeps_calibration = std::ranges::count(file.holds.metadata, Kind::tiff_tag) != 0;
+  if (!keeps_calibration || !calibration.only_for_unsigned || plan.output.type <= PixelType::u16 ||
+      !page.metadata.gain)
+    return;
+  plan.scale = calibration.scale;
+  plan.offset = calibration.offset * *page.metadata.gain;
+}
+
 /// A file's maximum is not kept, since results may exceed it.
 void note_unused_bits(const Conversion& plan, const Page& page, Notes& notes) {
   const PixelType stored = plan.output.type;
@@ -82,7 +93,7 @@ void change_pixels(const Conversion& plan, Format from, T* values, int width) {
       if (plan.alpha == AlphaStep::multiply) value *= cover;
       if (plan.alpha == AlphaStep::onto_white)
         value = (from.premultiplied ? value : value * cover) + full - last;
-      out[channel] = value * static_cast<T>(plan.scale);
+      out[channel] = value * static_cast<T>(plan.scale) + static_cast<T>(plan.offset);
     }
     if (plan.output.alpha) out[colors] = last * static_cast<T>(plan.scale * plan.alpha_scale);
   }
@@ -106,14 +117,12 @@ std::int64_t convert_rows(const Conversion& plan, ImageView from, MutableView to
   const auto load = cpu::converter<T>(from.type()).load;
   const auto store = cpu::converter<T>(to.type()).store;
   const int count = to.width() * to.channels();
-  const bool by_pixel =
-      plan.cmyk_to_rgb || plan.alpha != AlphaStep::none || plan.scale != 1 || plan.alpha_scale != 1;
   std::atomic<std::int64_t> clipped = 0;
   parallel_rows(from.height(), from.row_bytes(), [&](int first, int end) {
     std::vector<T> values(static_cast<std::size_t>(from.width()) * from.channels());
     for (int y = first; y < end; ++y) {
       load(from.row(y), values.data(), std::ssize(values));
-      if (by_pixel) change_pixels(plan, from.format(), values.data(), from.width());
+      if (plan.changes_pixels()) change_pixels(plan, from.format(), values.data(), from.width());
       if (is_integer(to.type())) {
         clipped += limit_values<T>(values.data(), count, lowest_value(to.type()),
                                    plan.highest.value_or(highest_value(to.type())));
@@ -126,11 +135,18 @@ std::int64_t convert_rows(const Conversion& plan, ImageView from, MutableView to
 
 }  // namespace
 
+std::optional<PixelType> asked_type(const Page& page, const WriteOptions& options) {
+  return page.meaning().role == Role::picture ? options.type : std::nullopt;
+}
+
 PixelType stored_type(const Page& page, const FileFormat* format, const WriteOptions& options) {
-  const PixelType wanted = options.type.value_or(page.format.type);
+  if (format != nullptr && format->types_channels != nullptr && format->types_channels(page))
+    return page.format.type;
+  const std::optional<PixelType> asked = asked_type(page, options);
+  const PixelType wanted = asked.value_or(page.format.type);
   if (format == nullptr) return wanted;
   // Whoever reads a video expects the frames that went in.
-  if (options.type || (format->holds.type(wanted) == wanted && !format->holds.video)) {
+  if (asked || (format->holds.type(wanted) == wanted && !format->holds.video)) {
     return format->holds.type(wanted);
   }
   return format->holds.type(page.source_type.value_or(wanted));
@@ -163,13 +179,18 @@ Conversion Conversion::plan(Page& page, const FileFormat& format, const WriteOpt
   const bool unit_alpha = pixels.alpha && pixels.premultiplied && plan.full_scale == 1;
   if (pixels.alpha) plan_alpha(plan, pixels, format, notes);
   plan.output = pixels.with(stored_type(page, &format, options));
-  plan_type(plan, page, format, options.type.has_value(), notes);
+  plan_type(plan, page, format, asked_type(page, options).has_value(), notes);
   // --scale reaches only the colours, and an alpha of 1 would leave the image all but invisible.
   if (unit_alpha && plan.alpha == AlphaStep::divide && is_integer(plan.output.type)) {
     plan.alpha_scale = highest_value(plan.output.type);
   }
+  if (plan.output.type != pixels.type || plan.changes_values() || asked_type(page, options))
+    page.storage = {};
+  if (page.values != Values::unchanged) page.storage = {};
+  if (page.metadata.gain) *page.metadata.gain *= plan.scale;
+  plan_calibration(plan, page, format);
   if (!format.holds.video) {
-    note_unused_bits(plan, page, notes);
+    if (!format.holds.depth(page)) note_unused_bits(plan, page, notes);
   } else if (page.source_type == plan.output.type && page.full_scale != 0 &&
              page.full_scale < highest_value(plan.output.type)) {
     plan.highest = page.full_scale;

@@ -17,6 +17,7 @@ struct Conversion {
   bool cmyk_to_rgb = false;
   AlphaStep alpha = AlphaStep::none;
   double scale = 1;
+  double offset = 0;
   /// Applies after `scale`.
   double alpha_scale = 1;
   /// Of an integer type, if the file uses only some of its bits.
@@ -28,14 +29,22 @@ struct Conversion {
   /// Changes `page` into RGB.
   static Conversion from_cmyk(Page& page);
 
-  /// Whether it is more than a change of type.
-  bool changes_values() const {
-    return cmyk_to_rgb || alpha != AlphaStep::none || scale != 1 || alpha_scale != 1 || highest;
+  bool changes_pixels() const {
+    return cmyk_to_rgb || alpha != AlphaStep::none || scale != 1 || offset != 0 || alpha_scale != 1;
   }
+  /// Whether it is more than a change of type.
+  bool changes_values() const { return changes_pixels() || highest; }
   /// `rows` may be of any type, and has packed rows.
   Result apply(ImageView rows) const;
 };
 
+/// The same values, rounded and saturated where they must be. `rows` has packed rows.
+inline Image with_type(ImageView rows, PixelType type) {
+  return Conversion{.output = rows.format().with(type)}.apply(rows).image;
+}
+
+/// A type is asked for pictures only, since another would spoil flags or uncertainties.
+std::optional<PixelType> asked_type(const Page& page, const WriteOptions& options);
 /// The type that a page is stored in. With no format, any type is possible.
 PixelType stored_type(const Page& page, const FileFormat* format, const WriteOptions& options);
 

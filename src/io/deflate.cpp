@@ -3,6 +3,7 @@
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 
+#include <array>
 #include <memory>
 
 #include "io/bytes.hpp"
@@ -40,6 +41,23 @@ std::string zlib_end(std::uint32_t adler) {
 
 std::string deflate(std::string_view bytes) {
   return std::string(zlib_start) + deflate_piece(bytes) + zlib_end(Adler::of(bytes).sum);
+}
+
+std::optional<std::string> inflate(std::string_view stream, std::size_t most_bytes) {
+  const auto state = std::make_unique<inflate_state>();
+  isal_inflate_init(state.get());
+  state->crc_flag = ISAL_ZLIB;
+  state->next_in = const_cast<std::uint8_t*>(as_unsigned(stream));
+  state->avail_in = stream.size();
+  std::string bytes;
+  do {
+    std::array<std::uint8_t, 16384> block;
+    state->next_out = block.data();
+    state->avail_out = block.size();
+    if (isal_inflate(state.get()) != ISAL_DECOMP_OK || bytes.size() > most_bytes) return std::nullopt;
+    bytes += as_text(block.data(), block.size() - state->avail_out);
+  } while (state->avail_out == 0);
+  return state->block_state == ISAL_BLOCK_FINISH ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 Adler Adler::of(std::string_view bytes) {

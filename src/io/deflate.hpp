@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,9 @@ constexpr std::size_t deflate_piece_bytes = std::size_t{256} << 10;
 
 /// A whole zlib stream.
 std::string deflate(std::string_view bytes);
+
+/// Nothing if the zlib stream is damaged, or holds more than this.
+std::optional<std::string> inflate(std::string_view stream, std::size_t most_bytes);
 
 /// A piece that depends on no other, so that pieces can be made on many threads. A zlib stream is zlib_start,
 /// the pieces, and zlib_end() of their Adler sum.

@@ -4,24 +4,27 @@
 #include <array>
 #include <utility>
 
-#include "core/text.hpp"
+#include "io/opaque.hpp"
+#include "io/orientation.hpp"
 
 namespace glconv::io {
 namespace {
 
 using tiff::Directory;
 using tiff::Entry;
+using tiff::Type;
+using Entries = std::vector<Entry>;
 
 constexpr int orientation_tag = 274;
 constexpr int x_resolution_tag = 282;
 constexpr int y_resolution_tag = 283;
 constexpr int resolution_unit_tag = 296;
-constexpr int thumbnail_tag = 513;
-constexpr int thumbnail_length_tag = 514;
+constexpr int user_comment_tag = 37510;
 constexpr int width_tag = 40962;
 constexpr int height_tag = 40963;
 constexpr int interoperability_tag = 40965;
-constexpr const char* thumbnail_remark = "the embedded thumbnail was left out, since it shows the original";
+constexpr int focal_plane_x_tag = 41486;
+constexpr const char* damaged = "the EXIF data is damaged, and was left out";
 
 /// An EXIF block that is edited in place, since makers' notes hold offsets that only their makers understand.
 class Block {
@@ -29,18 +32,19 @@ class Block {
   explicit Block(std::string& bytes)
       : bytes_(bytes), input_(Input::in_memory(bytes)), header_(tiff::read_header(input_)) {}
 
-  Directory main(std::initializer_list<int> tags) { return at(header_.first_directory, tags); }
-  Directory at(std::uint64_t offset, std::initializer_list<int> tags) {
-    return tiff::read_directory(input_, header_.layout, offset,
-                                [&](int tag) { return std::ranges::count(tags, tag) != 0; });
-  }
-  void set(const Entry* entry, std::uint64_t value) {
-    if (entry == nullptr || entry->values.size() > 4) return;
-    bytes_.replace(entry->offset, entry->values.size(),
-                   to_bytes(value, entry->values.size(), header_.layout.order));
-  }
+  std::endian order() const { return header_.layout.order; }
+  Directory main() { return at(header_.first_directory); }
+  Directory at(std::uint64_t offset) { return tiff::read_sound_tags(input_, header_.layout, offset); }
   void wipe(std::uint64_t offset, std::uint64_t count) {
-    std::fill_n(bytes_.begin() + std::min(offset, bytes_.size()), input_.available(offset, count), '\0');
+    constexpr std::uint64_t header_bytes = 8;
+    if (offset < header_bytes || offset > bytes_.size()) return;
+    std::fill_n(bytes_.begin() + offset, input_.available(offset, count), '\0');
+  }
+  /// Gives a stored tag these values, or zeros if they are missing or do not fit.
+  void overwrite(const Entry& stored, const Entry* now) {
+    const bool fits = now != nullptr && now->values.size() == stored.values.size();
+    if (!fits) return wipe(stored.offset, stored.values.size());
+    bytes_.replace(stored.offset, stored.values.size(), now->in_order(order()));
   }
 
  private:
@@ -49,71 +53,135 @@ class Block {
   tiff::Header header_;
 };
 
-void clean(std::string& bytes, Page& page) {
-  Block block(bytes);
-  const Directory main = block.main({orientation_tag});
-  const std::uint64_t orientation = main.number(orientation_tag);
-  if (orientation >= 2 && orientation <= 8) page.orientation = static_cast<int>(orientation);
-  block.set(main.find(orientation_tag), 1);
-  if (!page.metadata.resolution) {
-    page.metadata.resolution =
-        resolution_of(block.main({x_resolution_tag, y_resolution_tag, resolution_unit_tag}));
-  }
+void remove_thumbnail(Block& block, const Directory& main, Page& page) {
   if (main.next == 0) return;
-  constexpr int strip_tag = 273;
-  constexpr int strip_length_tag = 279;
-  const Directory small =
-      block.at(main.next, {thumbnail_tag, thumbnail_length_tag, strip_tag, strip_length_tag});
-  block.wipe(small.number(thumbnail_tag), small.number(thumbnail_length_tag));
-  block.wipe(small.number(strip_tag), small.number(strip_length_tag));
   block.wipe(main.next_offset, 4);
-  page.metadata.remarks.emplace_back(thumbnail_remark);
+  note_preview(page.metadata.remarks);
+  try {
+    const Directory small = block.at(main.next);
+    // The offset and length of a JPEG stream, or of a strip.
+    for (const auto& [offset, length] : {std::pair(513, 514), std::pair(273, 279)})
+      block.wipe(small.number(offset), small.number(length));
+  } catch (const Error&) {
+    // Editors leave links that lead nowhere, and the rest is still worth keeping.
+  }
 }
 
-std::vector<Entry> read_linked(Input& input, tiff::Layout layout, std::uint64_t offset) {
-  if (offset == 0) return {};
-  return tiff::read_directory(input, layout, offset, [](int tag) { return tag != interoperability_tag; })
-      .entries;
+Entries read_linked(Input& input, tiff::Layout layout, std::uint64_t offset) {
+  return offset == 0 ? Entries() : tiff::read_sound_tags(input, layout, offset).entries;
+}
+
+Entry* find(Entries& entries, int tag) {
+  const auto found = std::ranges::find(entries, tag, &Entry::tag);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+bool is_opaque(const Entry& entry) {
+  if (entry.tag == ExifTags::maker_note_tag) return true;
+  // The last five are Windows's, in UTF-16.
+  if (entry.type == Type::text || entry.tag == user_comment_tag ||
+      (entry.tag >= 40091 && entry.tag <= 40095)) {
+    const bool wide =
+        entry.type != Type::text && (entry.tag != user_comment_tag || entry.values.starts_with("UNICODE"));
+    std::string text = entry.values;
+    std::erase_if(text, [&](char c) { return c == '\0' || (wide && c > 0 && c < ' '); });
+    return looks_encoded(text);
+  }
+  constexpr std::size_t longest_numbers = 128;
+  return entry.values.size() > longest_numbers && is_more_than_padding(entry.values);
+}
+
+void update(ExifTags& tags, const Page& page, const Sink& sink) {
+  for (Entries* entries : {&tags.main, &tags.photo, &tags.gps, &tags.interoperability}) {
+    std::erase_if(*entries, [&](const Entry& entry) {
+      return is_opaque(entry) &&
+             leaves_out_opaque(
+                 entry.tag == ExifTags::maker_note_tag ? "the maker's note" : "encoded EXIF tags", sink);
+    });
+  }
+  for (const auto& [tag, length] : {std::pair(width_tag, page.size.width), {height_tag, page.size.height}}) {
+    if (Entry* entry = find(tags.photo, tag)) {
+      const Type type = entry->type == Type::u16 && length <= UINT16_MAX ? Type::u16 : Type::u32;
+      *entry = Entry::numbers(tag, type, {static_cast<std::uint64_t>(length)});
+    }
+  }
+  const auto erase = [](Entries& entries, std::initializer_list<int> unwanted) {
+    return std::erase_if(entries,
+                         [&](const Entry& entry) { return std::ranges::count(unwanted, entry.tag) != 0; });
+  };
+  constexpr int compressed_bits_tag = 37122;
+  constexpr int subject_area_tag = 37396;
+  constexpr int subject_location_tag = 41492;
+  erase(tags.photo, {compressed_bits_tag});
+  if (!has_moved(page)) return;
+  // The size of a related image, which cameras set to their own.
+  erase(tags.interoperability, {4097, 4098});
+  if (erase(tags.photo, {subject_area_tag, subject_location_tag}) != 0)
+    sink.notes.emplace_back(
+        "left out, since the picture was turned or changed size: EXIF's place of the subject");
+  if (!swaps_axes(page.metadata.turned)) return;
+  for (const auto& [entries, tag] :
+       {std::pair(&tags.main, x_resolution_tag), {&tags.photo, focal_plane_x_tag}}) {
+    Entry* x = find(*entries, tag);
+    Entry* y = find(*entries, tag + 1);
+    if (x != nullptr && y != nullptr) std::swap(x->tag, y->tag);
+  }
+}
+
+/// Makes the same changes without moving anything.
+void overwrite(Block& block, ExifTags tags) {
+  const Directory main = block.main();
+  for (const Entry& stored : main.entries) {
+    const Entry* now = find(tags.main, stored.tag);
+    if (now != nullptr) block.overwrite(stored, now);
+  }
+  if (main.number(ExifTags::photo_tag) == 0) return;
+  for (const Entry& stored : block.at(main.number(ExifTags::photo_tag)).entries) {
+    if (stored.tag != interoperability_tag) block.overwrite(stored, find(tags.photo, stored.tag));
+  }
 }
 
 }  // namespace
 
-void take_exif(std::string block, Page& page) {
-  try {
-    clean(block, page);
-    page.metadata.add(Kind::exif, block);
-  } catch (const Error&) {
-    page.metadata.remarks.emplace_back("the EXIF data is damaged, and was left out");
-  }
-}
-
-void take_xmp(std::string text, Page& page) {
-  constexpr std::string_view closing = "</xmp:Thumbnails>";
-  const std::size_t start = text.find("<xmp:Thumbnails");
-  if (const std::size_t end = text.find(closing, start); end != std::string::npos) {
-    text.erase(start, end + closing.size() - start);
-    page.metadata.remarks.emplace_back(thumbnail_remark);
-  }
-  page.metadata.add(Kind::xmp, text);
-}
-
-std::string exif_for(const Page& page) {
-  std::string bytes(page.metadata.find(Kind::exif));
-  if (bytes.empty()) return bytes;
+void take_exif(std::string bytes, Page& page) {
   try {
     Block block(bytes);
-    const std::uint64_t offset = block.main({ExifTags::photo_tag}).number(ExifTags::photo_tag);
-    const Directory photo = offset == 0 ? Directory() : block.at(offset, {width_tag, height_tag});
-    block.set(photo.find(width_tag), page.size.width);
-    block.set(photo.find(height_tag), page.size.height);
+    const Directory main = block.main();
+    if (const std::uint64_t orientation = main.number(orientation_tag);
+        orientation >= 2 && orientation <= 8) {
+      page.orientation = static_cast<int>(orientation);
+      const Entry& stored = *main.find(orientation_tag);
+      const Entry upright = Entry::numbers(orientation_tag, stored.type, {1});
+      block.overwrite(stored, &upright);
+    }
+    if (!page.metadata.resolution) page.metadata.resolution = resolution_of(main);
+    remove_thumbnail(block, main, page);
+    page.metadata.add(Kind::exif, bytes);
   } catch (const Error&) {
-    // With that directory damaged there is no size to correct, and the rest is still worth keeping.
+    page.remark(damaged);
   }
-  return bytes;
+}
+
+std::string updated_exif(const std::string& block, const Page& page, const Sink& sink) {
+  try {
+    ExifTags tags = ExifTags::read(block);
+    update(tags, page, sink);
+    std::string bytes = block;
+    Block stored(bytes);
+    // A new block has none of the bytes between the tags, where cameras also put previews. Comments in UTF-16
+    // follow the old one's byte order.
+    if (!sink.options.keep_opaque) return tags.block(stored.order());
+    overwrite(stored, std::move(tags));
+    return bytes;
+  } catch (const Error&) {
+    sink.notes.emplace_back(damaged);
+    return "";
+  }
 }
 
 bool ExifTags::is_main(int tag) {
-  constexpr std::array tags = {271, 272, 305, 306, 315, 18246, 33432, 40091, 40092, 40093, 40094, 40095};
+  constexpr std::array tags = {271,   272,   305,   306,   315,   18246, 18249,
+                               33432, 40091, 40092, 40093, 40094, 40095};
   return std::ranges::count(tags, tag) != 0;
 }
 
@@ -122,37 +190,51 @@ ExifTags ExifTags::read(Input& input, tiff::Layout layout, const Directory& main
                 read_linked(input, layout, main.number(photo_tag)),
                 read_linked(input, layout, main.number(gps_tag))};
   std::ranges::copy_if(main.entries, std::back_inserter(tags.main), is_main, &Entry::tag);
+  if (const Entry* link = find(tags.photo, interoperability_tag)) {
+    try {
+      tags.interoperability = read_linked(input, layout, link->number());
+    } catch (const Error&) {
+      // Editors often copy this link without its directory.
+    }
+    std::erase_if(tags.photo, [](const Entry& entry) { return entry.tag == interoperability_tag; });
+  }
   return tags;
 }
 
 ExifTags ExifTags::read(std::string_view block) {
   Input input = Input::in_memory(block);
   const tiff::Header header = tiff::read_header(input);
-  const Directory main =
-      tiff::read_directory(input, header.layout, header.first_directory, [](int) { return true; });
+  const Directory main = tiff::read_sound_tags(input, header.layout, header.first_directory);
   ExifTags tags = read(input, header.layout, main);
-  constexpr int description_tag = 270;
-  if (const Entry* description = main.find(description_tag)) tags.main.push_back(*description);
+  // The white point, the primaries and where chroma is sited.
+  constexpr std::array numbers = {
+      orientation_tag, x_resolution_tag, y_resolution_tag, resolution_unit_tag, 318, 319, 531};
+  for (const Entry& entry : main.entries) {
+    if (!is_main(entry.tag) && (entry.type == Type::text || std::ranges::count(numbers, entry.tag) != 0))
+      tags.main.push_back(entry);
+  }
   return tags;
 }
 
-std::vector<Entry> ExifTags::encode(tiff::Layout layout, std::uint64_t offset, std::string& bytes) const {
-  std::vector<Entry> entries = main;
-  for (const auto& [tag, linked] : {std::pair(photo_tag, &photo), std::pair(gps_tag, &gps)}) {
-    if (linked->empty()) continue;
-    entries.push_back(
-        Entry::numbers(tag, layout.wide ? tiff::Type::u64 : tiff::Type::u32, {offset + bytes.size()}));
-    bytes += tiff::encode_directory(*linked, layout, offset + bytes.size());
-  }
-  return entries;
+Entries ExifTags::encode(tiff::Layout layout, std::uint64_t offset, std::string& bytes) const {
+  const auto link = [&](Entries from, int tag, const Entries& linked) {
+    if (linked.empty()) return from;
+    from.push_back(Entry::numbers(tag, layout.wide ? Type::u64 : Type::u32, {offset + bytes.size()}));
+    bytes += tiff::encode_directory(linked, layout, offset + bytes.size());
+    return from;
+  };
+  return link(link(main, photo_tag, link(photo, interoperability_tag, interoperability)), gps_tag, gps);
 }
 
-std::string ExifTags::block() const {
+std::string ExifTags::block(std::endian order) const {
   constexpr std::size_t header_bytes = 8;
+  // Some readers expect the main directory first, so its length is found by a trial.
   std::string linked;
-  const std::vector<Entry> entries = encode({}, header_bytes, linked);
-  const std::size_t offset = header_bytes + linked.size();
-  return tiff::encode_header({{}, offset}) + linked + tiff::encode_directory(entries, {}, offset);
+  const std::size_t length = tiff::encode_directory(encode({order}, 0, linked), {order}, 0).size();
+  linked.clear();
+  const Entries entries = encode({order}, header_bytes + length, linked);
+  return tiff::encode_header({{order}, header_bytes}) +
+         tiff::encode_directory(entries, {order}, header_bytes) + linked;
 }
 
 std::optional<Metadata::Resolution> resolution_of(const Directory& directory) {
@@ -162,39 +244,6 @@ std::optional<Metadata::Resolution> resolution_of(const Directory& directory) {
   if (x == nullptr || y == nullptr || x->real() == 0 || y->real() == 0 || unit < 1 || unit > 3) return {};
   if (x->real() == 1 && y->real() == 1 && unit == 1) return {};
   return {{x->real(), y->real(), static_cast<Metadata::Resolution::Unit>(unit - 1)}};
-}
-
-ImageView upright(ImageView stored, int orientation) {
-  // Which stored axes run backwards, and whether they trade places.
-  const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
-  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  Size size = stored.size();
-  Strides strides = stored.strides();
-  const std::byte* origin =
-      stored.address(from_right ? size.width - 1 : 0, from_bottom ? size.height - 1 : 0);
-  if (from_right) strides.pixel = -strides.pixel;
-  if (from_bottom) strides.row = -strides.row;
-  if (orientation >= 5) {
-    std::swap(size.width, size.height);
-    std::swap(strides.pixel, strides.row);
-  }
-  return {origin, size, stored.format(), strides};
-}
-
-void describe_upright(Page& page) {
-  const int orientation = std::exchange(page.orientation, 1);
-  if (orientation == 1) return;
-  if (orientation >= 5) {
-    std::swap(page.size.width, page.size.height);
-    if (auto& resolution = page.metadata.resolution) std::swap(resolution->x, resolution->y);
-  }
-  for (Metadata::Item& item : page.metadata.items) {
-    constexpr std::string_view property = "tiff:Orientation";
-    const std::size_t name = item.kind == Kind::xmp ? item.bytes.find(property) : std::string::npos;
-    if (name == std::string::npos) continue;
-    const std::size_t value = item.bytes.find_first_not_of("=\"'> ", name + property.size());
-    if (value != std::string::npos && is_digit(item.bytes[value])) item.bytes[value] = '1';
-  }
 }
 
 }  // namespace glconv::io

@@ -71,6 +71,11 @@ int open_nameless_beside([[maybe_unused]] const fs::path& path, [[maybe_unused]]
 
 }  // namespace
 
+bool replaces(const fs::path& output, const fs::path& input) {
+  std::error_code missing;
+  return !is_pipe(output) && fs::equivalent(is_pipe(input) ? "/dev/stdin" : input, output, missing);
+}
+
 Descriptor::Descriptor(int opened) : number_(checked(opened)) {}
 
 Descriptor::~Descriptor() {
@@ -86,7 +91,7 @@ void Descriptor::write(std::string_view bytes) const {
 void Descriptor::close() { checked(::close(std::exchange(number_, -1))); }
 
 Input::Input(const fs::path& path)
-    : file_(is_pipe(path) ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    : path_(path), file_(is_pipe(path) ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   struct stat status {};
   checked(fstat(file_.number(), &status));
   is_file_ = S_ISREG(status.st_mode) && status.st_size > 0 && lseek(file_.number(), 0, SEEK_CUR) == 0;
@@ -208,6 +213,13 @@ void Output::write(std::string_view bytes) {
 void Output::flush() {
   file_.write(buffer_);
   buffer_.clear();
+}
+
+void Output::skip(std::uint64_t count) {
+  flush();
+  size_ += count;
+  checked(ftruncate(file_.number(), static_cast<off_t>(size_)));
+  checked(lseek(file_.number(), 0, SEEK_END));
 }
 
 void Output::patch(std::uint64_t offset, std::string_view bytes) {

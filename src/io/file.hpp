@@ -12,6 +12,9 @@ namespace glconv::io {
 
 inline bool is_pipe(const std::filesystem::path& path) { return path == "-"; }
 
+/// Whether writing to `output` would replace this input, under any of its names.
+bool replaces(const std::filesystem::path& output, const std::filesystem::path& input);
+
 class Descriptor {
  public:
   Descriptor() = default;
@@ -40,6 +43,9 @@ class Input {
   explicit Input(const std::filesystem::path& path);
   static Input in_memory(std::string_view bytes);
 
+  /// Empty for bytes in memory.
+  const std::filesystem::path& path() const { return path_; }
+
   /// How many of these bytes exist.
   std::size_t available(std::uint64_t offset, std::size_t count);
   /// Throws if the file is too short.
@@ -59,6 +65,7 @@ class Input {
   Input() = default;
   void fill_to(std::uint64_t end);
 
+  std::filesystem::path path_;
   Descriptor file_;
   bool is_file_ = false;
   /// For a pipe, as far as it has been read.
@@ -78,6 +85,8 @@ class Output {
   ~Output();
 
   void write(std::string_view bytes);
+  /// Leaves room for patch() to fill.
+  void skip(std::uint64_t count);
   /// Replaces bytes that were written.
   void patch(std::uint64_t offset, std::string_view bytes);
   std::uint64_t size() const { return size_; }

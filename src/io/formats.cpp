@@ -21,17 +21,39 @@ struct Signature {
   std::size_t offset = 0;
 };
 
-constexpr std::array<Signature, 11> unreadable = {{
+constexpr std::array<Signature, 33> unreadable = {{
     {"PAM", "P7\n"},
     {"WebP", "WEBP", 8},
+    {"AVI", "AVI LIST", 8},
     {"HEIF, AVIF or MP4", "ftyp", 4},
     {"JPEG 2000", "jP  \r\n", 4},
+    {"JPEG 2000", "\xFF\x4F\xFF\x51"},
+    {"JPEG XL", "JXL \r\n", 4},
+    {"JPEG XL", "\xFF\x0A"},
+    {"QOI", "qoif"},
+    {"DDS", "DDS |"},
+    {"DPX", "SDPX"},
+    {"DPX", "XPDS"},
+    {"Sun raster", "\x59\xA6\x6A\x95"},
+    {"SGI", "\x01\xDA"},
+    {"GIMP", "gimp xcf"},
+    {"camera raw", "FUJIFILMCCD-RAW"},
+    {"camera raw", "IIRO"},
+    {"camera raw", "IIU\0"sv},
     {"PDF", "%PDF-"},
     {"MATLAB .mat", "MAT-file", 11},
     {"HDF5", "\x89HDF"},
     {"DICOM", "DICM", 128},
+    {"NIfTI", "n+1\0"sv, 344},
+    {"MRC", "MAP ", 208},
+    {"Zeiss CZI", "ZISRAWFILE"},
+    {"Nikon ND2", "\xDA\xCE\xBE\x0A"},
+    {"XISF", "XISF0100"},
+    {"SER video", "LUCAM-RECORDER"},
     {"Matroska", "\x1A\x45\xDF\xA3"},
     {"gzip", "\x1F\x8B\x08"},
+    {"bzip2", "1AY&SY", 4},
+    {"xz", "\xFD\x37zXZ"},
     {"ZIP (.npz, .xlsx, .ods)", "PK\x03\x04"},
 }};
 

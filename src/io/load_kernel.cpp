@@ -2,8 +2,8 @@
 #include "core/kernels/weights.hpp"
 #include "core/text.hpp"
 #include "glconv/kernels.hpp"
-#include "io/exif.hpp"
 #include "io/formats.hpp"
+#include "io/orientation.hpp"
 
 namespace glconv {
 namespace {

@@ -70,6 +70,12 @@ class NpyDecoder final : public OnePageDecoder {
     const std::uint64_t room = (input.size() - data_offset_) / size_of(samples_->carrier) / page_.size.area();
     if (room < static_cast<std::uint64_t>(channels)) fail_truncated();
     page_.format = {samples_->type, checked_channels(channels, page_.size)};
+    page_.storage.type = samples_ != &SampleType::of(samples_->type) ? samples_ : nullptr;
+    page_.rank = static_cast<int>(split_words(shape, ",").size());
+    const std::string rest =
+        input.read_up_to(data_offset_ + page_.size.area() * channels * size_of(samples_->carrier), 4096);
+    if (recognizes(rest)) fail("it holds several arrays, one after another; save each to a file of its own");
+    if (is_more_than_padding(rest)) page_.lose("the data after its array");
   }
 
   void read_rows(int first, MutableView rows) override {
@@ -121,14 +127,19 @@ class NpyDecoder final : public OnePageDecoder {
   std::uint64_t data_offset_ = 0;
 };
 
-std::string header_for(Size size, Format format, bool complex = false) {
-  const char order = format.type == PixelType::u8                 ? '|'
+std::string header_for(const Page& page, bool complex = false) {
+  const Format format = page.format;
+  const SampleType& type = page.storage.type != nullptr ? *page.storage.type : SampleType::of(format.type);
+  const char order = size_of(type.carrier) == 1                   ? '|'
                      : std::endian::native == std::endian::little ? '<'
                                                                   : '>';
-  std::string text = fmt::format(
-      "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}", order,
-      complex ? fmt::format("c{}", format.pixel_bytes()) : SampleType::of(format.type).code, size.height,
-      size.width, format.channels > 1 && !complex ? fmt::format(", {}", format.channels) : "");
+  const bool has_channels = (format.channels > 1 && !complex) || page.rank == 3;
+  const std::string shape =
+      has_channels ? fmt::format("{}, {}, {}", page.size.height, page.size.width, format.channels)
+      : page.rank == 1 && page.size.height == 1 ? fmt::format("{},", page.size.width)
+                                                : fmt::format("{}, {}", page.size.height, page.size.width);
+  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}", order,
+                                 complex ? fmt::format("c{}", format.pixel_bytes()) : type.code, shape);
   // The data starts at a multiple of 64 bytes, after a newline.
   constexpr std::size_t preamble = magic.size() + 4;
   text.resize(round_up<std::size_t>(preamble + text.size() + 1, 64) - preamble, ' ');
@@ -139,11 +150,18 @@ std::string header_for(Size size, Format format, bool complex = false) {
 class NpyEncoder final : public Encoder {
  public:
   explicit NpyEncoder(const Sink& sink) : output_(sink.output) {}
-  void add_page(const Page& page) override { output_.write(header_for(page.size, page.format)); }
-  void write_rows(ImageView rows) override { output_.write(bytes_of(rows)); }
+  void add_page(const Page& page) override {
+    storage_ = page.storage;
+    output_.write(header_for(page));
+  }
+  void write_rows(ImageView rows) override {
+    const Image stored = narrowed(rows, storage_);
+    output_.write(bytes_of(stored.size().empty() ? rows : stored.view()));
+  }
 
  private:
   Output& output_;
+  Storage storage_;
 };
 
 }  // namespace
@@ -177,8 +195,8 @@ void write_matrix(const std::filesystem::path& path, ImageView matrix) {
   io::naming("write", path, [&] {
     if (matrix.channels() > 2 || (matrix.type() != PixelType::f32 && matrix.type() != PixelType::f64))
       fail("{} is not a real or complex matrix", to_string(matrix.format()));
-    io::write_file(
-        path, {io::header_for(matrix.size(), matrix.format(), matrix.channels() == 2), io::bytes_of(matrix)});
+    io::write_file(path, {io::header_for({matrix.size(), matrix.format()}, matrix.channels() == 2),
+                          io::bytes_of(matrix)});
   });
 }
 

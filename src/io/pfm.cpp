@@ -1,8 +1,8 @@
 // PFM: three lines of text, then float32 rows from the bottom up.
 #include "core/numbers.hpp"
 #include "core/text.hpp"
-#include "io/exif.hpp"
 #include "io/formats.hpp"
+#include "io/orientation.hpp"
 
 namespace glconv::io {
 namespace {
@@ -36,7 +36,11 @@ std::unique_ptr<Decoder> open(Input& input) {
   take(rest, rest.starts_with("\r\n") && rest.size() == length + 2 ? 2 : 1);
   Image image(upright({take(rest, length).data(), size, format}, upside_down));
   reorder_bytes(image, order);
-  return decoded(std::move(image));
+  if (recognizes(trim(rest)))
+    fail("it holds several images, one after another; save each to a file of its own");
+  Page page{};
+  if (is_more_than_padding(rest)) page.lose("the data after its image");
+  return decoded(std::move(image), std::move(page.metadata));
 }
 
 class PfmEncoder final : public Encoder {

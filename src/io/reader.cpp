@@ -1,14 +1,15 @@
 #include "io/reader.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include <fmt/format.h>
 
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "io/conversion.hpp"
-#include "io/exif.hpp"
 #include "io/formats.hpp"
+#include "io/orientation.hpp"
 
 namespace glconv {
 namespace io {
@@ -33,37 +34,89 @@ void copy_turned(ImageView from, MutableView to) {
   });
 }
 
+bool is_same_name(std::string_view a, std::string_view b) {
+  const auto lower = [](unsigned char c) { return std::tolower(c); };
+  return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+/// Where the file has no account of its own.
+void calibrate_by_resolution(Metadata& metadata) {
+  using Unit = Metadata::Resolution::Unit;
+  Calibration& calibration = metadata.meaning.calibration;
+  const auto& resolution = metadata.resolution;
+  if (!resolution || calibration.pixel_width != 0) return;
+  if (calibration.pixel_unit.empty() && resolution->unit == Unit::none) return;
+  if (calibration.pixel_unit.empty()) calibration.pixel_unit = resolution->unit == Unit::inch ? "inch" : "cm";
+  calibration.pixel_width = 1 / resolution->x;
+  calibration.pixel_height = 1 / resolution->y;
+}
+
 }  // namespace
 
-Reader::Reader(std::filesystem::path path, const ReadOptions& options)
+Reader::Reader(std::filesystem::path path, ReadOptions options)
     : path_(std::move(path)),
-      chosen_(options.page),
+      options_(std::move(options)),
       input_(naming("read", path_, [&] { return Input(path_); })) {
-  if (!options.raw.empty()) check_raw(options.raw);
+  if (!options_.raw.empty()) check_raw(options_.raw);
+  if (options_.page && !options_.name.empty())
+    fail<InvalidArgument>("a page is chosen by number or by name, not both");
+  if (options_.page) chosen_ = {*options_.page};
   naming("read", path_, [&] {
-    format_ = options.raw.empty() ? &format_of(input_) : &raw_format();
-    decoder_ = options.raw.empty() ? format_->open(input_) : open_raw(input_, options.raw);
+    format_ = options_.raw.empty() ? &format_of(input_) : &raw_format();
+    if (!options_.name.empty()) find_named_pages();
+    decoder_ = open();
   });
 }
 
-Page Reader::chosen_page() {
-  std::optional<Page> page = decoder_->next_page();
-  if (page && page->planes > 1) fail("a frame of planar video is not one page; choose it with ffmpeg");
-  const auto about_all = [](const Metadata::Item& item) { return item.about_all_pages; };
-  bool described = page && std::ranges::any_of(page->metadata.items, about_all);
-  int index = 0;
-  for (; page && index != *chosen_; ++index) page = decoder_->next_page();
-  if (!page) fail("it has no page {}: there are {}, counted from 0", *chosen_, index);
-  if (std::exchange(page->count, 1) == 1) return *page;
-  described |= std::erase_if(page->metadata.items, about_all) != 0;
-  if (described) page->metadata.remarks.emplace_back("what describes the stack as a whole was left out");
-  return *page;
+std::unique_ptr<Decoder> Reader::open() {
+  return options_.raw.empty() ? format_->open(input_) : open_raw(input_, options_.raw);
+}
+
+void Reader::want(Wanted wanted) {
+  if (!chosen_.empty()) wanted.masks = wanted.previews = false;
+  decoder_->want(wanted);
+}
+
+void Reader::find_named_pages() {
+  if (format_->holds.video) fail("a video's frames have no names");
+  const std::unique_ptr<Decoder> decoder = open();
+  Notes names;
+  Notes matches;
+  std::optional<int> series;
+  int number = 0;
+  for (std::optional<Page> page; (page = decoder->next_page()); ++number) {
+    const Meaning& meaning = page->meaning();
+    const std::string versioned = fmt::format("{},{}", meaning.name, meaning.version);
+    if (!meaning.name.empty() && std::ranges::count(names, meaning.name) == 0) names.push_back(meaning.name);
+    if (!is_same_name(meaning.name, options_.name) && !is_same_name(versioned, options_.name)) continue;
+    if (std::exchange(series, meaning.series) != meaning.series)
+      matches.push_back(fmt::format("'{}' at page {}", versioned, number));
+    chosen_.push_back(number);
+  }
+  if (matches.size() > 1)
+    fail("several of its images are named {}: {}", options_.name, fmt::join(matches, ", "));
+  if (names.empty()) fail("it has no page named {}: its pages have only numbers", options_.name);
+  if (matches.empty()) fail("it has no page named {}, only {}", options_.name, fmt::join(names, ", "));
+}
+
+std::optional<Page> Reader::next_chosen_page() {
+  if (pages_seen_ > 0 && pages_seen_ - 1 == chosen_.back()) return std::nullopt;
+  std::optional<Page> page;
+  do {
+    page = decoder_->next_page();
+    if (!page) fail("it has no page {}: there are {}, counted from 0", chosen_.back(), pages_seen_);
+    if (page->planes > 1) fail("a frame of planar video is not one page; choose it with ffmpeg");
+  } while (!std::ranges::binary_search(chosen_, pages_seen_++));
+  if (std::exchange(page->count, std::ssize(chosen_)) == std::ssize(chosen_)) return page;
+  page->metadata.losses.emplace_back(other_pages);
+  decoder_->take_out(*page, chosen_.size() == 1);
+  return page;
 }
 
 std::optional<Page> Reader::next_stored_page() {
   const bool first = !std::exchange(started_, true);
-  if (chosen_) return first ? std::optional(chosen_page()) : std::nullopt;
-  std::optional<Page> page = decoder_->next_page();
+  std::optional<Page> page = chosen_.empty() ? decoder_->next_page() : next_chosen_page();
+  if (chosen_.empty() && page && page->numbered) ++pages_seen_;
   if (first && !page) fail("it holds no image");
   return page;
 }
@@ -74,7 +127,9 @@ std::optional<Page> Reader::next_page() {
   if (!page) return page;
   stored_ = {.size = page->size, .format = page->format, .orientation = page->orientation};
   describe_upright(*page);
+  calibrate_by_resolution(page->metadata);
   page->metadata.described = page->size;
+  page->metadata.source = path_;
   const PixelType type = page->format.type;
   if (page->full_scale == 0 && (type == PixelType::u8 || type == PixelType::u16)) {
     page->full_scale = static_cast<int>(highest_value(type));
@@ -96,13 +151,24 @@ void Reader::read_rows(int first, MutableView rows) {
 
 }  // namespace io
 
+std::vector<Plane> list_planes(const std::filesystem::path& path, const ReadOptions& options) {
+  io::Reader reader(path, options);
+  reader.want({.masks = true, .previews = true});
+  std::vector<Plane> planes;
+  while (const std::optional<io::Page> page = reader.next_page()) {
+    planes.push_back({page->numbered ? std::optional(reader.page_number()) : std::nullopt, page->size,
+                      page->format, page->meaning()});
+    if (page->count == 0 && std::ssize(planes) == page->planes) break;
+  }
+  return planes;
+}
+
 Image read_image(const std::filesystem::path& path, const ReadOptions& options, Metadata* metadata) {
   io::Reader reader(path, options);
   io::Page page = *reader.next_page();
   Image image = io::naming("read", path, [&] {
     if (page.count > 1) {
-      fail("it has {} pages, and one image is needed here; 'glconv filter --page N' takes one out",
-           page.count);
+      fail("it has {} pages, and one image is needed here; take one out first", page.count);
     }
     if (page.count == 0) fail("it is a video, and one image is needed here");
     return Image::uninitialized(page.size, page.format);

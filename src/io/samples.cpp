@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <limits>
 
 namespace glconv::io {
 namespace {
@@ -17,6 +18,16 @@ void widen(const std::byte* from, std::byte* to, std::size_t count) {
   }
 }
 
+template <class Stored, class Wide>
+void narrow(const std::byte* from, std::byte* to, std::size_t count) {
+  // The largest 64-bit integers round up to a double that is out of their range.
+  constexpr Stored highest = std::numeric_limits<Stored>::max();
+  std::transform(reinterpret_cast<const Wide*>(from), reinterpret_cast<const Wide*>(from) + count,
+                 reinterpret_cast<Stored*>(to), [](Wide value) {
+                   return value < static_cast<Wide>(highest) ? static_cast<Stored>(value) : highest;
+                 });
+}
+
 /// The first row with a type is the one written.
 constexpr std::array<SampleType, 12> types = {{
     {"u1", PixelType::u8, PixelType::u8},
@@ -27,10 +38,11 @@ constexpr std::array<SampleType, 12> types = {{
     {"f4", PixelType::f32, PixelType::f32},
     {"f8", PixelType::f64, PixelType::f64},
     {"b1", PixelType::u8, PixelType::u8},
-    {"i1", PixelType::u8, PixelType::i16, widen<std::int8_t, std::int16_t>},
-    {"u4", PixelType::i32, PixelType::f64, widen<std::uint32_t, double>},
-    {"i8", PixelType::f64, PixelType::f64, widen<std::int64_t, double>},
-    {"u8", PixelType::f64, PixelType::f64, widen<std::uint64_t, double>},
+    {"i1", PixelType::u8, PixelType::i16, widen<std::int8_t, std::int16_t>,
+     narrow<std::int8_t, std::int16_t>},
+    {"u4", PixelType::i32, PixelType::f64, widen<std::uint32_t, double>, narrow<std::uint32_t, double>},
+    {"i8", PixelType::f64, PixelType::f64, widen<std::int64_t, double>, narrow<std::int64_t, double>},
+    {"u8", PixelType::f64, PixelType::f64, widen<std::uint64_t, double>, narrow<std::uint64_t, double>},
 }};
 
 }  // namespace

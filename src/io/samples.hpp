@@ -14,6 +14,8 @@ struct SampleType {
   PixelType carrier;
   PixelType type;
   void (*convert)(const std::byte*, std::byte*, std::size_t) = nullptr;
+  /// Undoes `convert`.
+  void (*narrow)(const std::byte*, std::byte*, std::size_t) = nullptr;
 
   /// Null if there is none.
   static const SampleType* find(std::string_view code);

@@ -135,6 +135,11 @@ class VideoDecoder final : public Decoder {
     if (is_integer(layout.format.type)) page.full_scale = (1 << layout.bits) - 1;
     if (plane_ > 0) page.neutral = plane_ == 3 ? page.full_scale : 1 << (layout.bits - 1);
     if (plane_ == 0 && stream_.parameters) describe_frame(page.metadata);
+    Meaning& meaning = page.meaning();
+    if (layout.planes > 1) meaning.axes = {{Axis::Kind::channel, layout.planes, plane_}};
+    if (plane_ == 1 || plane_ == 2)
+      std::tie(meaning.subsampling, meaning.picture_size) = std::pair(layout.chroma_cell, stream_.size);
+    if (has_fields_) meaning.mosaic = {1, 2};
     plane_ = (plane_ + 1) % layout.planes;
     const std::size_t bytes = page.size.area() * page.format.pixel_bytes();
     start_ = std::exchange(next_, next_ + bytes);
@@ -166,12 +171,16 @@ class VideoDecoder final : public Decoder {
     if (!line.starts_with(frame_magic)) fail("bad Y4M data: a frame does not start with FRAME");
     metadata.add(Kind::video_header, *stream_.parameters, stream_item);
     metadata.add(Kind::video_header, line, frame_item);
-    const auto words = split_words(*stream_.parameters, " ");
-    if (std::ranges::any_of(
-            words, [](std::string_view word) { return word == "It" || word == "Ib" || word == "Im"; })) {
-      metadata.remarks.emplace_back(
-          "the video is interlaced, and its two fields were filtered as one picture");
-    }
+    const auto says = [](std::string_view parameters, auto matches) {
+      return std::ranges::any_of(split_words(parameters, " "), matches);
+    };
+    // In mixed video, a frame's second letter says whether its fields were taken at different times.
+    const bool is_mixed = says(*stream_.parameters, [](std::string_view word) { return word == "Im"; });
+    has_fields_ =
+        is_mixed
+            ? !says(line,
+                    [](std::string_view word) { return word.size() > 2 && word[0] == 'I' && word[2] == 'p'; })
+            : says(*stream_.parameters, [](std::string_view word) { return word == "It" || word == "Ib"; });
   }
 
   Input& input_;
@@ -179,6 +188,7 @@ class VideoDecoder final : public Decoder {
   Stream stream_;
   std::uint64_t start_ = 0;
   int plane_ = 0;
+  bool has_fields_ = false;
 };
 
 class VideoEncoder final : public Encoder {
@@ -189,7 +199,7 @@ class VideoEncoder final : public Encoder {
     const int plane = static_cast<int>(pages_ % page.planes);
     if (plane == 0) frame_ = page.size;
     if (page.planes > 1 && growth_of(page) != Size{} && plane > 0 && page.size != frame_) {
-      fail("subsampled chroma cannot change size with its luma; use --shape same, or 4:4:4 video");
+      fail("subsampled chroma cannot change size with its luma; use the shape 'same', or 4:4:4 video");
     }
     if (y4m_ && pages_ == 0) start_stream(page);
     if (y4m_ && plane == 0)
@@ -206,7 +216,7 @@ class VideoEncoder final : public Encoder {
     }
     const std::string_view parameters = page.metadata.find(Kind::video_header, stream_item);
     if (parse_y4m(parameters).layout.format != page.format)
-      fail("Y4M keeps its input's depth; leave out --out-type");
+      fail("Y4M keeps its input's depth, so no other type can be asked for");
     output_.write(fmt::format("{} W{} H{}{}\n", y4m_magic, page.size.width, page.size.height, parameters));
   }
 

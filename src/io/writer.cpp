@@ -1,12 +1,12 @@
 #include "io/writer.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 
 #include "core/values.hpp"
 #include "io/formats.hpp"
+#include "io/upkeep.hpp"
 
 namespace glconv {
 namespace io {
@@ -25,22 +25,10 @@ void drop_repeats(Notes& notes) {
   }
 }
 
-void note_lost_metadata(const Metadata& metadata, const FileFormat& format, Notes& notes) {
-  constexpr std::array titles = {"ICC profile", "EXIF data",   "XMP data",
-                                 "IPTC data",   "description", "PNG text and colour chunks",
-                                 "TIFF tags",   "FITS header", "OpenEXR attributes",
-                                 "video header"};
-  Notes lost;
-  if (metadata.resolution && !format.holds.resolution) lost.emplace_back("pixel size");
-  for (const Metadata::Item& item : metadata.items) {
-    if (std::ranges::count(format.holds.metadata, item.kind) == 0) {
-      lost.emplace_back(titles.at(static_cast<std::size_t>(item.kind)));
-    }
-  }
-  drop_repeats(lost);
-  if (!lost.empty())
-    notes.push_back(fmt::format("{} cannot hold the input's {}", format.title, fmt::join(lost, ", ")));
-  notes.insert(notes.end(), metadata.remarks.begin(), metadata.remarks.end());
+void refuse_losses(Notes losses) {
+  drop_repeats(losses);
+  if (!losses.empty())
+    fail("it is the input, and replacing it would lose {}; write to another file", fmt::join(losses, "; "));
 }
 
 }  // namespace
@@ -63,7 +51,7 @@ void Writer::open(const Page& first) {
   format_ =
       named_ != nullptr ? named_ : &exact_format(first.format.with(stored_type(first, nullptr, options_)));
   output_.emplace(path_, format_->patches);
-  encoder_ = format_->create({*output_, options_, notes_});
+  encoder_ = format_->create(sink());
 }
 
 void Writer::check_room(const Page& page) const {
@@ -71,21 +59,46 @@ void Writer::check_room(const Page& page) const {
   if (page.planes > 1 && !format_->holds.video)
     fail("{} cannot hold planar video; write .y4m or .raw", format_->title);
   if (page.count != 1 && !format_->holds.pages) {
-    fail("{} holds one image, and the input has {} pages; write .tif, or choose one with --page",
-         format_->title, page.count == 0 ? "many" : std::to_string(page.count));
+    fail("{} holds one image, and the input has {} pages; write .tif, or choose one page", format_->title,
+         page.count == 0 ? "many" : std::to_string(page.count));
   }
 }
 
-Format Writer::add_page(Page page) {
+void Writer::take_reports(const Metadata& metadata) {
+  if (!replaces_source_) replaces_source_ = replaces(path_, metadata.source);
+  notes_.insert(notes_.end(), metadata.remarks.begin(), metadata.remarks.end());
+  losses_.insert(losses_.end(), metadata.losses.begin(), metadata.losses.end());
+}
+
+void Writer::check_losses() {
+  drop_repeats(notes_);
+  drop_repeats(losses_);
+  if (replaces_source_.value_or(false)) refuse_losses(losses_);
+}
+
+Page Writer::add_page(Page page) {
   naming("write", path_, [&] {
     if (!encoder_) open(page);
     check_room(page);
+    framing_ = Framing::plan(page, *format_);
+    const bool had_alpha = page.format.alpha;
     conversion_ = Conversion::plan(page, *format_, options_, notes_);
-    note_lost_metadata(page.metadata, *format_, notes_);
+    if (had_alpha && !page.format.alpha) losses_.emplace_back("its alpha");
+    fit_metadata(page, *format_, sink());
+    take_reports(page.metadata);
     encoder_->add_page(page);
-    drop_repeats(notes_);
+    check_losses();
   });
-  return conversion_.output;
+  return page;
+}
+
+void Writer::skip_page(const Page& page) {
+  naming("write", path_, [&] {
+    if (!encoder_) open(page);
+    take_reports(page.metadata);
+    encoder_->skip_page(page);
+    check_losses();
+  });
 }
 
 void Writer::encode(ImageView rows) {
@@ -102,7 +115,8 @@ void Writer::write_rows(ImageView rows) {
   const int step = static_cast<int>(std::max<std::size_t>((std::size_t{16} << 20) / rows.row_bytes(), 1));
   naming("write", path_, [&] {
     for (int y = 0; y < rows.height(); y += step) {
-      encode(rows.region({0, y, rows.width(), std::min(step, rows.height() - y)}));
+      framing_.pass(rows.region({0, y, rows.width(), std::min(step, rows.height() - y)}),
+                    [this](ImageView framed) { encode(framed); });
     }
   });
 }
@@ -110,11 +124,12 @@ void Writer::write_rows(ImageView rows) {
 Notes Writer::finish() {
   naming("write", path_, [&] {
     encoder_->finish();
+    check_losses();
     output_->commit();
   });
   if (clipped_ != 0) {
     notes_.push_back(fmt::format(
-        "{} {} clipped to the range of {}; a float file such as .npy, or --scale and --offset, can keep {}",
+        "{} {} clipped to the range of {}; a float file such as .npy, or a scale and an offset, can keep {}",
         clipped_, clipped_ == 1 ? "value" : "values",
         conversion_.highest ? fmt::format("0-{}", *conversion_.highest) : to_string(conversion_.output.type),
         clipped_ == 1 ? "it" : "them"));
@@ -125,10 +140,20 @@ Notes Writer::finish() {
 
 }  // namespace io
 
+void check_replacement(const std::filesystem::path& path, const Metadata& metadata) {
+  if (io::replaces(path, metadata.source))
+    io::naming("write", path, [&] { io::refuse_losses(metadata.losses); });
+}
+
 std::vector<std::string> write_image(const std::filesystem::path& path, ImageView image,
                                      const WriteOptions& options, const Metadata& metadata) {
   io::Writer writer(path, options);
-  writer.add_page({image.size(), image.format(), metadata});
+  io::Page page{image.size(), image.format(), metadata};
+  // The caller may have made anything of the image that the metadata came with.
+  page.meaning().role = Role::picture;
+  std::vector<Layer>& layers = page.meaning().layers;
+  if (!layers.empty() && layers.back().first + layers.back().count != image.channels()) layers.clear();
+  writer.add_page(std::move(page));
   writer.write_rows(image);
   return writer.finish();
 }

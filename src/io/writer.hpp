@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/conversion.hpp"
+#include "io/framing.hpp"
 
 namespace glconv::io {
 
@@ -16,8 +17,10 @@ class Writer {
   /// counted. It may be called while another thread writes.
   PixelType row_type(const Page& page) const;
 
-  /// Returns the format that the page is stored in.
-  Format add_page(Page page);
+  /// Returns the page as it is stored.
+  Page add_page(Page page);
+  /// For a page that the output goes without.
+  void skip_page(const Page& page);
   /// The next rows from the top, of any type.
   void write_rows(ImageView rows);
   /// Returns a line about each thing that the file could not hold.
@@ -26,6 +29,9 @@ class Writer {
 
  private:
   void open(const Page& first);
+  Sink sink() { return {*output_, options_, notes_, losses_}; }
+  void take_reports(const Metadata& metadata);
+  void check_losses();
   void check_room(const Page& page) const;
   void encode(ImageView rows);
 
@@ -35,7 +41,10 @@ class Writer {
   const FileFormat* format_ = nullptr;
   std::optional<Output> output_;
   Notes notes_;
+  Notes losses_;
+  std::optional<bool> replaces_source_;
   std::unique_ptr<Encoder> encoder_;
+  Framing framing_;
   Conversion conversion_;
   std::int64_t clipped_ = 0;
 };

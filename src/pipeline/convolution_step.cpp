@@ -46,6 +46,24 @@ std::optional<Reach> ConvolutionStep::reach() const {
                options_.border.mode == BorderMode::wrap};
 }
 
+std::optional<LinearStep> ConvolutionStep::linear() const {
+  const Kernel taps = options_.correlate ? kernel_ : kernel_.flipped();
+  const auto copied = [](std::span<const double> values) {
+    return std::vector(values.begin(), values.end());
+  };
+  std::vector<double> scaled = taps.is_pair() ? copied(taps.column_factor()) : taps.weights();
+  for (double& weight : scaled) weight *= options_.scale;
+  const ColorMode color = options_.color;
+  return LinearStep{
+      taps.is_pair() ? Kernel::separable(scaled, copied(taps.row_factor())) : Kernel(taps.size(), scaled),
+      geometry_.origin.x,
+      geometry_.origin.y,
+      {geometry_.growth.x, geometry_.growth.y},
+      options_.border,
+      options_.offset,
+      color == ColorMode::weighted || color == ColorMode::luma || color == ColorMode::first};
+}
+
 StepPtr ConvolutionStep::fused_with(const Step& next) const {
   const auto* step = dynamic_cast<const ToneStep*>(&next);
   if (step == nullptr || !step->can_fuse() || result_type_) return nullptr;

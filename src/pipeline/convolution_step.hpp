@@ -15,6 +15,7 @@ class ConvolutionStep final : public Step {
   std::optional<Reach> reach() const override;
   bool spreads_first_channel() const override { return options_.color == ColorMode::first; }
   std::optional<PixelType> result_type() const override { return result_type_; }
+  std::optional<LinearStep> linear() const override;
   StepPtr fused_with(const Step& next) const override;
   /// The same step after this tone, or null if its loads cannot take that on.
   StepPtr loading_through(const Tone& tone) const;

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "ops/blur/problem.hpp"
 #include "pipeline/convolution_step.hpp"
+#include "pipeline/lattice.hpp"
 
 namespace glconv {
 
@@ -57,6 +58,19 @@ Gaze LiveGaze::get() const { return state_->get(); }
 namespace pipeline {
 namespace {
 
+Image sigmas_on(const Lattice& lattice, Gaze gaze) {
+  Image sigmas = Image::uninitialized(lattice.size, {PixelType::f32});
+  for (int y = 0; y < sigmas.height(); ++y) {
+    for (int x = 0; x < sigmas.width(); ++x) {
+      const double distance = std::hypot(lattice.x + x * lattice.cell.width - gaze.x,
+                                         lattice.y + y * lattice.cell.height - gaze.y);
+      sigmas.set(x, y, 0,
+                 std::min<double>(gaze.slope * std::max(distance - gaze.radius, 0.0), gaze.max_sigma));
+    }
+  }
+  return sigmas;
+}
+
 class BlurStep final : public Step {
  public:
   BlurStep(LiveGaze gaze, std::vector<SideImage> map, double map_scale)
@@ -74,6 +88,21 @@ class BlurStep final : public Step {
   }
   std::optional<Reach> reach() const override { return std::nullopt; }
   std::span<const SideImage> side_images() const override { return map_; }
+
+  // The blur is round on the lattice, so on an oblong cell it can only have the right area.
+  StepPtr on_lattice(const Lattice& lattice) const override {
+    const double cell = std::sqrt(lattice.cell.area());
+    if (!map_.empty()) {
+      output_size(lattice.picture);
+      return std::make_shared<BlurStep>(gaze_, std::vector{sampled(map_[0], lattice)}, map_scale_ / cell);
+    }
+    Gaze gaze = gaze_.get();
+    if (lattice.cell.width != lattice.cell.height)
+      return std::make_shared<BlurStep>(gaze, std::vector<SideImage>{sigmas_on(lattice, gaze)}, 1 / cell);
+    gaze = {static_cast<float>((gaze.x - lattice.x) / cell), static_cast<float>((gaze.y - lattice.y) / cell),
+            static_cast<float>(gaze.radius / cell), gaze.slope, static_cast<float>(gaze.max_sigma / cell)};
+    return std::make_shared<BlurStep>(gaze, map_, map_scale_);
+  }
 
   void prepare(tuner::Solver& solver) const override { static_cast<blur::Solver&>(solver).set(widths()); }
   std::unique_ptr<tuner::Problem> problem(Format input, PixelType output, Size size) const override {

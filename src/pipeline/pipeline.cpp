@@ -144,6 +144,35 @@ Format Pipeline::output_format(Format input) const {
 
 std::optional<Reach> Pipeline::reach() const { return pipeline::total_reach(state_->recipe().steps()); }
 
+std::optional<std::vector<LinearStep>> Pipeline::linear_steps() const {
+  if (is_in_linear_light()) return std::nullopt;
+  std::vector<LinearStep> all;
+  for (const pipeline::StepPtr& step : state_->recipe().steps()) {
+    std::optional<LinearStep> linear = step->linear();
+    if (!linear) return std::nullopt;
+    all.push_back(std::move(*linear));
+  }
+  return all;
+}
+
+Pipeline Pipeline::on_lattice(const Lattice& lattice) const {
+  const pipeline::Recipe& whole = state_->recipe();
+  Pipeline scaled(*this);
+  pipeline::Recipe& recipe = scaled.state_->changed_recipe() = {};
+  recipe.intermediate_type = whole.intermediate_type;
+  scaled.linear_light(whole.linear_light, whole.white);
+  Lattice here = lattice;
+  for (const pipeline::StepPtr& step : whole.steps()) {
+    const pipeline::StepPtr moved = step->on_lattice(here);
+    recipe.append(moved ? moved : step);
+    const Size size = recipe.steps().back()->output_size(here.size);
+    here.picture.width += (size.width - here.size.width) * here.cell.width;
+    here.picture.height += (size.height - here.size.height) * here.cell.height;
+    here.size = size;
+  }
+  return scaled;
+}
+
 namespace {
 
 void check_output(const Pipeline& pipeline, const Surface& input, const Surface& output) {

@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "glconv/pixel.hpp"
 #include "ops/pixel/problem.hpp"
+#include "pipeline/lattice.hpp"
 #include "pipeline/tone_step.hpp"
 
 namespace glconv {
@@ -38,6 +39,13 @@ class MaskedStep final : public Step {
   std::optional<Reach> reach() const override { return std::nullopt; }
   bool runs_in_groups() const override { return false; }
   std::span<const SideImage> side_images() const override { return images_; }
+
+  StepPtr on_lattice(const Lattice& lattice) const override {
+    output_size(lattice.picture);
+    std::vector<SideImage> images = images_;
+    for (SideImage& image : images) image = sampled(image, lattice);
+    return std::make_shared<MaskedStep>(std::move(images), value_);
+  }
 
   std::unique_ptr<tuner::Problem> problem(Format input, PixelType output, Size size) const override {
     return std::make_unique<pixel::Problem>(spec(input, output), size);

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "ops/user/problem.hpp"
+#include "pipeline/lattice.hpp"
 #include "pipeline/step.hpp"
 #include "tune/device_state.hpp"
 
@@ -47,6 +48,14 @@ class ShaderStep final : public Step {
   bool has_reference() const override { return false; }
   std::span<const SideImage> side_images() const override {
     return options_.second ? std::span(&*options_.second, 1) : std::span<const SideImage>();
+  }
+
+  /// A second image of another size, such as a table of colours, is not a map of the picture.
+  StepPtr on_lattice(const Lattice& lattice) const override {
+    if (!options_.second || options_.second->size() != lattice.picture) return nullptr;
+    auto step = std::make_shared<ShaderStep>(*this);
+    step->options_.second = sampled(*options_.second, lattice);
+    return step;
   }
 
   std::unique_ptr<tuner::Problem> problem(Format input, PixelType output, Size size) const override {

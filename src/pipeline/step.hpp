@@ -44,6 +44,11 @@ class Step {
   /// Its solver's inputs after the first.
   virtual std::span<const SideImage> side_images() const { return {}; }
 
+  /// Nothing unless it is a convolution, or a scaling that does not round.
+  virtual std::optional<LinearStep> linear() const { return std::nullopt; }
+  /// The step as it works on a lattice of the picture that it was made for, or null if it is the same.
+  virtual StepPtr on_lattice(const Lattice& /*lattice*/) const { return nullptr; }
+
   /// One step that does this and then `next`, or null.
   virtual StepPtr fused_with(const Step& /*next*/) const { return nullptr; }
 

@@ -45,6 +45,11 @@ Range ToneStep::range(Range input, Format format) const {
   return {stored(range.low), stored(range.high)};
 }
 
+std::optional<LinearStep> ToneStep::linear() const {
+  if (tone_.curve != Curve::none || (type_ && is_integer(*type_))) return std::nullopt;
+  return LinearStep{.taps = Kernel::separable({tone_.scale}, {1}), .offset = tone_.offset};
+}
+
 bool ToneStep::can_fuse() const {
   const auto is_tame = [](double value) { return std::abs(value) < 1e10; };
   return arithmetic_type(format_.type) == PixelType::f32 &&

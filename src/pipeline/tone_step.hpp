@@ -15,6 +15,7 @@ class ToneStep final : public Step {
   std::optional<PixelType> result_type() const override { return type_; }
   Range range(Range input, Format format) const override;
   std::optional<Reach> reach() const override { return Reach(); }
+  std::optional<LinearStep> linear() const override;
   StepPtr fused_with(const Step& next) const override;
   std::unique_ptr<tuner::Problem> problem(Format input, PixelType output, Size size) const override;
   std::optional<tuner::Expectation> expect(std::span<const Image> inputs, PixelType output) const override;

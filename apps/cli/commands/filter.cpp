@@ -5,6 +5,7 @@
 #include "cli/file_jobs.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
+#include "cli/page_option.hpp"
 #include "cli/progress.hpp"
 #include "cli/run_options.hpp"
 #include "cli/steps.hpp"
@@ -14,6 +15,7 @@ namespace glconv::cli {
 namespace {
 
 const char* verdict(const RunReport& run) {
+  if (run.steps.empty()) return "";
   if (std::ranges::all_of(run.steps, &StepReport::validated)) return "; matches the reference";
   return std::ranges::any_of(run.steps, &StepReport::validated)
              ? "; a --shader has no reference, but the other steps match theirs"
@@ -26,8 +28,7 @@ class Filter : public Command {
  public:
   void define(const Arguments& arguments) override {
     files_.define(arguments);
-    arguments.option({"--page", "N", "Take only this page of a stack, counting from 0"}, read_.page,
-                     to_integer);
+    define_page(arguments, read_);
     arguments.option(
         {"--raw", "WxH:FORMAT", "The input is video frames with no header, as in 1920x1080:rgb24"},
         read_.raw);
@@ -45,7 +46,9 @@ class Filter : public Command {
     Pipeline pipeline(device, run_.plan());
     steps_.append_to(pipeline);
     pipeline.verify(verify_);
-    FileFilter filter(std::move(pipeline), {read_, destination_.options()});
+    WriteOptions write = destination_.options();
+    write.result_of = results_of(jobs);
+    FileFilter filter(std::move(pipeline), {read_, std::move(write)});
     files_.create_folder();
 
     Json::Array reports(jobs.size());
@@ -78,10 +81,10 @@ class Filter : public Command {
   Json report_success(const FileJob& job, const Device& device, const FileReport& report) {
     const std::string name = output_name(job.output);
     for (const StepReport& step : report.run.steps) run_.announce_fallback(device, step);
-    say(fmt::format("{}: {}{} {}, by {}{}", name,
-                    report.pages > 1 ? fmt::format("{} images of ", report.pages) : "",
-                    to_string(report.size), to_string(report.format), describe(report.run),
-                    verify_ ? verdict(report.run) : ""));
+    say(fmt::format(
+        "{}: {}{} {}{}{}", name, report.pages > 1 ? fmt::format("{} images of ", report.pages) : "",
+        to_string(report.size), to_string(report.format),
+        report.run.steps.empty() ? "" : ", by " + describe(report.run), verify_ ? verdict(report.run) : ""));
     for (const std::string& note : report.notes) say(fmt::format("{}: {}", name, note));
     return paths_of(job)
         .append(to_json(report.size, report.format))

@@ -6,6 +6,7 @@
 #include "cli/destination.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
+#include "cli/page_option.hpp"
 #include "cli/run_options.hpp"
 #include "glconv/pixel.hpp"
 
@@ -38,7 +39,7 @@ class PixelCommand : public Command {
  public:
   void define(const Arguments& arguments) final {
     define_own(arguments);
-    arguments.option({"--page", "N", "Take this page of a stack, counting from 0"}, read_.page, to_integer);
+    define_page(arguments, read_);
     destination_.define(arguments);
     define_verify(arguments, verify_);
     define_json(arguments, json_);
@@ -89,12 +90,17 @@ class PixelCommand : public Command {
   }
 
   /// The results get the metadata of the file that was read last.
-  Image read(const std::string& path) { return read_image(path, read_, &metadata); }
+  Image read(const std::string& path) {
+    Image image = read_image(path, read_, &metadata);
+    for (const std::string& output : outputs) check_replacement(output, metadata);
+    return image;
+  }
 
   /// For results with other channels, which a colour profile or a description would not fit.
   void keep_only_pixel_size() {
     metadata.items.clear();
     metadata.colors = Metadata::Colors::usual;
+    metadata.meaning = {};
   }
 
   PixelType type_for(PixelType input, PixelType result) const {
@@ -241,6 +247,7 @@ class Convert : public PixelCommand {
         type_for(own, count_clipped(limits, own, scale_, offset_) > 0 ? PixelType::f32 : own);
     Image result = Image::uninitialized(input.size(), input.format().with(type));
     ops.convert(input, result, scale_, offset_);
+    metadata.gain = scale_;
     clipped = count_clipped(input, type, scale_, offset_);
     if (scale_ == 1 && is_integer(type) && !is_integer(own))
       say(fmt::format("{} values were rounded to {}, not rescaled", to_string(own), to_string(type)));

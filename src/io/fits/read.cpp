@@ -5,8 +5,9 @@
 #include <array>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "io/fits/fits.hpp"
 
 namespace glconv::io::fits {
@@ -24,11 +25,12 @@ void call(Function function, Arguments... arguments) {
   fail("bad FITS data: {}", text.data());
 }
 
-bool is_about_storage(std::string_view card) {
-  constexpr std::array names = {"SIMPLE", "XTENSION", "BITPIX",   "EXTEND",  "PCOUNT",  "GCOUNT",  "BZERO",
-                                "BSCALE", "BLANK",    "CHECKSUM", "DATASUM", "DATAMIN", "DATAMAX", "END"};
-  const std::string_view name = trim(card.substr(0, 8));
-  return name.starts_with("NAXIS") || std::ranges::count(names, name) != 0;
+void erase_storage_cards(Header& header) {
+  constexpr std::array names = {"SIMPLE", "XTENSION", "BITPIX",   "EXTEND",  "PCOUNT",   "GCOUNT",  "BZERO",
+                                "BSCALE", "BLANK",    "CHECKSUM", "DATASUM", "ZHECKSUM", "ZDATASUM"};
+  for (const std::string& key : header.keys()) {
+    if (key.starts_with("NAXIS") || std::ranges::count(names, key) != 0) header.erase(key);
+  }
 }
 
 class FitsDecoder final : public Decoder {
@@ -42,6 +44,7 @@ class FitsDecoder final : public Decoder {
     call(ffomem, &file, "input", READONLY, &memory_, &memory_bytes_, 0, nullptr);
     file_.reset(file);
     list_images();
+    settle_roles();
   }
 
   std::optional<Page> next_page() override {
@@ -52,11 +55,37 @@ class FitsDecoder final : public Decoder {
       plane_ = 0;
       call(ffmahd, file_.get(), current_->number, nullptr);
       find_type();
-      read_cards();
     }
-    Page page{.size = current_->size, .format = {type_}, .count = pages_};
-    describe(page.metadata);
+    Page page{.size = current_->size,
+              .format = {type_},
+              .count = pages_,
+              .storage = {stored_},
+              .rank = current_->is_row ? 1 : 0};
+    describe(page);
     return page;
+  }
+
+  void take_out(Page& page, bool alone) override {
+    Metadata& metadata = page.metadata;
+    const bool from_cube = alone && current_->planes > 1;
+    std::erase_if(metadata.items, [&](const Metadata::Item& item) {
+      return from_cube || item.name == before_item || item.name == after_item;
+    });
+    if (from_cube) {
+      Header header = current_->header;
+      describe_plane(header, page.meaning().axes);
+      metadata.add(Kind::fits_header, header.cards(), cards_item);
+    }
+    const bool has_empty_primary = Header(units_[0]).number("NAXIS") == 0;
+    if (has_empty_primary) metadata.add(Kind::fits_header, units_[0], before_item);
+    std::size_t kept = has_empty_primary ? 2 : 1;
+    for (std::size_t i = 1; i < units_.size() && (alone || plane_ == 0); ++i) {
+      if (!refers_to(current_->header, Header(units_[i]))) continue;
+      metadata.add(Kind::fits_header, units_[i], after_item);
+      ++kept;
+    }
+    if (kept < units_.size() && (alone || plane_ == 0))
+      page.remark("the file's other images and tables were left out");
   }
 
   void read_rows(int first, MutableView rows) override {
@@ -77,8 +106,10 @@ class FitsDecoder final : public Decoder {
     int number = 0;
     Size size;
     std::int64_t planes = 1;
-    std::string axes;
-    std::string_view before;
+    std::vector<std::int64_t> lengths;
+    bool is_row = false;
+    Header header;
+    Meaning meaning;
   };
   struct Close {
     void operator()(fitsfile* file) const {
@@ -107,8 +138,9 @@ class FitsDecoder final : public Decoder {
       if (lengths.at(axis) < 0 || lengths.at(axis) > (1 << 24) / unit.planes)
         fail("it claims more than the limit of 16777216 planes");
       unit.planes *= lengths.at(axis);
-      unit.axes += fmt::format("{} ", lengths.at(axis));
+      unit.lengths.push_back(lengths.at(axis));
     }
+    unit.is_row = axes == 1;
     const double bytes = static_cast<double>(unit.size.area()) * unit.planes * std::abs(bits) / 8;
     if (!is_compressed() && data_start + bytes > file_bytes_) fail_truncated();
     return unit;
@@ -116,7 +148,7 @@ class FitsDecoder final : public Decoder {
 
   void list_images() {
     const std::string_view bytes = bytes_;
-    std::size_t others_start = 0;
+    const Header primary(bytes);
     LONGLONG end = 0;
     for (int number = 1; number == 1 || bytes.substr(end).starts_with("XTENSION"); ++number) {
       int kind = 0;
@@ -125,16 +157,38 @@ class FitsDecoder final : public Decoder {
       call(ffmahd, file_.get(), number, &kind);
       call(ffghadll, file_.get(), &start, &data_start, &end);
       if (end <= start || end > std::ssize(bytes)) fail_truncated();
+      units_.push_back(bytes.substr(start, end - start));
       std::optional<Unit> unit = current_image(kind, data_start);
       if (!unit) continue;
       unit->number = number;
-      unit->before = bytes.substr(others_start, start - others_start);
-      others_start = end;
+      unit->header = read_header();
+      unit->meaning = meaning_of(unit->header, primary, unit->lengths);
+      unit->meaning.series = static_cast<int>(images_.size());
+      if (number == 1 && unit->meaning.name.empty()) unit->meaning.name = "PRIMARY";
       pages_ += unit->planes;
       images_.push_back(std::move(*unit));
     }
     if (images_.empty()) fail("it holds only tables, and no image");
-    after_ = bytes.substr(others_start, end - others_start);
+    has_trailer_ = is_more_than_padding(bytes.substr(end));
+  }
+
+  /// Some roles show only beside the file's other images.
+  void settle_roles() {
+    const auto is_picture = [](const Unit& unit) { return unit.meaning.role == Role::picture; };
+    // In a file of nothing but a mask, that is what the user wants filtered.
+    if (std::ranges::none_of(images_, is_picture)) images_[0].meaning.role = Role::picture;
+    const bool has_plane =
+        std::ranges::any_of(images_, [&](const Unit& unit) { return is_picture(unit) && !unit.is_row; });
+    for (Unit& unit : images_) {
+      if (is_picture(unit) && unit.is_row && has_plane) unit.meaning.role = Role::lookup_table;
+    }
+    for (Unit& unit : images_) {
+      if (is_picture(unit)) continue;
+      const auto picture = std::ranges::find_if(
+          images_, [&](const Unit& other) { return is_picture(other) && other.size == unit.size; });
+      unit.meaning.on_picture_grid = picture != images_.end() && !is_distortion_table(unit.header);
+      unit.meaning.mosaic = unit.meaning.on_picture_grid ? picture->meaning.mosaic : Size{1, 1};
+    }
   }
 
   std::optional<double> keyword(const char* name) const {
@@ -152,6 +206,13 @@ class FitsDecoder final : public Decoder {
     // Asked to look for blanks among plain floats, CFITSIO would also turn infinities into NaN.
     has_blanks_ = bits > 0 ? keyword("BLANK") || keyword("ZBLANK") : is_compressed();
     const bool whole = bits > 0 && !has_blanks_ && keyword("BSCALE").value_or(1) == 1;
+    const bool is_unsigned = zero == std::ldexp(1.0, bits - 1);
+    stored_ = !whole ? nullptr
+                     : SampleType::find(bits == 8 && zero == -128   ? "i1"
+                                        : bits == 32 && is_unsigned ? "u4"
+                                        : bits == 64 && zero == 0   ? "i8"
+                                        : bits == 64 && is_unsigned ? "u8"
+                                                                    : "");
     if (whole && bits == 8 && (zero == 0 || zero == -128)) {
       type_ = zero == 0 ? PixelType::u8 : PixelType::i16;
     } else if (whole && bits == 16 && (zero == 0 || zero == 32768)) {
@@ -163,26 +224,33 @@ class FitsDecoder final : public Decoder {
     }
   }
 
-  void read_cards() {
+  Header read_header() const {
     char* text = nullptr;
     int count = 0;
     // For a compressed image, this is the header of the image inside.
     call(ffcnvthdr2str, file_.get(), 0, nullptr, 0, &text, &count);
-    const std::string header = text;
+    Header header(text);
     call(fffree, text);
-    cards_.clear();
-    for (std::size_t at = 0; at + card_bytes <= header.size(); at += card_bytes) {
-      const std::string_view card = std::string_view(header).substr(at, card_bytes);
-      if (!is_about_storage(card)) cards_ += card;
-    }
+    erase_storage_cards(header);
+    return header;
   }
 
-  void describe(Metadata& metadata) const {
-    metadata.add(Kind::fits_header, cards_, cards_item);
-    metadata.add(Kind::fits_header, current_->axes, axes_item, true);
+  void describe(Page& page) const {
+    Metadata& metadata = page.metadata;
+    page.meaning() = current_->meaning;
+    page.meaning().axes = placed(current_->meaning.axes, plane_);
+    metadata.add(Kind::fits_header, current_->header.cards(), cards_item);
+    metadata.add(Kind::fits_header, fmt::format("{}", fmt::join(current_->lengths, " ")), axes_item, true);
     if (plane_ > 0) return;
-    metadata.add(Kind::fits_header, current_->before, before_item, images_read_ > 1);
-    if (images_read_ == images_.size()) metadata.add(Kind::fits_header, after_, after_item, true);
+    if (has_trailer_) page.lose("the data after its last unit");
+    const std::size_t own = current_->number - 1;
+    const Role role = current_->meaning.role;
+    if (role != Role::picture && role != Role::uncertainty)
+      metadata.add(Kind::fits_header, units_[own], stored_item);
+    for (std::size_t i = images_read_ > 1 ? images_[images_read_ - 2].number : 0; i < own; ++i)
+      metadata.add(Kind::fits_header, units_[i], before_item);
+    for (std::size_t i = own + 1; images_read_ == images_.size() && i < units_.size(); ++i)
+      metadata.add(Kind::fits_header, units_[i], after_item);
   }
 
   std::uint64_t file_bytes_;
@@ -192,13 +260,14 @@ class FitsDecoder final : public Decoder {
   std::size_t memory_bytes_ = 0;
   std::unique_ptr<fitsfile, Close> file_;
   std::vector<Unit> images_;
-  std::string_view after_;
-  std::string cards_;
+  std::vector<std::string_view> units_;
+  bool has_trailer_ = false;
   std::int64_t pages_ = 0;
   std::size_t images_read_ = 0;
   const Unit* current_ = nullptr;
   std::int64_t plane_ = 0;
   PixelType type_ = PixelType::f32;
+  const SampleType* stored_ = nullptr;
   bool has_blanks_ = false;
 };
 

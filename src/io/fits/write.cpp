@@ -1,6 +1,6 @@
 // A FITS image is cards of text and then big-endian values, so it is written as it comes, which CFITSIO can
 // do only to a file that it opens by name.
-#include <array>
+#include <algorithm>
 
 #include "core/numbers.hpp"
 #include "core/text.hpp"
@@ -10,43 +10,33 @@
 namespace glconv::io {
 namespace {
 
-using fits::card_bytes;
+using fits::Header;
+using Lengths = std::vector<std::int64_t>;
 
-template <class Value>
-std::string card(std::string_view name, const Value& value, std::string_view comment = "") {
-  return fmt::format("{:<80.80}",
-                     fmt::format("{:<8}= {:>20}{}{}", name, value, comment.empty() ? "" : " ", comment));
+const SampleType& sample_type_of(const Page& page) {
+  return page.storage.type != nullptr && page.storage.type->narrow != nullptr
+             ? *page.storage.type
+             : SampleType::of(page.format.type);
 }
 
-/// Moves the reference pixels of the world coordinates with the picture, where the result is larger or
-/// smaller.
-std::string moved_cards(std::string cards, Size growth) {
-  for (std::size_t at = 0; at + card_bytes <= cards.size(); at += card_bytes) {
-    const std::string old = cards.substr(at, card_bytes);
-    const int by = old.starts_with("CRPIX1") ? growth.width : old.starts_with("CRPIX2") ? growth.height : 0;
-    const std::size_t slash = std::min(old.find('/', 10), old.size());
-    std::string number(trim(old.substr(10, slash - 10)));
-    std::ranges::replace(number, 'D', 'E');
-    const std::optional<double> value = parse_number<double>(number);
-    if (by == 0 || !value) continue;
-    cards.replace(at, card_bytes,
-                  card(old.substr(0, 8), fmt::format("{:#.15G}", *value + by / 2.0), old.substr(slash)));
-  }
-  return cards;
-}
+/// FITS has unsigned bytes and signed words. The others are stored with their top bit flipped.
+bool is_offset(const SampleType& type) { return type.code[0] == (size_of(type.carrier) == 1 ? 'i' : 'u'); }
 
-std::string header_for(const Page& page, const std::vector<std::int64_t>& axes, bool primary) {
-  const PixelType type = page.format.type;
-  std::string text = primary ? card("SIMPLE", 'T') : card("XTENSION", "'IMAGE   '          ");
-  text += card("BITPIX", (is_integer(type) ? 8 : -8) * static_cast<int>(size_of(type))) +
-          card("NAXIS", axes.size());
-  for (std::size_t i = 0; i < axes.size(); ++i) text += card(fmt::format("NAXIS{}", i + 1), axes[i]);
-  text += primary ? card("EXTEND", 'T') : card("PCOUNT", 0) + card("GCOUNT", 1);
-  if (type == PixelType::u16) text += card("BSCALE", 1) + card("BZERO", 32768);
-  text += moved_cards(std::string(page.metadata.find(Kind::fits_header, fits::cards_item)), growth_of(page)) +
-          "END";
-  text.resize(round_up(text.size(), fits::block_bytes), ' ');
-  return text;
+Header storage_cards(const SampleType& type, const Lengths& lengths, bool primary) {
+  Header header;
+  primary ? header.set("SIMPLE", "T") : header.set_text("XTENSION", "IMAGE");
+  const int bits = 8 * static_cast<int>(size_of(type.carrier));
+  header.set("BITPIX", std::to_string(type.code[0] == 'f' ? -bits : bits));
+  header.set("NAXIS", std::to_string(lengths.size()));
+  for (std::size_t i = 0; i < lengths.size(); ++i)
+    header.set(fmt::format("NAXIS{}", i + 1), std::to_string(lengths[i]));
+  if (primary) header.set("EXTEND", "T");
+  if (!primary) header.set("PCOUNT", "0");
+  if (!primary) header.set("GCOUNT", "1");
+  if (!is_offset(type)) return header;
+  header.set("BSCALE", "1");
+  header.set("BZERO", bits == 8 ? "-128" : std::to_string(std::uint64_t{1} << (bits - 1)));
+  return header;
 }
 
 class FitsEncoder final : public Encoder {
@@ -59,7 +49,10 @@ class FitsEncoder final : public Encoder {
     --planes_left_;
   }
 
+  void skip_page(const Page& page) override { write_neighbours(page); }
+
   void write_rows(ImageView rows) override {
+    if (type_ == nullptr) return;
     if (rows.channels() == 1) return write_plane(rows);
     const std::optional<ImageView> image = rows_.add(rows);
     for (int channel = 0; image && channel < rows.channels(); ++channel)
@@ -67,36 +60,93 @@ class FitsEncoder final : public Encoder {
   }
 
   void finish() override {
+    for (const std::string& unit : after_) copy_unit(unit);
     pad();
-    sink_.output.write(after_);
+    if (!primary_.has("NEXTEND") || primary_.number("NEXTEND") == units_ - 1) return;
+    // Other cards would change the header's length.
+    primary_.set("NEXTEND", std::to_string(units_ - 1));
+    std::string cards = primary_.cards();
+    for (std::size_t at = 0; at < cards.size(); at += fits::card_bytes) {
+      if (Header::key_of(cards.substr(at, fits::card_bytes)) == "CHECKSUM")
+        cards.replace(at, fits::card_bytes, fits::card_bytes, ' ');
+    }
+    sink_.output.patch(0, cards);
   }
 
  private:
+  void write_neighbours(const Page& page) {
+    for (const Metadata::Item& item : page.metadata.items) {
+      if (item.name == fits::before_item) copy_unit(item.bytes);
+      if (item.name == fits::after_item) after_.push_back(item.bytes);
+    }
+  }
+
   void start_image(const Page& page) {
     const auto item = [&](std::string_view name) { return page.metadata.find(Kind::fits_header, name); };
-    std::vector<std::int64_t> axes = {page.size.width, page.size.height};
+    Lengths lengths = {page.size.width, page.size.height};
+    if (page.rank == 1 && page.size.height == 1) lengths.pop_back();
     if (page.format.channels > 1) {
-      axes.push_back(page.format.channels);
+      lengths.push_back(page.format.channels);
       sink_.notes.emplace_back("FITS has no channels, so they are the planes of a cube");
     }
     planes_left_ = 1;
-    for (const std::string_view length : split_words(item(fits::axes_item), " ")) {
-      planes_left_ *= axes.emplace_back(parse_number<int>(length).value_or(1));
-    }
+    for (const std::string_view length : split_words(item(fits::axes_item), " "))
+      planes_left_ *= lengths.emplace_back(parse_number<int>(length).value_or(1));
+    if (page.meaning().role == Role::picture) growth_ = growth_of(page);
+    write_neighbours(page);
+    const bool as_stored = page.meaning().role != Role::picture && page.values == Values::unchanged &&
+                           !has_moved(page) && !item(fits::stored_item).empty();
+    type_ = as_stored ? nullptr : &sample_type_of(page);
+    if (as_stored) return copy_unit(item(fits::stored_item));
+    Header header = storage_cards(*type_, lengths, units_ == 0);
+    Header own(item(fits::cards_item));
+    fits::update(own, page, sink_.notes);
+    name_file(own);
+    own.add_history(page.history.empty() ? "glconv: written" : "glconv: " + page.history);
+    header.append(own);
+    start_unit(header, header.blocks());
+  }
+
+  void name_file(Header& header) const {
+    if (header.has("FILENAME")) header.set_text("FILENAME", sink_.output.path().filename().string());
+  }
+
+  void start_unit(const Header& header, std::string_view bytes) {
     pad();
-    sink_.output.write(item(fits::before_item));
-    sink_.output.write(header_for(page, axes, sink_.output.size() == 0));
-    after_ = item(fits::after_item);
+    if (units_++ == 0) primary_ = header;
+    sink_.output.write(bytes);
+  }
+
+  /// Its data stays as it is, and so does its header unless that is no longer true.
+  void copy_unit(std::string_view unit) {
+    const Header stored(unit);
+    if (units_ == 0 && !stored.has("SIMPLE")) {
+      const Header empty = storage_cards(SampleType::of(PixelType::u8), {}, true);
+      start_unit(empty, empty.blocks());
+    }
+    Header header = stored;
+    if (units_ == 0) name_file(header);
+    if (fits::is_distortion_table(header)) {
+      fits::move_distortion_table(header, growth_);
+    } else if (growth_ != Size{} && header.has("TFIELDS") && !header.has("ZIMAGE")) {
+      sink_.notes.emplace_back(
+          "tables were copied as they are, so any pixel positions in them are the input's");
+    }
+    if (header == stored) return start_unit(header, unit);
+    header.erase("CHECKSUM");
+    start_unit(header, header.blocks());
+    sink_.output.write(unit.substr(std::min(stored.blocks().size(), unit.size())));
   }
 
   void write_plane(ImageView rows) {
     Image values(rows);
-    if (rows.type() == PixelType::u16) {
-      // Less BZERO.
-      for (std::uint16_t& value : std::span(values.view().row<std::uint16_t>(0), rows.size().area()))
-        value ^= 0x8000;
-    }
+    if (type_->narrow != nullptr) values = narrowed(values, {type_});
     reorder_bytes(values, std::endian::big);
+    const std::size_t step = size_of(values.type());
+    const std::span bytes(values.view().data(), bytes_of(values).size());
+    if (is_offset(*type_)) {
+      for (std::size_t at = 0; at < bytes.size(); at += step) bytes[at] ^= std::byte{0x80};
+    }
     sink_.output.write(bytes_of(values));
   }
 
@@ -107,8 +157,14 @@ class FitsEncoder final : public Encoder {
 
   Sink sink_;
   RowCollector rows_;
+  /// Null while the image is one that was copied as it is stored.
+  const SampleType* type_ = nullptr;
   std::int64_t planes_left_ = 0;
-  std::string after_;
+  int units_ = 0;
+  Header primary_;
+  /// Of the latest picture.
+  Size growth_;
+  std::vector<std::string> after_;
 };
 
 }  // namespace
@@ -120,6 +176,7 @@ const FileFormat& fits_format() {
       .recognizes = [](std::string_view head) { return head.starts_with("SIMPLE  ="); },
       .open = fits::open,
       .create = create_as<FitsEncoder>,
+      .patches = true,
       .holds = {.type = [](PixelType wanted) { return wanted == PixelType::f16 ? PixelType::f32 : wanted; },
                 .alpha = Alpha::as_data,
                 .pages = true,

@@ -11,6 +11,7 @@
 #include <jerror.h>
 
 #include "io/formats.hpp"
+#include "io/jpeg/pictures.hpp"
 #include "io/jpeg/segments.hpp"
 
 namespace glconv::io {
@@ -52,9 +53,10 @@ void invert(JSAMPLE* values, std::size_t count) {
   std::transform(values, values + count, values, [](JSAMPLE value) { return 255 - value; });
 }
 
-class JpegDecoder final : public OnePageDecoder {
+/// One picture.
+class Picture {
  public:
-  explicit JpegDecoder(Input& input) : bytes_(input.all()) {
+  explicit Picture(std::string_view bytes) : bytes_(bytes) {
     jpeg_create_decompress(&jpeg_);
     constexpr int adobe = 14;
     for (int app = 1; app < 16; ++app) {
@@ -70,7 +72,9 @@ class JpegDecoder final : public OnePageDecoder {
     describe();
   }
 
-  void read_rows(int first, MutableView rows) override {
+  const Page& page() const { return page_; }
+
+  void read_rows(int first, MutableView rows) {
     const auto restart = [&] {
       jpeg_abort_decompress(&jpeg_);
       read_header();
@@ -110,6 +114,31 @@ class JpegDecoder final : public OnePageDecoder {
   std::string_view bytes_;
   Codec<jpeg_decompress_struct> jpeg_;
   RowCursor cursor_;
+  Page page_;
+};
+
+class JpegDecoder final : public Decoder {
+ public:
+  explicit JpegDecoder(Input& input) : pages_(jpeg::find_pages(input.all(), rest_)) {}
+
+  std::optional<Page> next_page() override {
+    if (read_ == pages_.size()) return std::nullopt;
+    Page page = picture_.emplace(pages_[read_++]).page();
+    page.count = std::ssize(pages_);
+    page.metadata.losses.insert(page.metadata.losses.end(), rest_.metadata.losses.begin(),
+                                rest_.metadata.losses.end());
+    for (const std::string& remark : rest_.metadata.remarks) page.remark(remark);
+    return page;
+  }
+
+  void read_rows(int first, MutableView rows) override { picture_->read_rows(first, rows); }
+
+ private:
+  /// Takes the reports about what is not a page.
+  Page rest_;
+  std::vector<std::string_view> pages_;
+  std::size_t read_ = 0;
+  std::optional<Picture> picture_;
 };
 
 class Destination : public jpeg_destination_mgr {
@@ -209,6 +238,7 @@ const FileFormat& jpeg_format() {
   static const FileFormat format{
       .title = "JPEG",
       .extensions = {"jpg", "jpeg"},
+      .media_type = "image/jpeg",
       .recognizes = [](std::string_view head) { return head.starts_with("\xFF\xD8"); },
       .open = open_as<JpegDecoder>,
       .create = create_as<JpegEncoder>,

@@ -32,13 +32,14 @@ void describe(int marker, std::string_view bytes, Page& page) {
   } else if (take_prefix(bytes, exif_prefix)) {
     if (page.metadata.find(Kind::exif).empty()) take_exif(std::string(bytes), page);
   } else if (take_prefix(bytes, xmp_prefix)) {
-    take_xmp(std::string(bytes), page);
+    page.metadata.add(Kind::xmp, bytes.substr(0, bytes.find_last_not_of('\0') + 1));
   } else if (take_prefix(bytes, photoshop_prefix)) {
     take_iptc(bytes, page);
-  } else if (bytes.starts_with("MPF\0"sv)) {
-    page.metadata.remarks.emplace_back(
-        "the JPEG's further pictures, such as previews and gain maps, were left out");
-  } else if (!bytes.starts_with("ICC_PROFILE")) {
+  } else if (bytes.starts_with("http://ns.adobe.com/xmp/extension/")) {
+    page.lose("its extended XMP data, where cameras keep depth maps and further pictures");
+  } else if (bytes.starts_with("FLIR")) {
+    page.lose("its thermal image");
+  } else if (!bytes.starts_with("ICC_PROFILE") && !bytes.starts_with("MPF")) {
     page.metadata.remarks.push_back(
         fmt::format("a JPEG segment of unknown meaning (APP{}) was left out", marker - app0));
   }
@@ -54,7 +55,8 @@ std::vector<Segment> segments_for(const Page& page, Notes& notes) {
       notes.push_back(fmt::format("the {} is too long for JPEG, and was left out", what));
     }
   };
-  if (const std::string exif = exif_for(page); !exif.empty()) add("EXIF data", app0 + 1, exif_prefix, exif);
+  if (const std::string exif(page.metadata.find(Kind::exif)); !exif.empty())
+    add("EXIF data", app0 + 1, exif_prefix, exif);
   for (const Metadata::Item& item : page.metadata.items) {
     const std::string& bytes = item.bytes;
     if (item.kind == Kind::xmp) add("XMP data", app0 + 1, xmp_prefix, bytes);

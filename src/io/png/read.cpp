@@ -1,11 +1,6 @@
 // PNG through libspng which, unlike stb_image, verifies checksums and decodes row by row.
 #include <spng.h>
 
-#include <algorithm>
-#include <array>
-
-#include "io/deflate.hpp"
-#include "io/exif.hpp"
 #include "io/png/plain_rows.hpp"
 #include "io/png/png.hpp"
 
@@ -17,63 +12,6 @@ constexpr auto big = std::endian::big;
 void check(int status) {
   if (status == SPNG_IO_EOF) fail_truncated();
   if (status != SPNG_OK && status != SPNG_EOI) fail("bad PNG data: {}", spng_strerror(status));
-}
-
-std::optional<Metadata::Resolution> resolution_in(std::string_view data) {
-  const auto x = static_cast<double>(to_unsigned(take(data, 4), big));
-  const auto y = static_cast<double>(to_unsigned(take(data, 4), big));
-  const bool per_metre = data == "\1";
-  if (x == 0 || y == 0 || (!per_metre && x == y)) return {};
-  if (!per_metre) return {{x, y}};
-  return {{x / 100, y / 100, Metadata::Resolution::Unit::centimetre}};
-}
-
-bool take_text(std::string_view& data, std::string_view keyword) {
-  return take_prefix(data, std::string(keyword).append(plain_text));
-}
-
-void describe(std::string_view type, std::string_view data, Page& page) {
-  // These are about how the pixels are stored, or are read through libspng.
-  constexpr std::array storage = {"tRNS", "bKGD", "sBIT", "hIST", "sPLT", "tIME", "iCCP", "iDOT"};
-  constexpr std::array still_true = {"gAMA", "cHRM", "sRGB", "cICP", "mDCV", "cLLI"};
-  const auto is_lower = [](char letter) { return (letter & 0x20) != 0; };
-  if (!is_lower(type[0]) || std::ranges::count(storage, type) != 0) return;
-  if (type == "acTL") {
-    const auto frames = to_unsigned(take(data, 4), big);
-    if (frames > 1) fail("it is an animation of {} frames; save them as separate images", frames);
-  } else if (type == "pHYs") {
-    page.metadata.resolution = resolution_in(data);
-  } else if (type == "eXIf") {
-    take_prefix(data, {"Exif\0\0", 6});
-    take_exif(std::string(data), page);
-  } else if (type == "iTXt" && take_text(data, xmp_keyword)) {
-    take_xmp(std::string(data), page);
-  } else if (type == "iTXt" && take_text(data, description_keyword)) {
-    page.metadata.add(Kind::description, data);
-  } else if (data.starts_with("Raw profile type exif") || data.starts_with("Raw profile type APP1")) {
-    page.metadata.remarks.emplace_back("EXIF data stored as PNG text was neither applied nor kept");
-  } else if (is_lower(type[3]) || std::ranges::count(still_true, type) != 0) {
-    // A small last letter marks a chunk that is safe to copy to changed pixels.
-    page.metadata.add(Kind::png_chunk, data, type);
-  } else {
-    page.metadata.remarks.push_back(
-        fmt::format("the PNG chunk {} was left out, since it depends on the pixels", type));
-  }
-}
-
-/// Chunks may follow the pixels, where libspng would come to them too late, and it skips the last checksum.
-/// Returns those of the pixels.
-std::vector<std::string_view> read_chunks(std::string_view rest, Page& page) {
-  std::vector<std::string_view> pixels;
-  take(rest, signature.size());
-  for (std::string_view type; type != "IEND";) {
-    const std::string_view chunk = take(rest, 4 + to_unsigned(take(rest, 4), big));
-    type = chunk.substr(0, 4);
-    if (to_unsigned(take(rest, 4), big) != crc32(chunk)) fail("bad PNG data: a checksum is wrong");
-    if (type == "IDAT") pixels.push_back(chunk.substr(4));
-    describe(type, chunk.substr(4), page);
-  }
-  return pixels;
 }
 
 class PngDecoder final : public OnePageDecoder {

@@ -5,10 +5,11 @@
 #include <cstdlib>
 
 #include "core/numbers.hpp"
+#include "core/parallel.hpp"
 #include "io/deflate.hpp"
-#include "io/exif.hpp"
 #include "io/formats.hpp"
 #include "io/png/png.hpp"
+#include "io/xml.hpp"
 
 namespace glconv::io {
 namespace {
@@ -43,18 +44,23 @@ std::string resolution_chunk(Metadata::Resolution resolution, Notes& notes) {
                whole(resolution.x) + whole(resolution.y) + static_cast<char>(resolution.unit != Unit::none));
 }
 
-std::string metadata_chunks(const Page& page, Notes& notes) {
-  const auto text = [](std::string_view keyword, const std::string& value) {
-    return chunk("iTXt", std::string(keyword).append(png::plain_text) + value);
+std::string metadata_chunks(const Page& page, const Sink& sink) {
+  const auto text = [](std::string_view keyword, std::string value) {
+    // JPEG's and TIFF's text has no stated encoding. iTXt is UTF-8, and tEXt is Latin-1.
+    if (xml::is_text(value)) return chunk("iTXt", std::string(keyword).append(png::plain_text) + value);
+    std::ranges::replace(value, '\0', '\n');
+    return chunk("tEXt", std::string(keyword) + '\0' + value);
   };
-  std::string bytes = page.metadata.resolution ? resolution_chunk(*page.metadata.resolution, notes) : "";
+  std::string bytes = page.metadata.resolution ? resolution_chunk(*page.metadata.resolution, sink.notes) : "";
   for (const Metadata::Item& item : page.metadata.items) {
     if (item.kind == Kind::icc_profile)
       bytes += chunk("iCCP", std::string("ICC\0\0", 5) + deflate(item.bytes));
-    if (item.kind == Kind::exif) bytes += chunk("eXIf", exif_for(page));
+    if (item.kind == Kind::exif) bytes += chunk("eXIf", item.bytes);
     if (item.kind == Kind::xmp) bytes += text(png::xmp_keyword, item.bytes);
     if (item.kind == Kind::description) bytes += text(png::description_keyword, item.bytes);
-    if (item.kind == Kind::png_chunk) bytes += chunk(item.name, item.bytes);
+    if (item.kind != Kind::png_chunk) continue;
+    if (const auto data = png::updated_chunk(item.name, item.bytes, page, sink))
+      bytes += chunk(item.name, *data);
   }
   return bytes;
 }
@@ -81,7 +87,7 @@ class PngEncoder final : public Encoder {
   explicit PngEncoder(const Sink& sink) : sink_(sink) {}
 
   void add_page(const Page& page) override {
-    sink_.output.write(std::string(png::signature) + header_chunk(page) + metadata_chunks(page, sink_.notes) +
+    sink_.output.write(std::string(png::signature) + header_chunk(page) + metadata_chunks(page, sink_) +
                        chunk("IDAT", zlib_start));
     last_row_ = Image({page.size.width, 1}, page.format);
   }
@@ -133,6 +139,7 @@ const FileFormat& png_format() {
   static const FileFormat format{
       .title = "PNG",
       .extensions = {"png"},
+      .media_type = "image/png",
       .recognizes = [](std::string_view head) { return head.starts_with(png::signature.substr(0, 4)); },
       .open = png::open,
       .create = create_as<PngEncoder>,

@@ -29,6 +29,39 @@ void reorder(Entry& entry, std::endian order) {
     std::reverse(at, at + word);
 }
 
+Directory read_tags(Input& input, Layout layout, std::uint64_t offset, FunctionRef<bool(int)> wanted,
+                    bool skip_broken) {
+  const std::size_t word = layout.offset_bytes();
+  const std::size_t count_bytes = layout.wide ? 8 : 2;
+  const std::uint64_t count = to_unsigned(input.read(offset, count_bytes), layout.order);
+  if (count > UINT16_MAX) fail("bad TIFF data: a directory claims {} tags", count);
+  const std::string table = input.read(offset + count_bytes, count * (4 + 2 * word) + word);
+  std::string_view rest = table;
+  const auto next_number = [&](std::size_t bytes) { return to_unsigned(take(rest, bytes), layout.order); };
+  const auto position = [&] { return offset + count_bytes + table.size() - rest.size(); };
+
+  Directory directory;
+  // Many tags could each claim the whole file.
+  std::uint64_t room = 2 * input.size();
+  while (rest.size() > word) {
+    Entry entry{static_cast<int>(next_number(2)), static_cast<Type>(next_number(2)), {}};
+    const std::uint64_t bytes = std::min(next_number(word), UINT64_MAX / 8) * value_bytes(entry.type);
+    entry.offset = position();
+    const std::string_view field = take(rest, word);
+    if (bytes == 0 || !wanted(entry.tag)) continue;
+    if (bytes > word) entry.offset = to_unsigned(field, layout.order);
+    if (skip_broken && input.available(entry.offset, bytes) < bytes) continue;
+    if (bytes > room) fail_truncated();
+    room -= bytes;
+    entry.values = bytes > word ? input.read(entry.offset, bytes) : std::string(field.substr(0, bytes));
+    reorder(entry, layout.order);
+    directory.entries.push_back(std::move(entry));
+  }
+  directory.next_offset = position();
+  directory.next = next_number(word);
+  return directory;
+}
+
 }  // namespace
 
 Entry Entry::numbers(int tag, Type type, const std::vector<std::uint64_t>& numbers) {
@@ -56,8 +89,33 @@ Entry Entry::fraction(int tag, double value) {
   return entry;
 }
 
-std::uint64_t Entry::number() const {
-  return to_unsigned(std::string_view(values).substr(0, value_bytes(type)), little);
+Entry Entry::doubles(int tag, const std::vector<double>& values) {
+  Entry entry{tag, Type::f64, {}};
+  for (const double value : values) entry.values += to_bytes(std::bit_cast<std::uint64_t>(value), 8, little);
+  return entry;
+}
+
+std::size_t Entry::count() const { return values.size() / std::max<std::size_t>(value_bytes(type), 1); }
+
+std::uint64_t Entry::number(std::size_t index) const {
+  const std::size_t bytes = value_bytes(type);
+  return index < count() ? to_unsigned(std::string_view(values).substr(index * bytes, bytes), little) : 0;
+}
+
+std::vector<double> Entry::doubles() const {
+  std::vector<double> all(type == Type::f64 ? count() : 0);
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = std::bit_cast<double>(number(i));
+  return all;
+}
+
+std::string_view Entry::text() const {
+  return std::string_view(values).substr(0, values.find_last_not_of('\0') + 1);
+}
+
+std::string Entry::in_order(std::endian order) const {
+  Entry stored = *this;
+  reorder(stored, order);
+  return stored.values;
 }
 
 double Entry::real() const {
@@ -89,34 +147,12 @@ Header read_header(Input& input) {
 }
 
 Directory read_directory(Input& input, Layout layout, std::uint64_t offset, FunctionRef<bool(int)> wanted) {
-  const std::size_t word = layout.offset_bytes();
-  const std::size_t count_bytes = layout.wide ? 8 : 2;
-  const std::uint64_t count = to_unsigned(input.read(offset, count_bytes), layout.order);
-  if (count > UINT16_MAX) fail("bad TIFF data: a directory claims {} tags", count);
-  const std::string table = input.read(offset + count_bytes, count * (4 + 2 * word) + word);
-  std::string_view rest = table;
-  const auto next_number = [&](std::size_t bytes) { return to_unsigned(take(rest, bytes), layout.order); };
-  const auto position = [&] { return offset + count_bytes + table.size() - rest.size(); };
+  return read_tags(input, layout, offset, wanted, false);
+}
 
-  Directory directory;
-  // Many tags could each claim the whole file.
-  std::uint64_t room = 2 * input.size();
-  while (rest.size() > word) {
-    Entry entry{static_cast<int>(next_number(2)), static_cast<Type>(next_number(2)), {}};
-    const std::uint64_t bytes = std::min(next_number(word), UINT64_MAX / 8) * value_bytes(entry.type);
-    entry.offset = position();
-    const std::string_view field = take(rest, word);
-    if (bytes == 0 || !wanted(entry.tag)) continue;
-    if (bytes > room) fail_truncated();
-    room -= bytes;
-    if (bytes > word) entry.offset = to_unsigned(field, layout.order);
-    entry.values = bytes > word ? input.read(entry.offset, bytes) : std::string(field.substr(0, bytes));
-    reorder(entry, layout.order);
-    directory.entries.push_back(std::move(entry));
-  }
-  directory.next_offset = position();
-  directory.next = next_number(word);
-  return directory;
+Directory read_sound_tags(Input& input, Layout layout, std::uint64_t offset) {
+  return read_tags(
+      input, layout, offset, [](int) { return true; }, true);
 }
 
 std::string encode_header(const Header& header) {
@@ -127,9 +163,12 @@ std::string encode_header(const Header& header) {
 }
 
 std::string encode_directory(std::vector<Entry> entries, Layout layout, std::uint64_t offset, bool chained) {
-  // Tags must ascend. Of two alike, the earlier counts.
+  // Tags must ascend. Of two alike, the earlier counts, except that tifffile stores two descriptions.
+  constexpr int description_tag = 270;
   std::ranges::stable_sort(entries, {}, &Entry::tag);
-  const auto alike = [](const Entry& a, const Entry& b) { return a.tag == b.tag; };
+  const auto alike = [](const Entry& a, const Entry& b) {
+    return a.tag == b.tag && a.tag != description_tag;
+  };
   entries.erase(std::unique(entries.begin(), entries.end(), alike), entries.end());
   const std::size_t word = layout.offset_bytes();
   std::string table = to_bytes(entries.size(), layout.wide ? 8 : 2, layout.order);
@@ -137,9 +176,8 @@ std::string encode_directory(std::vector<Entry> entries, Layout layout, std::uin
   std::string values;
   for (Entry& entry : entries) {
     reorder(entry, layout.order);
-    table +=
-        to_bytes(entry.tag, 2, layout.order) + to_bytes(static_cast<int>(entry.type), 2, layout.order) +
-        to_bytes(entry.values.size() / std::max<std::size_t>(value_bytes(entry.type), 1), word, layout.order);
+    table += to_bytes(entry.tag, 2, layout.order) + to_bytes(static_cast<int>(entry.type), 2, layout.order) +
+             to_bytes(entry.count(), word, layout.order);
     if (entry.values.size() <= word) {
       table += entry.values + std::string(word - entry.values.size(), '\0');
     } else {

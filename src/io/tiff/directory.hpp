@@ -29,6 +29,7 @@ enum class Type : std::uint16_t {
   u32 = 4,
   fraction = 5,
   undefined = 7,
+  f64 = 12,
   u64 = 16
 };
 
@@ -43,9 +44,17 @@ struct Entry {
   static Entry numbers(int tag, Type type, const std::vector<std::uint64_t>& numbers);
   static Entry text(int tag, std::string_view text);
   static Entry fraction(int tag, double value);
+  static Entry doubles(int tag, const std::vector<double>& values);
 
-  /// The first value, of an unsigned type.
-  std::uint64_t number() const;
+  std::size_t count() const;
+  /// A value of an unsigned type; 0 beyond the last.
+  std::uint64_t number(std::size_t index = 0) const;
+  /// Empty unless the type is f64.
+  std::vector<double> doubles() const;
+  /// Without the zeros that end it.
+  std::string_view text() const;
+  /// The values as a file of this byte order stores them.
+  std::string in_order(std::endian order) const;
   /// The first value, of a fraction. Else 0.
   double real() const;
 };
@@ -64,6 +73,8 @@ bool is_tiff(std::string_view head);
 Header read_header(Input& input);
 /// Only the tags that are `wanted` are loaded.
 Directory read_directory(Input& input, Layout layout, std::uint64_t offset, FunctionRef<bool(int)> wanted);
+/// All tags but those whose values lie outside the data, as editors of EXIF blocks leave them.
+Directory read_sound_tags(Input& input, Layout layout, std::uint64_t offset);
 
 std::string encode_header(const Header& header);
 /// A directory and its values, to be stored at `offset`, which is even. With `chained`, another directory

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/values.hpp"
+#include "io/tiff/tags.hpp"
+
 namespace glconv::io::tiff {
 namespace {
 
@@ -49,19 +52,20 @@ void relevel(MutableView rows, int highest, bool invert_first, int factor) {
 
 }  // namespace
 
-Pixels::Pixels(Handle& tiff, std::uint64_t file_bytes, bool palette_is_display, Page& page) : tiff_(tiff) {
+Pixels::Pixels(Handle& tiff, std::uint64_t file_bytes, Reading reading, Page& page) : tiff_(tiff) {
   const int compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION);
   if (TIFFIsCODECConfigured(compression) == 0)
     fail("its TIFF compression, number {}, is not supported", compression);
   page.was_uncompressed = compression == COMPRESSION_NONE;
-  size_ = page.size = checked_size(tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
-                                   tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH), file_bytes,
-                                   page.was_uncompressed ? 16384 : best_compression);
+  size_ = page.size = checked_size(
+      tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
+      file_bytes, page.was_uncompressed && TIFFIsTiled(tiff.get()) == 0 ? 16384 : best_compression);
   if (tiff.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1)
     fail("it is a volume in one page; save it as a stack of pages");
   find_type(page);
-  find_meaning(palette_is_display, page);
+  find_meaning(reading, page);
   find_blocks(file_bytes);
+  page.planar = planes_ > 1;
 }
 
 void Pixels::find_type(Page& page) {
@@ -83,17 +87,21 @@ void Pixels::find_type(Page& page) {
                               : PixelType::u16,
              checked_channels(tiff_.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL), size_)};
   page.format = stored_;
-  if (type_ == nullptr && 8 % bits_ != 0) page.full_scale = (1 << bits_) - 1;
+  page.storage = {type_ != nullptr && type_->convert != nullptr ? type_ : nullptr,
+                  type_ == nullptr ? bits_ : 0};
+  expands_ = type_ == nullptr && 8 % bits_ == 0;
+  if (type_ == nullptr && !expands_) page.full_scale = (1 << bits_) - 1;
 }
 
-void Pixels::find_meaning(bool palette_is_display, Page& page) {
+void Pixels::find_meaning(Reading reading, Page& page) {
   const int photometric = tiff_.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   const bool is_unsigned = stored_.type <= PixelType::u16;
   const bool jpeg = tiff_.field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
   const bool interleaved = tiff_.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG;
   Colors& colors = page.metadata.colors;
   if (photometric == PHOTOMETRIC_PALETTE && is_unsigned && stored_.channels == 1) {
-    if (!palette_is_display) read_palette(page);
+    expands_ = false;
+    if (!reading.measures && !reading.indices) read_palette(page);
   } else if (photometric == PHOTOMETRIC_YCBCR && jpeg && interleaved) {
     tiff_.check(TIFFSetField(tiff_.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB) == 1);
   } else if (photometric == PHOTOMETRIC_SEPARATED && stored_.channels == 4) {
@@ -101,9 +109,13 @@ void Pixels::find_meaning(bool palette_is_display, Page& page) {
   } else if (photometric == PHOTOMETRIC_RGB) {
     find_alpha(page);
     if (page.format.color_channels() > 3) colors = Colors::rgb_and_more;
-  } else if (photometric == PHOTOMETRIC_MINISBLACK ||
-             (photometric == PHOTOMETRIC_MINISWHITE && is_unsigned)) {
-    white_is_zero_ = photometric == PHOTOMETRIC_MINISWHITE;
+  } else if (photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_MINISWHITE ||
+             photometric == PHOTOMETRIC_MASK) {
+    // Floats and signed integers have no white to count down from.
+    page.inverted = white_is_zero_ =
+        photometric == PHOTOMETRIC_MINISWHITE && is_unsigned && !reading.measures;
+    if (photometric == PHOTOMETRIC_MINISWHITE && !white_is_zero_)
+      keep(Entry::numbers(TIFFTAG_PHOTOMETRIC, Type::u16, {PHOTOMETRIC_MINISWHITE}), page);
     find_alpha(page);
     if (page.format.color_channels() > 1) colors = Colors::bands;
   } else {
@@ -119,14 +131,20 @@ void Pixels::find_alpha(Page& page) const {
   std::uint16_t count = 0;
   const std::uint16_t* extras = nullptr;
   if (TIFFGetField(tiff_.get(), TIFFTAG_EXTRASAMPLES, &count, &extras) != 1) return;
-  if (std::all_of(extras, extras + count, [](int extra) { return extra == EXTRASAMPLE_UNSPECIFIED; })) return;
-  if (count == 1 && (stored_.channels == 2 || stored_.channels == 4)) {
+  const auto* found =
+      std::find_if(extras, extras + count, [](int extra) { return extra != EXTRASAMPLE_UNSPECIFIED; });
+  const int channels = stored_.channels;
+  const int alpha = channels - static_cast<int>(extras + count - found);
+  if (alpha == channels || alpha < 1) return;
+  const bool premultiplied = *found == EXTRASAMPLE_ASSOCALPHA;
+  if (count == 1 && (channels == 2 || channels == 4)) {
     page.format.alpha = true;
-    page.format.premultiplied = extras[0] == EXTRASAMPLE_ASSOCALPHA;
-  } else {
-    page.metadata.remarks.push_back(
-        fmt::format("alpha among {} channels was taken as an ordinary channel", stored_.channels));
+    page.format.premultiplied = premultiplied;
+    return;
   }
+  std::vector<Layer>& layers = page.meaning().layers;
+  layers = {{Role::picture, 0, alpha, alpha, premultiplied}, {Role::alpha, alpha}};
+  if (alpha + 1 < channels) layers.push_back({Role::picture, alpha + 1, channels - alpha - 1});
 }
 
 void Pixels::read_palette(Page& page) {
@@ -142,6 +160,7 @@ void Pixels::read_palette(Page& page) {
   const bool shallow = unscaled || all([](int value) { return value % 257 == 0 || value % 256 == 0; });
   page.format = {shallow ? PixelType::u8 : PixelType::u16, 3};
   page.full_scale = 0;
+  page.storage = {};
   palette_ = Image({entries, 1}, page.format);
   for (int i = 0; i < entries; ++i) {
     for (int channel = 0; channel < 3; ++channel)
@@ -156,7 +175,8 @@ void Pixels::find_blocks(std::uint64_t file_bytes) {
        ++i) {
     const std::uint64_t offset = TIFFGetStrileOffset(tiff, i);
     if (offset > file_bytes) fail_truncated();
-    if (offset == 0) fail("bad TIFF data: some of its pixels are missing");
+    if (offset == 0 && TIFFGetStrileByteCount(tiff, i) != 0)
+      fail("bad TIFF data: some of its pixels are missing");
   }
   if (tiff_.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) planes_ = stored_.channels;
   constexpr std::uint64_t largest_strip = 16 << 20;
@@ -199,17 +219,35 @@ ImageView Pixels::block_samples() {
   return unpacked_;
 }
 
+bool Pixels::is_absent(int left, int top, int plane) const {
+  TIFF* const tiff = tiff_.get();
+  return TIFFGetStrileOffset(tiff, TIFFIsTiled(tiff) != 0 ? TIFFComputeTile(tiff, left, top, 0, plane)
+                                                          : TIFFComputeStrip(tiff, top, plane)) == 0;
+}
+
+void Pixels::fill_absent(MutableView samples) const {
+  std::array<std::byte, sizeof(double)> value{};
+  // Beyond its bits, an index would be outside the palette.
+  store_value(value.data(), samples.type(),
+              type_ != nullptr ? absent_value_ : std::min(absent_value_, (1 << bits_) - 1.0));
+  copy_pixels({value.data(), samples.size(), samples.format(), Strides{}}, samples);
+}
+
 void Pixels::load(int top) {
   const int rows = std::min(block_.height, size_.height - top);
   if (loaded_.size().empty())
     loaded_ = Image::uninitialized({size_.width, std::min(block_.height, size_.height)}, stored_);
   for (int plane = 0; plane < planes_; ++plane) {
     for (int left = 0; left < size_.width; left += block_.width) {
-      decode_block(left, top, plane);
       const int columns = std::min(block_.width, size_.width - left);
-      const ImageView samples = block_samples().region({0, 0, columns, rows});
-      copy_pixels(samples,
-                  loaded_.view().region({left, 0, columns, rows}).channel_range(plane, samples.channels()));
+      const MutableView to =
+          loaded_.view().region({left, 0, columns, rows}).channel_range(plane, stored_.channels / planes_);
+      if (is_absent(left, top, plane)) {
+        fill_absent(to);
+        continue;
+      }
+      decode_block(left, top, plane);
+      copy_pixels(block_samples().region({0, 0, columns, rows}), to);
     }
   }
   loaded_top_ = top;
@@ -220,11 +258,10 @@ void Pixels::look_up(ImageView samples, MutableView rows) const {
   if (!palette_.size().empty())
     return (bytes ? expand_palette<std::uint8_t> : expand_palette<std::uint16_t>)(samples, palette_, rows);
   copy_pixels(samples, rows);
-  const bool expands = bits_ < 8 && 8 % bits_ == 0;
-  if (!expands && !white_is_zero_) return;
+  if (!expands_ && !white_is_zero_) return;
   const int highest = (1 << bits_) - 1;
   (bytes ? relevel<std::uint8_t> : relevel<std::uint16_t>)(rows, highest, white_is_zero_,
-                                                           expands ? 255 / highest : 1);
+                                                           expands_ ? 255 / highest : 1);
 }
 
 void Pixels::read_rows(int first, MutableView rows) {

@@ -8,17 +8,26 @@ namespace glconv::io::tiff {
 /// The pixels of libtiff's current directory, in strips or tiles, interleaved or planar, of any depth.
 class Pixels {
  public:
-  /// Gives the page its size and format. With `palette_is_display`, a palette's indices are the values.
-  Pixels(Handle& tiff, std::uint64_t file_bytes, bool palette_is_display, Page& page);
+  struct Reading {
+    /// A palette, or white at zero, is only how the values are shown.
+    bool measures = false;
+    bool indices = false;
+  };
+
+  /// Gives the page its size and format.
+  Pixels(Handle& tiff, std::uint64_t file_bytes, Reading reading, Page& page);
 
   void read_rows(int first, MutableView rows);
+  void set_absent_value(double value) { absent_value_ = value; }
 
  private:
   void find_type(Page& page);
-  void find_meaning(bool palette_is_display, Page& page);
+  void find_meaning(Reading reading, Page& page);
   void find_alpha(Page& page) const;
   void read_palette(Page& page);
   void find_blocks(std::uint64_t file_bytes);
+  bool is_absent(int left, int top, int plane) const;
+  void fill_absent(MutableView samples) const;
   void load(int top);
   void decode_block(int left, int top, int plane);
   ImageView block_samples();
@@ -32,6 +41,8 @@ class Pixels {
   /// Null where values are not whole bytes.
   const SampleType* type_ = nullptr;
   bool white_is_zero_ = false;
+  /// Values of 1, 2 or 4 bits become 0-255.
+  bool expands_ = false;
   /// One pixel for each index.
   Image palette_;
 
@@ -41,6 +52,8 @@ class Pixels {
   int strip_rows_ = 0;
   bool by_row_ = false;
   int next_row_ = 0;
+  /// What a block stands for that GDAL left out of a sparse file.
+  double absent_value_ = 0;
   Image packed_;
   Image unpacked_;
   /// A row of blocks, put together.

@@ -1,98 +1,116 @@
-// TIFF and BigTIFF through libtiff: which directories are pages.
+// TIFF and BigTIFF through libtiff, one image after another.
 #include <algorithm>
-#include <unordered_set>
 
+#include "core/numbers.hpp"
+#include "io/opaque.hpp"
+#include "io/tiff/contents.hpp"
+#include "io/tiff/geo.hpp"
 #include "io/tiff/pixels.hpp"
 #include "io/tiff/tags.hpp"
 
 namespace glconv::io::tiff {
 namespace {
 
-struct Listed {
-  std::uint64_t offset;
-  /// Else it is a thumbnail, a level of a pyramid or a mask.
-  bool is_page;
-};
-
-/// libtiff would take a chain that breaks off for one that ends.
-std::vector<Listed> list_directories(Input& input, const Header& header) {
-  std::vector<Listed> listed;
-  std::unordered_set<std::uint64_t> seen;
-  for (std::uint64_t offset = header.first_directory; offset != 0;) {
-    if (!seen.insert(offset).second) fail("bad TIFF data: its pages go round in a loop");
-    const Directory directory =
-        read_directory(input, header.layout, offset, [](int tag) { return tag == TIFFTAG_SUBFILETYPE; });
-    listed.push_back(
-        {offset, (directory.number(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0});
-    offset = directory.next;
-  }
-  return listed;
-}
-
 class TiffDecoder final : public Decoder {
  public:
   explicit TiffDecoder(Input& input)
-      : input_(input),
-        header_(read_header(input)),
-        directories_(list_directories(input, header_)),
-        pages_(std::ranges::count(directories_, true, &Listed::is_page)),
-        tiff_(input) {
-    if (pages_ == 0) fail("it shows only a preview, as camera raw files do; export it as TIFF first");
-    const std::int64_t images = imagej_images(tiff_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""));
-    from_imagej_ = images > 0;
-    if (images > 1 && directories_.size() == 1) find_unlisted_pages(images);
+      : input_(input), header_(read_header(input)), contents_(input, header_, input.path()), tiff_(input) {
+    for (const Listed& listed : contents_.directories) {
+      (listed.meaning.role == Role::picture ? pictures_
+       : listed.meaning.role == Role::mask  ? masks_
+                                            : previews_) += listed.images;
+    }
+    if (pictures_ == 0) fail("it shows only a preview, as camera raw files do; export it as TIFF first");
   }
 
+  void want(Wanted wanted) override { wanted_ = wanted; }
+
   std::optional<Page> next_page() override {
-    if (pages_read_ == pages_) return std::nullopt;
-    if (pages_read_ == 0 || unlisted_bytes_ == 0) go_to_next_directory();
-    tiff_.shift_by(unlisted_bytes_ * pages_read_);
-    Page page{.size = {}, .format = {}, .count = pages_};
-    pixels_.emplace(tiff_, input_.size(), from_imagej_, page);
-    if (pages_read_++ == 0 || unlisted_bytes_ == 0)
-      describe(input_, header_.layout, directories_[current_].offset, page);
-    if (pages_ < std::ssize(directories_))
-      page.metadata.remarks.emplace_back("thumbnails, smaller copies and masks were left out");
-    if (tiff_.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE &&
-        page.format.channels > 1) {
-      // tifffile's record of the shape puts the channels first, and they are written last.
-      std::erase_if(page.metadata.items,
-                    [](const auto& item) { return item.bytes.starts_with("{\"shape\":"); });
-    }
+    if (next_ > 0 && ++image_ < listed().images) return unlisted_page();
+    do {
+      if (next_++ >= contents_.directories.size()) return std::nullopt;
+    } while (!is_wanted(listed().meaning.role));
+    image_ = 0;
+    Page page{.size = listed().size,
+              .format = {PixelType::u8, listed().samples},
+              .count = pictures_ + (wanted_.masks ? masks_ : 0)};
+    page.meaning() = listed().meaning;
+    page.metadata.place = static_cast<std::int64_t>(next_ - 1);
+    page.numbered = page.meaning().role == Role::picture;
+    if (page.meaning().role != Role::preview) open_page(page);
     return page;
+  }
+
+  void take_out(Page& page, bool /*alone*/) override {
+    if (std::exchange(taken_out_, true) ||
+        std::ranges::any_of(page.metadata.items, &Metadata::Item::about_all_pages))
+      return;
+    page.metadata.items.insert(page.metadata.items.end(), account_.begin(), account_.end());
   }
 
   void read_rows(int first, MutableView rows) override { pixels_->read_rows(first, rows); }
 
  private:
-  void go_to_next_directory() {
-    for (bool move = pages_read_ > 0; move || !directories_[current_].is_page; move = false, ++current_) {
-      tiff_.check(TIFFReadDirectory(tiff_.get()) == 1);
-    }
+  const Listed& listed() const {
+    return contents_.directories[std::min(next_, contents_.directories.size()) - 1];
+  }
+  bool is_wanted(Role role) const {
+    return role == Role::picture || (role == Role::mask ? wanted_.masks : wanted_.previews);
   }
 
-  /// Beyond 4 GB, ImageJ writes one directory, and the other images follow the first.
-  void find_unlisted_pages(std::int64_t images) {
-    if (tiff_.field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE) return;
-    const std::uint64_t bytes =
-        TIFFScanlineSize64(tiff_.get()) * tiff_.field<std::uint32_t>(TIFFTAG_IMAGELENGTH);
-    const std::uint64_t room = input_.size() - std::min(input_.size(), TIFFGetStrileOffset(tiff_.get(), 0));
-    // Other programs copy the description to a page that they take out of its stack.
-    if (room / 2 < bytes || tiff_.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) != PLANARCONFIG_CONTIG) return;
-    if (room / images < bytes) fail_truncated();
-    unlisted_bytes_ = bytes;
-    pages_ = images;
+  void open_pixels(Page& page) {
+    pixels_.emplace(tiff_, input_.size(), Pixels::Reading{contents_.measures, wanted_.indices}, page);
+  }
+
+  void open_page(Page& page) {
+    tiff_.shift_by(0);
+    for (; opened_ + 1 < next_; ++opened_) tiff_.check(TIFFReadDirectory(tiff_.get()) == 1);
+    open_pixels(page);
+    describe(input_, header_.layout, listed().offset, contents_.measures, page);
+    if (const std::optional<Entry> no_data = kept_tag(page, geo::no_data_tag))
+      pixels_->set_absent_value(parse_number<double>(no_data->text()).value_or(0));
+    if (!page.numbered) {
+      page.orientation = latest_.orientation;
+      return;
+    }
+    if (previews_ > 0 || contents_.has_pyramid) note_preview(page.metadata.remarks);
+    if (contents_.has_label) page.lose("the slide's label and overview");
+    if (masks_ > 0 && !wanted_.masks) page.lose("its mask");
+    latest_ = page;
+    // What describes a stack is on its first page.
+    if (std::ranges::none_of(page.metadata.items, &Metadata::Item::about_all_pages)) return;
+    account_ = page.metadata.items;
+    std::erase_if(account_, [](const Metadata::Item& item) { return !item.about_all_pages; });
+  }
+
+  Page unlisted_page() {
+    tiff_.shift_by(listed().image_bytes * image_);
+    Page page = latest_;
+    Page same{};
+    open_pixels(same);
+    page.meaning().axes = placed(page.meaning().axes, image_);
+    page.metadata.place += image_;
+    std::erase_if(page.metadata.items, [](const Metadata::Item& item) {
+      return item.about_all_pages || item.kind == Kind::description;
+    });
+    return page;
   }
 
   Input& input_;
   Header header_;
-  std::vector<Listed> directories_;
-  std::int64_t pages_;
+  Contents contents_;
   Handle tiff_;
-  bool from_imagej_ = false;
-  std::uint64_t unlisted_bytes_ = 0;
-  std::size_t current_ = 0;
-  std::int64_t pages_read_ = 0;
+  Wanted wanted_;
+  std::int64_t pictures_ = 0;
+  std::int64_t masks_ = 0;
+  std::int64_t previews_ = 0;
+  /// The directory after the current one, the one that libtiff is at, and the image within the current one.
+  std::size_t next_ = 0;
+  std::size_t opened_ = 0;
+  std::int64_t image_ = 0;
+  Page latest_;
+  std::vector<Metadata::Item> account_;
+  bool taken_out_ = false;
   std::optional<Pixels> pixels_;
 };
 

@@ -1,6 +1,6 @@
-#include "io/bands.hpp"
+#include "files/bands.hpp"
 
-namespace glconv::io {
+namespace glconv::files {
 namespace {
 
 template <class View>
@@ -28,12 +28,12 @@ Image BandReader::read_rows(int first, int count) {
 }
 
 bool BandReader::start_page() {
-  std::optional<Page> page = reader_.next_page();
+  std::optional<io::Page> page = reader_.next_page();
   if (!page) return false;
-  page_ = std::make_shared<const Page>(std::move(*page));
-  output_size_ = steps_.output_size(page_->size);
+  page_ = std::make_shared<const io::Page>(std::move(*page));
+  output_size_ = effect_.size_of(*page_);
   const int height = page_->size.height;
-  const std::optional<Reach> reach = page_->neutral ? std::nullopt : steps_.reach();
+  const std::optional<Reach> reach = effect_.reach_on(*page_);
   cut_ = {height, output_size_.height, reach ? reach->above : 0, reach ? reach->below : 0, false, height};
   if (reach) cut_.longest = longest_band();
   next_output_ = 0;
@@ -77,4 +77,4 @@ std::optional<Band> BandReader::next() {
   return Band{page_, pixels, head + piece.kept_from, piece.output_length, piece.output_first, output_size_};
 }
 
-}  // namespace glconv::io
+}  // namespace glconv::files

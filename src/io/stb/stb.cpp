@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "io/formats.hpp"
+#include "io/orientation.hpp"
+#include "io/stb/checks.hpp"
 
 namespace {
 
@@ -42,6 +44,7 @@ class Allocations {
 #define STBI_MALLOC(bytes) Allocations::resize(nullptr, bytes)
 #define STBI_REALLOC(block, bytes) Allocations::resize(block, bytes)
 #define STBI_FREE(block) Allocations::release(block)
+#define STBI_ASSERT(holds) ((holds) ? void() : glconv::fail("damaged image data"))
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_STATIC
 #define STBI_FAILURE_USERMSG
@@ -79,18 +82,17 @@ int length_of(std::string_view bytes) {
   return static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
 }
 
-bool is_gif(std::string_view bytes) { return bytes.starts_with("GIF8"); }
-bool is_psd(std::string_view bytes) { return bytes.starts_with("8BPS"); }
+using stb::is_bmp;
+using stb::is_gif;
+using stb::is_psd;
 
 /// stb_image gives these an alpha channel whether or not the file has one.
-bool may_gain_alpha(std::string_view bytes) {
-  return is_gif(bytes) || is_psd(bytes) || bytes.starts_with("BM");
-}
+bool may_gain_alpha(std::string_view bytes) { return is_gif(bytes) || is_psd(bytes) || is_bmp(bytes); }
 
 bool recognizes(std::string_view bytes) {
   const Allocations allocations;
   int ignored = 0;
-  return is_gif(bytes) || is_psd(bytes) ||
+  return is_gif(bytes) || is_psd(bytes) || is_bmp(bytes) || stb::is_hdr(bytes) ||
          stbi_info_from_memory(as_unsigned(bytes), length_of(bytes), &ignored, &ignored, &ignored) != 0;
 }
 
@@ -118,26 +120,6 @@ ImageView load(std::string_view bytes) {
   return {pixels, size, format};
 }
 
-void refuse_animation(std::string_view gif) {
-  int frames = 0;
-  int ignored = 0;
-  stbi_load_gif_from_memory(as_unsigned(gif), length_of(gif), nullptr, &ignored, &ignored, &frames, &ignored,
-                            0);
-  if (frames > 1) fail("it is an animation of {} frames; save them as separate images", frames);
-}
-
-/// stb_image unpacks these as if they had 8 bits, and returns noise.
-void refuse_compressed_deep_psd(std::string_view psd) {
-  std::size_t at = 26;  // Past the header. Three sections follow, each after its length, and then the method.
-  const auto take = [&](int bytes) {
-    std::size_t value = 0;
-    for (; bytes > 0 && at < psd.size(); --bytes) value = value << 8 | static_cast<unsigned char>(psd[at++]);
-    return value;
-  };
-  for (int section = 0; section < 3; ++section) at += take(4);
-  if (take(2) != 0) fail("compressed 16-bit PSD files are not supported; convert it to PNG");
-}
-
 bool is_opaque(ImageView image) {
   for (int y = 0; y < image.height(); ++y) {
     for (int x = 0; x < image.width(); ++x) {
@@ -157,13 +139,15 @@ std::unique_ptr<Decoder> open(Input& input) {
     // A BMP stored from the top down has a negative height.
     checked_size(claimed.width, std::abs(std::int64_t{claimed.height}), bytes.size());
   }
-  if (type_of(bytes) == PixelType::u16) refuse_compressed_deep_psd(bytes);
-  ImageView pixels = load(bytes);
-  if (is_gif(bytes)) refuse_animation(bytes);
-  if (pixels.format().alpha && may_gain_alpha(bytes) && is_opaque(pixels)) {
+  const stb::Checked checked = stb::check(bytes);
+  ImageView pixels =
+      upright(load(checked.simplified.empty() ? bytes : checked.simplified), checked.orientation);
+  if (pixels.format().alpha && (!checked.may_have_alpha || (may_gain_alpha(bytes) && is_opaque(pixels)))) {
     pixels = pixels.channel_range(0, pixels.format().color_channels());
   }
-  return decoded(Image(pixels));
+  Page page{};
+  if (checked.has_layers) page.lose("its layers and further channels");
+  return decoded(Image(pixels), std::move(page.metadata));
 }
 
 }  // namespace

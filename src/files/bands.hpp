@@ -1,14 +1,14 @@
 #pragma once
 
 #include "core/tiling.hpp"
-#include "glconv/pipeline.hpp"
+#include "files/treatment.hpp"
 #include "io/reader.hpp"
 
-namespace glconv::io {
+namespace glconv::files {
 
 /// Rows of a page that go through a pipeline as an image of their own.
 struct Band {
-  std::shared_ptr<const Page> page;
+  std::shared_ptr<const io::Page> page;
   std::shared_ptr<const Image> pixels;
   /// The rows of its result that are right, and where they belong in the page's result.
   int kept_from = 0;
@@ -23,8 +23,8 @@ struct Band {
 /// Cuts a file's pages into bands for a pipeline, and reads each row only once.
 class BandReader {
  public:
-  BandReader(Reader& reader, const Pipeline& steps, std::size_t least_bytes)
-      : reader_(reader), steps_(steps), least_bytes_(least_bytes) {}
+  BandReader(io::Reader& reader, const Effect& effect, std::size_t least_bytes)
+      : reader_(reader), effect_(effect), least_bytes_(least_bytes) {}
 
   std::optional<Band> next();
 
@@ -34,10 +34,10 @@ class BandReader {
   Image read_rows(int first, int count);
   void fill(int first, MutableView rows);
 
-  Reader& reader_;
-  const Pipeline& steps_;
+  io::Reader& reader_;
+  const Effect& effect_;
   std::size_t least_bytes_;
-  std::shared_ptr<const Page> page_;
+  std::shared_ptr<const io::Page> page_;
   Size output_size_;
   AxisCut cut_;
   int next_output_ = 0;
@@ -50,4 +50,4 @@ class BandReader {
   int previous_first_ = 0;
 };
 
-}  // namespace glconv::io
+}  // namespace glconv::files

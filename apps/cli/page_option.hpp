@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "glconv/io.hpp"
+
+namespace glconv::cli {
+
+/// --page, which takes a number or a name.
+void define_page(const Arguments& arguments, ReadOptions& options);
+/// The number of the first page that the options choose in this file, if they choose any.
+std::optional<int> page_number(const std::filesystem::path& file, const ReadOptions& options);
+
+}  // namespace glconv::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "glconv/pipeline.hpp"
+#include "io/codec.hpp"
+
+namespace glconv::files {
+
+enum class Treatment : std::uint8_t { filter, propagate, copy, leave_out };
+
+/// What a pipeline does to each kind of page.
+class Effect {
+ public:
+  explicit Effect(const Pipeline& steps);
+
+  /// Whether every result is one of the input's own values.
+  bool keeps_values() const { return keeps_values_; }
+  std::span<const LinearStep> linear_steps() const { return *linear_; }
+  Treatment treatment_of(const io::Page& page) const;
+  Size size_of(const io::Page& page) const;
+  /// Nothing if the page cannot go in bands.
+  std::optional<Reach> reach_on(const io::Page& page) const;
+  /// The page that is written for this one, or that stands for it if it is left out.
+  io::Page result_of(io::Page page) const;
+
+ private:
+  bool keeps_range(PixelType type) const;
+
+  const Pipeline& steps_;
+  std::optional<std::vector<LinearStep>> linear_;
+  bool keeps_values_ = false;
+  std::optional<double> gain_;
+  std::string history_;
+};
+
+}  // namespace glconv::files

@@ -1,0 +1,132 @@
+#include "io/tiff/geo.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "io/opaque.hpp"
+#include "io/xml.hpp"
+
+namespace glconv::io::tiff::geo {
+namespace {
+
+constexpr int pixel_scale_tag = 33550;
+constexpr int tiepoints_tag = 33922;
+constexpr int transform_tag = 34264;
+constexpr int keys_tag = 34735;
+constexpr int gdal_metadata_tag = 42112;
+constexpr int rpc_tag = 50844;
+
+std::vector<xml::Node> items_in(const Entry& entry, pugi::xml_document& document) {
+  return xml::parse(entry.text(), document) ? xml::children(document.document_element(), "Item")
+                                            : std::vector<xml::Node>();
+}
+
+std::string_view unit_in(const Entry* keys) {
+  // After a header, each key is four numbers: its name, where its value is, a count and the value.
+  for (std::size_t at = 4; keys != nullptr && at < keys->count(); at += 4) {
+    constexpr int model_key = 1024;
+    constexpr int linear_unit_key = 3076;
+    const std::uint64_t value = keys->number(at + 3);
+    if (keys->number(at) == model_key && value == 2) return "degree";
+    if (keys->number(at) == linear_unit_key) return value == 9001 ? "m" : value == 9002 ? "foot" : "";
+  }
+  return "";
+}
+
+/// The picture's first pixel now lies at (x, y).
+void move(Entry& entry, const std::vector<double>& scale, double x, double y) {
+  std::vector<double> values = entry.doubles();
+  if (entry.tag == tiepoints_tag && values.size() == 6 && scale.size() >= 2) {
+    // Some readers take a lone point for the corner, whatever pixel it names.
+    values[3] -= x * scale[0];
+    values[4] += y * scale[1];
+  } else if (entry.tag == tiepoints_tag) {
+    for (std::size_t at = 0; at + 6 <= values.size(); at += 6) values[at] += x, values[at + 1] += y;
+  } else if (entry.tag == transform_tag && values.size() == 16) {
+    for (std::size_t row = 0; row < 12; row += 4) values[row + 3] -= x * values[row] + y * values[row + 1];
+  } else if (entry.tag == rpc_tag && values.size() >= 4) {
+    values[2] += y;
+    values[3] += x;
+  } else {
+    return;
+  }
+  if (!values.empty()) entry = Entry::doubles(entry.tag, values);
+}
+
+/// Changes the item, or says why it has to go.
+bool keeps_item(xml::Node item, const Page& page, const Sink& sink) {
+  const std::string_view name = item.attribute("name").value();
+  const std::string_view role = item.attribute("role").value();
+  const std::string_view domain = item.attribute("domain").value();
+  const std::optional<double> gain = page.metadata.gain;
+  const auto stale = [&](std::string_view what) {
+    sink.notes.push_back(fmt::format("left out, since it is not true of the result: GDAL's {}", what));
+    return false;
+  };
+  const bool is_offset = role == "offset" || name.ends_with("add_offset");
+  if ((is_offset || role == "scale" || role == "unittype" || name.ends_with("scale_factor")) && !gain)
+    return stale("calibration of values");
+  if (is_offset && gain != 1)
+    item.text().set(fmt::format("{}", item.text().as_double() * *gain + 0.0).c_str());
+  if (name.starts_with("STATISTICS_") && (page.values != Values::unchanged || has_moved(page)))
+    return stale("statistics");
+  if (has_moved(page) && (domain == "RPC" || domain == "GEOLOCATION" || domain == "TILING_SCHEME"))
+    return stale(domain);
+  if (domain == "IMAGE_STRUCTURE" || name == "OVR_RESAMPLING_ALG" || domain == "rio_overview") return false;
+  return !looks_encoded(item.child_value()) || !leaves_out_opaque("encoded items of GDAL's metadata", sink);
+}
+
+void update_items(Entry& entry, const Page& page, const Sink& sink) {
+  pugi::xml_document document;
+  const std::vector<xml::Node> items = items_in(entry, document);
+  if (items.empty() && !leaves_out_opaque("GDAL's metadata, which is not well-formed", sink)) return;
+  for (const xml::Node item : items) {
+    if (!keeps_item(item, page, sink)) item.parent().remove_child(item);
+  }
+  entry = Entry::text(entry.tag, xml::print(document));
+  if (items.empty()) entry.values.clear();
+}
+
+}  // namespace
+
+bool is_tag(int tag) {
+  constexpr std::array tags = {pixel_scale_tag, tiepoints_tag,     transform_tag, keys_tag, keys_tag + 1,
+                               keys_tag + 2,    gdal_metadata_tag, no_data_tag,   rpc_tag};
+  return std::ranges::count(tags, tag) != 0;
+}
+
+bool has_position(const Directory& directory) {
+  return directory.find(tiepoints_tag) != nullptr || directory.find(transform_tag) != nullptr ||
+         directory.find(rpc_tag) != nullptr;
+}
+
+void calibrate(const Directory& directory, Calibration& calibration) {
+  if (const Entry* scale = directory.find(pixel_scale_tag);
+      scale != nullptr && scale->doubles().size() >= 2) {
+    calibration.pixel_width = scale->doubles()[0];
+    calibration.pixel_height = scale->doubles()[1];
+    calibration.pixel_unit = unit_in(directory.find(keys_tag));
+  }
+  const Entry* metadata = directory.find(gdal_metadata_tag);
+  if (metadata == nullptr) return;
+  pugi::xml_document document;
+  for (const xml::Node item : items_in(*metadata, document)) {
+    const std::string_view role =
+        item.attribute("sample").as_int() == 0 ? item.attribute("role").value() : "";
+    if (role == "scale") calibration.scale = item.text().as_double(1);
+    if (role == "offset") calibration.offset = item.text().as_double();
+    if (role == "unittype") calibration.unit = item.child_value();
+  }
+}
+
+void update(std::vector<Entry>& entries, const Page& page, const Sink& sink) {
+  const Size growth = growth_of(page);
+  const auto found = std::ranges::find(entries, pixel_scale_tag, &Entry::tag);
+  const std::vector<double> scale = found == entries.end() ? std::vector<double>() : found->doubles();
+  for (Entry& entry : entries) {
+    if (growth != Size{}) move(entry, scale, growth.width / 2.0, growth.height / 2.0);
+    if (entry.tag == gdal_metadata_tag) update_items(entry, page, sink);
+  }
+}
+
+}  // namespace glconv::io::tiff::geo

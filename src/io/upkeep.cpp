@@ -1,0 +1,68 @@
+#include "io/upkeep.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "io/exif.hpp"
+#include "io/opaque.hpp"
+#include "io/xmp.hpp"
+
+namespace glconv::io {
+namespace {
+
+bool holds(const FileFormat& format, Kind kind) {
+  return std::ranges::count(format.holds.metadata, kind) != 0;
+}
+
+bool holds(const FileFormat& format, const Metadata::Item& item) {
+  // An account of a stack speaks of TIFF's directories.
+  return holds(format, item.kind == Kind::description && item.about_all_pages ? Kind::tiff_tag : item.kind);
+}
+
+void drop_what_is_not_held(Metadata& metadata, const FileFormat& format, const Sink& sink) {
+  constexpr std::array titles = {"ICC profile", "EXIF data",   "XMP data",
+                                 "IPTC data",   "description", "PNG text and colour chunks",
+                                 "TIFF tags",   "FITS header", "OpenEXR attributes",
+                                 "video header"};
+  Notes lost;
+  if (metadata.resolution && !format.holds.resolution) lost.emplace_back("pixel size");
+  for (const Metadata::Item& item : metadata.items) {
+    const std::string title = titles.at(static_cast<std::size_t>(item.kind));
+    if (!holds(format, item) && std::ranges::count(lost, title) == 0) lost.push_back(title);
+  }
+  std::erase_if(metadata.items, [&](const Metadata::Item& item) { return !holds(format, item); });
+  if (lost.empty()) return;
+  sink.notes.push_back(fmt::format("{} cannot hold the input's {}", format.title, fmt::join(lost, ", ")));
+  sink.losses.push_back(fmt::format("its {}", fmt::join(lost, ", ")));
+}
+
+std::string updated(const Metadata::Item& item, const Page& page, const FileFormat& format,
+                    const Sink& sink) {
+  switch (item.kind) {
+    case Kind::exif: return updated_exif(item.bytes, page, sink);
+    case Kind::xmp: return updated_xmp(item.bytes, page, format.media_type, sink);
+    case Kind::iptc: return clean_iptc(item.bytes, sink);
+    default:
+      // Accounts of a stack are cleaned in parts, since the stack is lost without them.
+      return !item.about_all_pages && looks_encoded(item.bytes) &&
+                     leaves_out_opaque("an encoded description", sink)
+                 ? ""
+                 : item.bytes;
+  }
+}
+
+}  // namespace
+
+void fit_metadata(Page& page, const FileFormat& format, const Sink& sink) {
+  Metadata& metadata = page.metadata;
+  drop_what_is_not_held(metadata, format, sink);
+  for (Metadata::Item& item : metadata.items) {
+    if (item.kind > Kind::icc_profile && item.kind <= Kind::description)
+      item.bytes = updated(item, page, format, sink);
+  }
+  std::erase_if(metadata.items, [](const Metadata::Item& item) { return item.bytes.empty(); });
+}
+
+}  // namespace glconv::io
