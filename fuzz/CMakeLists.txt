@@ -7,26 +7,34 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(root ${PROJECT_SOURCE_DIR}/..)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET cfitsio libhwy libisal libjpeg libtiff-4 OpenEXR pugixml spng)
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 file(GLOB kernels ${root}/src/core/kernels/*.cpp)
-set(sources core/disk_cache core/format core/image core/kernel core/layout core/low_rank core/values io/codec io/exif io/file io/pfm
-            io/pnm io/npy io/samples io/tiff/directory io/tiff/tags io/video tune/memory tune/names)
+file(GLOB_RECURSE formats ${root}/src/io/*.cpp)
+set(sources core/disk_cache core/format core/image core/kernel core/layout core/low_rank core/values cpu/convert
+            cpu/targets tune/memory tune/names)
 list(TRANSFORM sources REPLACE "(.+)" "${root}/src/\\1.cpp")
 file(CONFIGURE OUTPUT build_id.inc CONTENT "\"fuzz\"")
-add_library(parsers STATIC ${kernels} ${sources} one_thread.cpp)
+add_library(parsers STATIC ${kernels} ${formats} ${sources} one_thread.cpp)
 target_include_directories(parsers PUBLIC ${root}/include ${root}/src PRIVATE ${PROJECT_BINARY_DIR})
-target_link_libraries(parsers PUBLIC fmt::fmt PRIVATE Eigen3::Eigen)
-# Eigen parses nothing, and is very slow to instrument.
-set_source_files_properties(${root}/src/core/low_rank.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O0")
+target_include_directories(parsers SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(parsers PUBLIC fmt::fmt PkgConfig::LIBRARIES PRIVATE Eigen3::Eigen)
+# These parse nothing, and are very slow to instrument.
+set_source_files_properties(${root}/src/core/low_rank.cpp ${root}/src/cpu/convert.cpp PROPERTIES COMPILE_OPTIONS
+                            "-fno-sanitize=all;-O0")
+# stb_image lets integers overflow on damaged files. What matters is whether it then stays within its memory.
+set_source_files_properties(${root}/src/io/stb/stb.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined)
 
-foreach(name kernel_text plan_cache tiff_tags)
+foreach(name kernel_text metadata plan_cache)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE parsers)
 endforeach()
-foreach(name npy pfm pnm y4m)
+foreach(name exr fits jpeg npy pfm png pnm stb tiff y4m)
   add_executable(${name} image_file.cpp)
   target_compile_definitions(${name} PRIVATE FUZZED_FORMAT=${name}_format)
   target_link_libraries(${name} PRIVATE parsers)

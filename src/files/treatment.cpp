@@ -23,6 +23,12 @@ double gain_of(const LinearStep& step) {
   return std::abs(sum - std::round(sum)) <= 1e-9 * step.taps.abs_sum() ? std::round(sum) + 0.0 : sum;
 }
 
+/// Whether no result can exceed the largest input.
+bool only_averages(const LinearStep& step) {
+  const bool meets_constant = step.border.mode == BorderMode::constant && step.border.value != 0;
+  return gain_of(step) == 1 && step.taps.abs_sum() <= 1 + 1e-9 && step.offset == 0 && !meets_constant;
+}
+
 std::string title_of(const Meaning& meaning) {
   const std::string_view role = to_string(meaning.role);
   return meaning.name.empty() ? fmt::format("its {}", role) : fmt::format("{} ({})", meaning.name, role);
@@ -33,11 +39,13 @@ std::string title_of(const Meaning& meaning) {
 Effect::Effect(const Pipeline& steps) : steps_(steps), linear_(steps.linear_steps()) {
   if (!linear_) {
     // The other steps that stay within any range are blurs.
-    if (keeps_range(PixelType::u16)) gain_ = 1;
+    const auto keeps = [&](PixelType type) { return steps.output_format({type}).type == type; };
+    if (keeps(PixelType::u8) && keeps(PixelType::u16)) gain_ = 1;
     history_ = "filtered";
     return;
   }
-  keeps_values_ = std::ranges::all_of(*linear_, only_moves);
+  if (std::ranges::all_of(*linear_, only_averages)) values_ = io::Values::within_range;
+  if (std::ranges::all_of(*linear_, only_moves)) values_ = io::Values::unchanged;
   gain_ = 1;
   for (const LinearStep& step : *linear_) {
     *gain_ *= gain_of(step);
@@ -47,12 +55,12 @@ Effect::Effect(const Pipeline& steps) : steps_(steps), linear_(steps.linear_step
   }
 }
 
-bool Effect::keeps_range(PixelType type) const { return steps_.output_format({type}).type == type; }
-
 Treatment Effect::treatment_of(const io::Page& page) const {
   switch (page.meaning().role) {
     case Role::picture: return Treatment::filter;
-    case Role::uncertainty: return !linear_ ? Treatment::leave_out : Treatment::propagate;
+    case Role::uncertainty:
+      // Where values only move, their uncertainties move with them.
+      return keeps_values() ? Treatment::filter : linear_ ? Treatment::propagate : Treatment::leave_out;
     case Role::preview: return Treatment::leave_out;
     default: return Treatment::copy;
   }
@@ -78,16 +86,11 @@ io::Page Effect::result_of(io::Page page) const {
   page.source_type = type;
   if (treatment == Treatment::filter) {
     page.format = steps_.output_format(page.format);
-    // An offset, or a constant border, could stay within the type's range and still pass the file's maximum.
-    const bool is_average = keeps_range(PixelType::u8) && keeps_range(PixelType::u16) && gain_ == 1;
-    page.values = keeps_values_ ? io::Values::unchanged
-                  : is_average  ? io::Values::within_range
-                                : io::Values::changed;
+    page.values = values_;
     page.metadata.gain = gain_;
     page.history = history_;
   } else if (treatment == Treatment::propagate) {
-    if (!keeps_values_) page.format.type = arithmetic_type(type);
-    page.values = keeps_values_ ? io::Values::unchanged : io::Values::changed;
+    page.format.type = arithmetic_type(type);
     page.history = "propagated as independent errors";
     page.remark(fmt::format("{} was propagated, taking the errors of pixels as independent",
                             title_of(page.meaning())));

@@ -13,7 +13,7 @@ class Effect {
   explicit Effect(const Pipeline& steps);
 
   /// Whether every result is one of the input's own values.
-  bool keeps_values() const { return keeps_values_; }
+  bool keeps_values() const { return values_ == io::Values::unchanged; }
   std::span<const LinearStep> linear_steps() const { return *linear_; }
   Treatment treatment_of(const io::Page& page) const;
   Size size_of(const io::Page& page) const;
@@ -23,11 +23,9 @@ class Effect {
   io::Page result_of(io::Page page) const;
 
  private:
-  bool keeps_range(PixelType type) const;
-
   const Pipeline& steps_;
   std::optional<std::vector<LinearStep>> linear_;
-  bool keeps_values_ = false;
+  io::Values values_ = io::Values::changed;
   std::optional<double> gain_;
   std::string history_;
 };

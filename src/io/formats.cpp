@@ -63,7 +63,7 @@ std::span<const FileFormat* const> file_formats() {
   // stb_image comes last, since its test for TGA is a guess.
   static const std::array table = {&png_format(),  &jpeg_format(), &tiff_format(), &exr_format(),
                                    &fits_format(), &npy_format(),  &pnm_format(),  &pfm_format(),
-                                   &y4m_format(),  &raw_format(),  &stb_formats()};
+                                   &y4m_format(),  &raw_format(),  &stb_format()};
   return table;
 }
 

@@ -17,7 +17,7 @@ const FileFormat& pnm_format();
 const FileFormat& pfm_format();
 const FileFormat& y4m_format();
 const FileFormat& raw_format();
-const FileFormat& stb_formats();
+const FileFormat& stb_format();
 
 /// Frames with no header, as ReadOptions::raw describes them.
 std::unique_ptr<Decoder> open_raw(Input& input, std::string_view description);

@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Video, "video that is broken, or that the output cannot hold, 
   };
   refused(frame + "FRAME\nabcdU", "out.y4m -k '[1]'", "truncated");
   refused(frame, "out.png -k '[1]'", "write .y4m");
-  refused(frame, "out.y4m -k '[1 1 1]' --shape full", "--shape same");
+  refused(frame, "out.y4m -k '[1 1 1]' --shape full", "the shape 'same'");
   refused("YUV4MPEG2 W99999 H99999\nFRAME\n", "out.y4m -k '[1]'", "limits");
 }
 

@@ -1,5 +1,3 @@
-#include <doctest/doctest.h>
-
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
 #include <stb_image_write.h>
@@ -10,7 +8,7 @@
 #include "io/bytes.hpp"
 #include "io/deflate.hpp"
 #include "io/file.hpp"
-#include "io/files.hpp"
+#include "io/fixture.hpp"
 
 namespace glconv::test {
 namespace {
@@ -115,6 +113,37 @@ TEST_CASE("PNM of every kind keeps its stored values") {
   CHECK(values_of(decoded("P4 2 2\n\x80\x40")) == Values{0, 255, 255, 0});
 }
 
+TEST_CASE_FIXTURE(Files, "every image of a PNM stream is a page, and its maximum stays while it holds") {
+  save("in.pgm", "P5 2 1 100\n\1\3P2 1 1 255 7\nP5 1 1 255\n\n");
+  filter("in.pgm", "in.pgm", Kernel{{0.5, 0.5}});
+  CHECK(bytes("in.pgm") == "P5\n2 1\n100\n\2\3P5\n1 1\n255\n\7P5\n1 1\n255\n\n");
+  filter("in.pgm", "out.pgm", Kernel{{50}});
+  CHECK(bytes("out.pgm").starts_with("P5\n2 1\n255\n\144\226"));
+}
+
+TEST_CASE_FIXTURE(Files, "an array whose values stay unchanged keeps its dtype and its axes") {
+  for (const auto& array :
+       {std::pair("<u4", "(2,)"), {"|b1", "(8, 1, 1)"}, {"|i1", "(2, 4)"}, {"<i8", "(1, 1)"}}) {
+    const std::string data = "\1\0\1\1\0\0\0\0"s;
+    save("in.npy", npy(array.first, array.second, data));
+    filter("in.npy", "out.npy");
+    CHECK((has(bytes("out.npy"), array.first) && has(bytes("out.npy"), array.second) &&
+           bytes("out.npy").ends_with("\n" + data)));
+  }
+}
+
+TEST_CASE("TGA and PSD have alpha only where they say so, and TGA may run from the right") {
+  const auto tga = [](char descriptor) {
+    return "\0\0\2\0\0\0\0\0\0\0\0\0\2\0\1\0\40"s + descriptor + "\3\2\1\0\6\5\4\7"s;
+  };
+  CHECK(values_of(decoded(tga(0x28))) == Values{1, 2, 3, 0, 4, 5, 6, 7});
+  CHECK(values_of(decoded(tga(0x30))) == Values{4, 5, 6, 1, 2, 3});
+  const std::string one_layer =
+      "8BPS\0\1\0\0\0\0\0\0\0\4\0\0\0\1\0\0\0\1\0\10\0\3\0\0\0\0\0\0\0\0\0\0\0\6\0\0\0\2\0\1"s;
+  CHECK(values_of(decoded(one_layer + "\0\0\1\2\3\100"s)) == Values{1, 2, 3});
+  CHECK(values_of(decoded(one_layer + "\0\1\0\2\0\2\0\2\0\2\0\1\0\2\0\3\0\100"s)) == Values{1, 2, 3});
+}
+
 TEST_CASE("stb_image's formats keep their depth, and have alpha only where the file does") {
   for (const int channels : {3, 4}) {
     const Image image = noise_image({9, 7}, {PixelType::u8, channels, channels == 4});
@@ -190,7 +219,15 @@ TEST_CASE("files that cannot be read are refused with their cause") {
       {"RIFF....WEBP", "WebP files are not supported"},
       {flipped, "bad PNG data"},
       {psd16().replace(39, 1, "\1"), "compressed 16-bit PSD"},
+      {psd16().replace(25, 1, "\4"), "only in RGB"},
       {gif(false, 2), "2 frames"},
+      {gif(false, 5).replace(22, 1, "\14").replace(45, 1, "\14"), "5 frames"},
+      {written_by<void>(stbi_write_bmp_to_func, noise_image({2, 2}, {PixelType::u8, 3})).replace(30, 1, "\1"),
+       "run-length"},
+      {"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n+Y 1 +X 1\nabcd", "rows from the top"},
+      {"\xFF\x0A and so on", "JPEG XL"},
+      {npy("|u1", "(1,)", "x") + npy("|u1", "(1,)", "y"), "several arrays"},
+      {"Pf 1 1 -1\nabcdPf 1 1 -1\nabcd", "several images"},
       {"P5 2000000 2000000 255\nx", "claims 2000000x2000000"},
       {"GIF89a\xFF\x3F\xFF\x3F\0\0\0;"s, "claims 16383x16383"},
       {npy("<f8", "(4000000000, 4000000000)", "x"), "claims"},

@@ -1,13 +1,8 @@
-#include <doctest/doctest.h>
-
-#include <fmt/core.h>
-
 #include <cmath>
 
-#include "glconv/file_filter.hpp"
 #include "io/exif.hpp"
-#include "io/files.hpp"
-#include "io/reader.hpp"
+#include "io/fixture.hpp"
+#include "io/made_files.hpp"
 #include "io/writer.hpp"
 
 namespace glconv::test {
@@ -15,48 +10,18 @@ namespace {
 
 using namespace std::string_literals;
 using doctest::Contains;
-using io::tiff::Entry;
-using io::tiff::Type;
-using Kind = Metadata::Kind;
 using Unit = Metadata::Resolution::Unit;
 
-const Kernel identity{{1.0}};
-const Kernel box{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}};
-
-struct Files {
-  ScratchFolder folder;
-
-  FileReport filter(const std::string& from, const std::string& to, const Kernel& kernel = identity,
-                    const ConvOptions& options = {}, ReadOptions read = {}) {
-    return FileFilter(Pipeline(Device("cpu")).convolve(kernel, options), {std::move(read)})(folder / from,
-                                                                                            folder / to);
+std::vector<Image> save_stack(const std::filesystem::path& path, const Metadata& first) {
+  std::vector<Image> pages;
+  io::Writer writer(path, {});
+  for (int i = 0; i < 3; ++i) {
+    pages.push_back(noise_image({40, 30}, {PixelType::u16}, i + 1));
+    writer.add_page({{40, 30}, {PixelType::u16}, i == 0 ? first : Metadata(), 3});
+    writer.write_rows(pages.back());
   }
-  Image page(const std::string& name, int index = 0) { return read_image(folder / name, {index}); }
-  Metadata metadata(const std::string& name) { return io::Reader(folder / name, {}).next_page()->metadata; }
-  std::vector<Image> save_stack(const std::string& name, const Metadata& first, WriteOptions options = {}) {
-    std::vector<Image> pages;
-    io::Writer writer(folder / name, std::move(options));
-    for (int i = 0; i < 3; ++i) {
-      pages.push_back(noise_image({40, 30}, {PixelType::u16}, i + 1));
-      writer.add_page({{40, 30}, {PixelType::u16}, i == 0 ? first : Metadata(), 3});
-      writer.write_rows(pages.back());
-    }
-    writer.finish();
-    return pages;
-  }
-};
-
-Metadata described(const std::string& description) {
-  Metadata metadata;
-  metadata.add(Kind::description, description);
-  return metadata;
-}
-
-std::string fits_unit(std::initializer_list<std::pair<const char*, const char*>> cards, std::string data) {
-  std::string header;
-  for (const auto& card : cards) header += fmt::format("{:<8}= {:>20}{:50}", card.first, card.second, "");
-  data.resize((data.size() + 2879) / 2880 * 2880);
-  return fmt::format("{:<2880}", header + "END") + data;
+  writer.finish();
+  return pages;
 }
 
 }  // namespace
@@ -84,9 +49,10 @@ TEST_CASE_FIXTURE(Files, "TIFF, FITS, OpenEXR, PFM and PNM keep every value of t
 }
 
 TEST_CASE_FIXTURE(Files, "a stack keeps its pages, pixel size and description, or is refused") {
-  Metadata given = described("ImageJ=1.54\nimages=3\nunit=micron\n");
+  Metadata given;
+  given.add(Kind::description, "ImageJ=1.54\nimages=3\nunit=micron\n", "", true);
   given.resolution = {1000000.0 / 325001, 2.5, Unit::none};
-  const std::vector<Image> pages = save_stack("in.tif", given);
+  const std::vector<Image> pages = save_stack(folder / "in.tif", given);
   const FileReport report = filter("in.tif", "out.tif");
   CHECK(report.pages == 3);
   CHECK(report.notes.empty());
@@ -97,38 +63,14 @@ TEST_CASE_FIXTURE(Files, "a stack keeps its pages, pixel size and description, o
   CHECK_THROWS_WITH(filter("in.tif", "out.png"), Contains("3 pages"));
   CHECK_THROWS_WITH(read_image(folder / "in.tif"), Contains("3 pages"));
   CHECK_THROWS_WITH(page("in.tif", 3), Contains("no page 3"));
-  filter("in.tif", "one.tif", identity, {}, {2});
+  options.read.page = 2;
+  CHECK(mentions(filter("in.tif", "one.tif").notes, "stack as a whole"));
   CHECK(same_bytes(read_image(folder / "one.tif"), pages[2]));
-  CHECK(mentions(filter("in.tif", "one.tif", identity, {}, {0}).notes, "stack as a whole"));
+  options.read.page = {};
   for (const char* name : {"out.fits", "out.exr"}) {
     CHECK(mentions(filter("in.tif", name).notes, "pixel size, description"));
     CHECK(values_of(page(name, 2)) == values_of(pages[2]));
   }
-}
-
-TEST_CASE_FIXTURE(Files, "ImageJ's largest stacks, which list only their first page, are read whole") {
-  const std::vector<Image> pages =
-      save_stack("in.tif", described("ImageJ=1.54\nimages=3\n"), {.compression = Compression::none});
-  std::string bytes = read_file(folder / "in.tif");
-  io::Input input = io::Input::in_memory(bytes);
-  const io::tiff::Header header = io::tiff::read_header(input);
-  const auto first =
-      io::tiff::read_directory(input, header.layout, header.first_directory, [](int) { return false; });
-  put(folder / "in.tif", bytes.replace(first.next_offset, 4, 4, '\0'));
-  CHECK(filter("in.tif", "out.tif").pages == 3);
-  CHECK(same_bytes(page("out.tif", 2), pages[2]));
-}
-
-TEST_CASE_FIXTURE(Files, "an OME description follows the result's size, type and name") {
-  const auto ome = [](const char* pixels, const char* name) {
-    return fmt::format(
-        R"(<OME UUID="u1"><Pixels PhysicalSizeX="2" {}><UUID FileName="{}">u1</UUID><UUID FileName="b.tif">u2</UUID></Pixels></OME>)",
-        pixels, name);
-  };
-  save_stack("in.tif", described(ome(R"(SizeX="40" SizeY="30" Type="uint16")", "in.tif")));
-  filter("in.tif", "a&b.tif", box, {.shape = Shape::valid});
-  CHECK(metadata("a&b.tif").find(Kind::description) ==
-        ome(R"(SizeX="38" SizeY="28" Type="float")", "a&#38;b.tif"));
 }
 
 TEST_CASE_FIXTURE(Files, "a photograph's profile and EXIF data pass between JPEG, TIFF and PNG") {
@@ -150,35 +92,12 @@ TEST_CASE_FIXTURE(Files, "a photograph's profile and EXIF data pass between JPEG
   CHECK(mentions(filter("a.jpg", "e.ppm").notes, "ICC profile"));
 }
 
-TEST_CASE_FIXTURE(Files, "a turned photograph is filtered as displayed, and is not turned again") {
-  const std::string thumbnail = "the face that was to be blurred ";
-  std::string exif = io::tiff::encode_header({{}, 40}) + thumbnail;
-  exif += io::tiff::encode_directory({Entry::numbers(274, Type::u16, {6})}, {}, exif.size(), true);
-  exif += io::tiff::encode_directory(
-      {Entry::numbers(513, Type::u32, {8}), Entry::numbers(514, Type::u32, {32})}, {}, exif.size());
-  Metadata given;
-  given.add(Kind::exif, exif);
-  given.add(Kind::xmp, R"(<x tiff:Orientation="6"/>)");
-  write_image(folder / "in.jpg", noise_image({16, 8}, {PixelType::u8}), {}, given);
-
-  const Kernel along_rows{{0.25, 0.5, 0.25}};
-  const Image expected = Pipeline(Device("cpu")).convolve(along_rows)(page("in.jpg"));
-  REQUIRE(expected.size() == Size{8, 16});
-  for (const char* name : {"out.jpg", "out.png"}) {
-    CHECK(mentions(filter("in.jpg", name, along_rows).notes, "thumbnail"));
-    CHECK(page(name).size() == expected.size());
-    CHECK(metadata(name).find(Kind::xmp) == R"(<x tiff:Orientation="1"/>)");
-    CHECK(read_file(folder / name).find(thumbnail) == std::string::npos);
-  }
-  CHECK(same_bytes(page("out.png"), expected));
-}
-
 TEST_CASE_FIXTURE(Files, "FITS keeps its header and its other units, and applies BZERO, BSCALE and BLANK") {
   const std::string primary =
       fits_unit({{"SIMPLE", "T"}, {"BITPIX", "8"}, {"NAXIS", "0"}, {"TELESCOP", "'Hale'"}}, "");
   // CFITSIO would take this name for a section of a file on a server.
   const std::string name = "ftp:image[1].fits";
-  put(folder / name, primary + fits_unit({{"XTENSION", "'IMAGE'             "},
+  put(folder / name, primary + fits_unit({{"XTENSION", "'IMAGE'"},
                                           {"BITPIX", "16"},
                                           {"NAXIS", "2"},
                                           {"NAXIS1", "3"},

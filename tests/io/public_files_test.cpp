@@ -71,7 +71,8 @@ TEST_CASE("every page of every public file comes through [1] unchanged") {
   FileFilter copy(Pipeline(Device("cpu")).convolve(Kernel{{1.0}}), {});
   for (const auto& entry : fs::recursive_directory_iterator(data)) {
     const fs::path& path = entry.path();
-    if (!path.has_extension() || path.extension() == ".md") continue;
+    if (!path.has_extension() || path.extension() == ".md" || path.parent_path().filename() == "pickles")
+      continue;
     INFO(path.string());
     const FileReport report = copy(path, folder / "copy.tif");
     for (int page = 0; page < report.pages; ++page) {

@@ -115,6 +115,13 @@ std::vector<Layer> arrange(Channels& channels, std::string_view part_name) {
   return layers;
 }
 
+PixelType common_type(const Channels& channels) {
+  const auto has = [&](Imf::PixelType type) {
+    return std::ranges::count(channels, type, &Channel::type) != 0;
+  };
+  return has(Imf::UINT) ? PixelType::f64 : has(Imf::FLOAT) ? PixelType::f32 : PixelType::f16;
+}
+
 PixelType carrier_of(Imf::PixelType type) {
   return type == Imf::HALF ? PixelType::f16 : type == Imf::FLOAT ? PixelType::f32 : PixelType::i32;
 }

@@ -26,6 +26,8 @@ constexpr std::string_view channels_item = "channels";
 /// Sorts the channels into layers: R, G, B or Y and then A in each, and the unnamed layer first.
 std::vector<Layer> arrange(Channels& channels, std::string_view part_name);
 
+/// The type that they are read in. Integers are exact only in f64.
+PixelType common_type(const Channels& channels);
 /// A type of the same size, to move the values as.
 PixelType carrier_of(Imf::PixelType type);
 /// One channel, whose first pixel is at `origin`.

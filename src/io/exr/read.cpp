@@ -82,14 +82,6 @@ Channels channels_of(const Imf::Header& header) {
   return channels;
 }
 
-/// Integers are exact only in f64.
-PixelType common_type(const Channels& channels) {
-  const auto has = [&](Imf::PixelType type) {
-    return std::ranges::count(channels, type, &Channel::type) != 0;
-  };
-  return has(Imf::UINT) ? PixelType::f64 : has(Imf::FLOAT) ? PixelType::f32 : PixelType::f16;
-}
-
 void find_frame(const Imf::Header& header, Page& page) {
   const Imath::Box2i shown = header.displayWindow();
   const Imath::Box2i stored = header.dataWindow();

@@ -19,8 +19,9 @@ namespace {
 
 bool is_kept(std::string_view type, std::string_view name, const std::string& bytes, const Page& page,
              const Sink& sink) {
-  if (name == "envmap" && has_moved(page)) {
-    sink.notes.emplace_back("left out, since the size changed: the mark of an environment map");
+  // Both speak of the display window, which changes with the data window where the two are one.
+  if ((name == "envmap" || name == "worldToNDC") && has_moved(page) && !page.metadata.frame) {
+    sink.notes.push_back(fmt::format("left out, since the size changed: the OpenEXR attribute {}", name));
     return false;
   }
   constexpr std::size_t longest_numbers = 1024;
@@ -57,12 +58,13 @@ Role role_of(const Page& page, int channel) {
 exr::Channels channels_for(const Page& page, const WriteOptions& options) {
   exr::Channels channels = exr::kept_channels(page);
   if (channels.empty()) return exr::usual_channels(page.format);
+  const bool is_wider = page.format.type > exr::common_type(channels);
   for (int i = 0; i < std::ssize(channels); ++i) {
     if (role_of(page, i) != Role::picture && role_of(page, i) != Role::alpha) continue;
     Imf::PixelType& type = channels[i].type;
     if (options.type) {
       type = options.type == PixelType::f16 ? Imf::HALF : Imf::FLOAT;
-    } else if (type == Imf::UINT ? page.values != Values::unchanged : has_new_type(page)) {
+    } else if (type == Imf::UINT ? page.values != Values::unchanged : is_wider) {
       type = Imf::FLOAT;
     }
   }

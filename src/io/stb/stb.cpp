@@ -152,7 +152,7 @@ std::unique_ptr<Decoder> open(Input& input) {
 
 }  // namespace
 
-const FileFormat& stb_formats() {
+const FileFormat& stb_format() {
   static const FileFormat format{
       .title = "BMP, GIF, PSD, TGA, HDR, PIC", .recognizes = recognizes, .open = open};
   return format;

@@ -194,11 +194,11 @@ class Survey {
     contents_.measures = true;
     std::vector<Listed>& directories = contents_.directories;
     const ome::Description description(text, file, std::ssize(directories), directories[0].samples);
-    for (std::int64_t i = 0; i < std::ssize(directories); ++i) {
-      if (std::optional<Meaning> meaning = description.meaning_of(i)) {
-        directories[i].meaning = std::move(*meaning);
-      } else {
-        directories[i].meaning.series += static_cast<int>(description.series.size());
+    for (Listed& listed : directories) listed.meaning.series += static_cast<int>(description.series.size());
+    for (int number = 0; number < std::ssize(description.series); ++number) {
+      for (const auto& [directory, position] : description.series[number].planes) {
+        directories[directory].meaning = ome::meaning_of(description.series[number], position);
+        directories[directory].meaning.series = number;
       }
     }
   }
@@ -223,6 +223,8 @@ class Survey {
   }
 
   void apply_lsm(std::string_view info) {
+    if (input_.size() > UINT32_MAX)
+      fail("LSM files beyond 4 GB are not supported, since their offsets wrap round");
     constexpr std::size_t needed = 64;
     if (info.size() < needed) return;
     const auto length = [&](std::size_t at) {

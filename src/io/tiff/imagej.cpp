@@ -170,7 +170,8 @@ std::string updated_description(std::string_view description, const Page& page, 
                                 Notes& notes) {
   Lines lines(description);
   if (lines.erase_encoded()) notes.emplace_back("left out: encoded lines of ImageJ's description");
-  if (pages == 1 && lines.length("images") > 1) {
+  if (pages == 1 && std::max({lines.length("images"), lines.length("channels"), lines.length("slices"),
+                              lines.length("frames")}) > 1) {
     lines.erase({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop"});
     for (const Axis& axis : page.meaning().axes) {
       if (axis.kind == Axis::Kind::z && axis.index != 0)

@@ -94,24 +94,20 @@ Description::Description(std::string_view text, const std::filesystem::path& fil
   }
 }
 
-std::optional<Meaning> Description::meaning_of(std::int64_t directory) const {
-  const auto one =
-      std::ranges::find_if(series, [&](const Series& each) { return each.planes.contains(directory); });
-  if (one == series.end()) return std::nullopt;
-  const xml::Node pixels = one->pixels;
+Meaning meaning_of(const Series& series, const Position& position) {
+  const xml::Node pixels = series.pixels;
   const auto unit = [&](const char* name) { return pixels.attribute(name).as_string("µm"); };
   const std::array<Axis, 3> axes = {
       {{Axis::Kind::z, 1, 0, pixels.attribute("PhysicalSizeZ").as_double(), unit("PhysicalSizeZUnit")},
        {Axis::Kind::channel},
        {Axis::Kind::time, 1, 0, pixels.attribute("TimeIncrement").as_double(),
         pixels.attribute("TimeIncrementUnit").as_string("s")}}};
-  Meaning meaning{.name = pixels.parent().attribute("Name").value(),
-                  .series = static_cast<int>(one - series.begin())};
-  for (const std::size_t axis : one->order) {
-    if (one->lengths.at(axis) == 1) continue;
+  Meaning meaning{.name = pixels.parent().attribute("Name").value()};
+  for (const std::size_t axis : series.order) {
+    if (series.lengths.at(axis) == 1) continue;
     meaning.axes.push_back(axes.at(axis));
-    meaning.axes.back().length = one->lengths.at(axis);
-    meaning.axes.back().index = one->planes.at(directory).at(axis);
+    meaning.axes.back().length = series.lengths.at(axis);
+    meaning.axes.back().index = position.at(axis);
   }
   if (pixels.attribute("PhysicalSizeX")) {
     meaning.calibration = {.pixel_width = pixels.attribute("PhysicalSizeX").as_double(),

@@ -36,12 +36,11 @@ struct Description {
   Description(std::string_view text, const std::filesystem::path& file, std::int64_t directories,
               int samples);
 
-  /// Nothing for a directory that it does not speak of.
-  std::optional<Meaning> meaning_of(std::int64_t directory) const;
-
   pugi::xml_document document;
   std::vector<Series> series;
 };
+
+Meaning meaning_of(const Series& series, const Position& position);
 
 /// For a file of these pages, in this order. Empty if it cannot be made true of them.
 std::string updated_description(std::string_view text, std::span<const Page> pages, std::endian order,

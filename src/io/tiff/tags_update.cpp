@@ -71,6 +71,12 @@ void move_position(Entry& entry, int growth, double resolution) {
   if (position < 0) entry.values.clear();
 }
 
+bool names_input(const Entry& entry, const Page& page, const Sink& sink) {
+  const std::filesystem::path name = page.metadata.source.filename();
+  return entry.type == Type::text && name.has_extension() && name != sink.output.path().filename() &&
+         entry.values.find(name.string()) != std::string::npos;
+}
+
 /// Clears the values of a tag that has to go.
 void update_tag(Entry& entry, const Page& page, bool cut, const Sink& sink) {
   const auto leave_out = [&](std::string_view what) {
@@ -99,9 +105,11 @@ void update_tag(Entry& entry, const Page& page, bool cut, const Sink& sink) {
     return;
   } else if (entry.type == Type::text ? looks_encoded(entry.text()) : entry.count() > 256) {
     if (leaves_out_opaque(fmt::format("TIFF tag {}", entry.tag), sink)) entry.values.clear();
+  } else if (entry.tag == TIFFTAG_DOCUMENTNAME && names_input(entry, page, sink)) {
+    entry = Entry::text(entry.tag, sink.output.path().filename().string());
   } else if (entry.tag >= first_private && entry.tag != TIFFTAG_COPYRIGHT &&
-             (has_moved(page) || has_new_type(page))) {
-    // Instruments record sizes, positions and depths there, each in its own way.
+             (has_moved(page) || has_new_type(page) || names_input(entry, page, sink))) {
+    // Instruments record sizes, positions, depths and file names there, each in its own way.
     leave_out(fmt::format("the private TIFF tag {}", entry.tag));
   }
 }
