@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <limits>
+
+#include "core/fail.hpp"
 
 namespace glconv::io {
 namespace {
@@ -20,12 +23,16 @@ void widen(const std::byte* from, std::byte* to, std::size_t count) {
 
 template <class Stored, class Wide>
 void narrow(const std::byte* from, std::byte* to, std::size_t count) {
-  // The largest 64-bit integers round up to a double that is out of their range.
+  constexpr Stored lowest = std::numeric_limits<Stored>::min();
   constexpr Stored highest = std::numeric_limits<Stored>::max();
-  std::transform(reinterpret_cast<const Wide*>(from), reinterpret_cast<const Wide*>(from) + count,
-                 reinterpret_cast<Stored*>(to), [](Wide value) {
-                   return value < static_cast<Wide>(highest) ? static_cast<Stored>(value) : highest;
-                 });
+  for (std::size_t i = 0; i < count; ++i) {
+    const Wide value = reinterpret_cast<const Wide*>(from)[i];
+    // The two ends mark missing values, and come back exactly.
+    const bool is_inside = value > static_cast<Wide>(lowest) && value < static_cast<Wide>(highest);
+    if (is_inside && std::abs(value) >= 0x1p53)
+      fail("integers of 2^53 and more cannot be kept exactly; ask for f64");
+    reinterpret_cast<Stored*>(to)[i] = is_inside ? static_cast<Stored>(value) : value > 0 ? highest : lowest;
+  }
 }
 
 /// The first row with a type is the one written.

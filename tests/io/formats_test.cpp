@@ -132,6 +132,14 @@ TEST_CASE_FIXTURE(Files, "an array whose values stay unchanged keeps its dtype a
   }
 }
 
+TEST_CASE_FIXTURE(Files, "an integer that f64 would round is not passed off as unchanged") {
+  save("in.npy", npy(">i8", "(1,)", "\1\0\0\0\0\0\0\1"s));
+  CHECK_THROWS_WITH(filter("in.npy", "out.npy"), Contains("2^53"));
+  options.write.type = PixelType::f64;
+  filter("in.npy", "out.npy");
+  CHECK(page("out.npy").at(0, 0) == 0x1p56);
+}
+
 TEST_CASE("TGA and PSD have alpha only where they say so, and TGA may run from the right") {
   const auto tga = [](char descriptor) {
     return "\0\0\2\0\0\0\0\0\0\0\0\0\2\0\1\0\40"s + descriptor + "\3\2\1\0\6\5\4\7"s;

@@ -62,6 +62,8 @@ TEST_CASE_FIXTURE(Files, "an OME file links only to files that are filtered with
   const std::string alone = item("alone.tif", Kind::description);
   CHECK((has(alone, R"(SizeC="1")") && has(alone, "green") && !has(alone, "red") && !has(alone, ".tif")));
   check_kept("1.tif", "its links");
+  options.write.result_of = [](const std::filesystem::path& input) { return input; };
+  check_kept("1.tif", "its links");
 
   options.write.result_of = [&](const std::filesystem::path& input) {
     return folder / ("new" + input.filename().string());

@@ -72,12 +72,13 @@ bool point_at(xml::Node link, const char* attribute, const fs::path& file, const
   return true;
 }
 
-/// False unless the file that the link names is filtered too.
+/// False unless the file that the link names is filtered too, into another file.
 bool point_at_result(xml::Node link, const char* attribute, const fs::path& source, const Sink& sink) {
   if (!sink.options.result_of || sink.output.path().empty()) return false;
-  const std::optional<fs::path> result =
-      sink.options.result_of(source.parent_path() / link.attribute(attribute).value());
-  return result && point_at(link, attribute, *result, sink.output.path());
+  const fs::path input = source.parent_path() / link.attribute(attribute).value();
+  const std::optional<fs::path> result = sink.options.result_of(input);
+  // If the other file were replaced and that failed, the link would lead to its unfiltered pixels.
+  return result && !replaces(*result, input) && point_at(link, attribute, *result, sink.output.path());
 }
 
 /// Returns the indices that are left on each axis, if the planes that are written still fill a box.
