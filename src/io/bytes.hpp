@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <string>
@@ -26,6 +27,13 @@ inline bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+/// Takes the text before the next zero, and the zero.
+inline std::string_view take_field(std::string_view& rest) {
+  const std::string_view field = take(rest, std::min(rest.find('\0'), rest.size()));
+  take_prefix(rest, {"\0", 1});
+  return field;
+}
+
 inline std::uint64_t to_unsigned(std::string_view bytes, std::endian order) {
   std::uint64_t value = 0;
   for (std::size_t i = 0; i < bytes.size(); ++i) {
@@ -41,6 +49,12 @@ inline std::string to_bytes(std::uint64_t value, std::size_t count, std::endian 
     bytes[order == std::endian::big ? count - 1 - i : i] = static_cast<char>(value);
   }
   return bytes;
+}
+
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
 }
 
 inline std::string_view as_text(const void* data, std::size_t count) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include <fmt/format.h>
 
@@ -82,9 +81,9 @@ const FileFormat* recognize(Input& input) {
 }
 
 const FileFormat* named_format(const std::filesystem::path& path, const WriteOptions& options) {
-  std::string name(trim(options.format.empty() ? path.extension().string() : options.format, "."));
+  const std::string name =
+      lower_case(trim(options.format.empty() ? path.extension().string() : options.format, "."));
   if (name.empty()) return nullptr;
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const FileFormat* format : file_formats()) {
     if (std::ranges::count(format->extensions, name) != 0) return format;
   }

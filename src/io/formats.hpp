@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <new>
 #include <span>
 
@@ -45,7 +46,10 @@ auto naming(std::string_view verb, const std::filesystem::path& path, Action act
   } catch (const std::bad_alloc&) {
     fail("cannot {} {}: out of memory", verb, name());
   } catch (const std::exception& error) {
-    fail("cannot {} {}: {}", verb, name(), error.what());
+    // A cause may quote the file, and has to stay one line.
+    std::string cause = error.what();
+    std::ranges::replace(cause, '\n', ' ');
+    fail("cannot {} {}: {}", verb, name(), cause);
   }
 }
 

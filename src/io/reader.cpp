@@ -1,7 +1,6 @@
 #include "io/reader.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include <fmt/format.h>
 
@@ -32,11 +31,6 @@ void copy_turned(ImageView from, MutableView to) {
     const Rect part{i * columns, 0, std::min(columns, from.width() - i * columns), from.height()};
     copy_pixels(from.region(part), to.region(part));
   });
-}
-
-bool is_same_name(std::string_view a, std::string_view b) {
-  const auto lower = [](unsigned char c) { return std::tolower(c); };
-  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 /// Where the file has no account of its own.
@@ -80,6 +74,7 @@ void Reader::want(Wanted wanted) {
 void Reader::find_named_pages() {
   if (format_->holds.video) fail("a video's frames have no names");
   const std::unique_ptr<Decoder> decoder = open();
+  const std::string wanted = lower_case(options_.name);
   Notes names;
   Notes matches;
   std::optional<int> series;
@@ -88,7 +83,7 @@ void Reader::find_named_pages() {
     const Meaning& meaning = page->meaning();
     const std::string versioned = fmt::format("{},{}", meaning.name, meaning.version);
     if (!meaning.name.empty() && std::ranges::count(names, meaning.name) == 0) names.push_back(meaning.name);
-    if (!is_same_name(meaning.name, options_.name) && !is_same_name(versioned, options_.name)) continue;
+    if (lower_case(meaning.name) != wanted && lower_case(versioned) != wanted) continue;
     if (std::exchange(series, meaning.series) != meaning.series)
       matches.push_back(fmt::format("'{}' at page {}", versioned, number));
     chosen_.push_back(number);

@@ -63,6 +63,12 @@ TEST_CASE_FIXTURE(Render,
   CHECK(!Imf::hasEnvmap(written()));
 }
 
+TEST_CASE_FIXTURE(Render,
+                  "an attribute that is longer than its file is refused before memory is taken for it") {
+  save("in.exr", std::string("v/1\1\2\0\0\0a\0b\0\xFF\xFF\xFF\x7F", 16));
+  CHECK_THROWS_WITH(page("in.exr"), doctest::Contains("truncated"));
+}
+
 TEST_CASE_FIXTURE(Render, "pixels keep their place in the display window") {
   const Imath::Box2i display({0, 0}, {2, 3});
   save_channels({{"Y", Image({{1, 2, 3, 4}, {5, 6, 7, 8}}, PixelType::f16)}},

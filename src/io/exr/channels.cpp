@@ -14,15 +14,9 @@ std::string_view layer_of(std::string_view name) {
   return name.substr(0, dot == name.npos ? 0 : dot);
 }
 
-std::string lower(std::string_view text) {
-  std::string small(text);
-  for (char& c : small) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return small;
-}
-
 /// R, G, B, Y or A, however the renderer spells it; else 0.
 char letter_of(std::string_view name) {
-  const std::string base = lower(name.substr(name.rfind('.') + 1));
+  const std::string base = lower_case(name.substr(name.rfind('.') + 1));
   for (const std::string_view word : {"red", "green", "blue", "y", "alpha"}) {
     if (base == word || base == word.substr(0, 1)) return static_cast<char>(std::toupper(word[0]));
   }
@@ -31,9 +25,9 @@ char letter_of(std::string_view name) {
 
 /// `is_vector` if its layer has an X, so that Y and Z are neither luminance nor depth.
 Role role_of(const Channel& channel, bool is_vector, std::string_view part_name) {
-  const std::string name = lower(channel.name);
+  const std::string name = lower_case(channel.name);
   const std::string_view base = std::string_view(name).substr(name.rfind('.') + 1);
-  const std::string layer = layer_of(name).empty() ? lower(part_name) : std::string(layer_of(name));
+  const std::string layer = layer_of(name).empty() ? lower_case(part_name) : std::string(layer_of(name));
   const std::string_view last = std::string_view(layer).substr(layer.rfind('.') + 1);
   // Cryptomatte's numbered layers hold hashes of names in floats.
   const bool is_crypto = last.find("crypto") != last.npos && is_digit(last.back());
@@ -70,8 +64,8 @@ void keep_channels(const Channels& channels, Metadata& metadata) {
 Channels kept_channels(const Page& page) {
   Channels channels;
   for (std::string_view list = page.metadata.find(Kind::exr_attribute, channels_item); list.size() > 1;) {
-    const std::string_view entry = take(list, list.find('\0', 1));
-    take(list, 1);
+    const std::string_view entry = take_field(list);
+    if (entry.empty()) break;
     channels.push_back(
         {std::string(entry.substr(1)), static_cast<Imf::PixelType>(std::clamp(entry[0] - '0', 0, 2))});
   }
@@ -81,7 +75,7 @@ Channels kept_channels(const Page& page) {
 std::vector<Layer> arrange(Channels& channels, std::string_view part_name) {
   std::set<std::string> vectors;
   for (const Channel& channel : channels) {
-    if (lower(channel.name.substr(channel.name.rfind('.') + 1)) == "x")
+    if (lower_case(channel.name.substr(channel.name.rfind('.') + 1)) == "x")
       vectors.emplace(layer_of(channel.name));
   }
   const auto is_vector = [&](const Channel& channel) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ImfAttribute.h>
 #include <ImfFrameBuffer.h>
 
 #include "io/codec.hpp"
@@ -32,6 +33,8 @@ PixelType common_type(const Channels& channels);
 PixelType carrier_of(Imf::PixelType type);
 /// One channel, whose first pixel is at `origin`.
 Imf::Slice slice_of(ImageView channel, Imf::PixelType type, const Imath::V2i& origin);
+
+std::unique_ptr<Imf::Attribute> attribute_from(const std::string& type, const std::string& bytes);
 
 /// Gives the library threads while any file is open, unless the host has. Left running, they would hang a
 /// process that forks.

@@ -1,7 +1,9 @@
+#include <ImfBoxAttribute.h>
 #include <ImfChannelList.h>
 #include <ImfHeader.h>
 #include <ImfInputPart.h>
 #include <ImfMultiPartInputFile.h>
+#include <ImfOpaqueAttribute.h>
 #include <ImfPartType.h>
 #include <ImfStdIO.h>
 #include <ImfVersion.h>
@@ -56,18 +58,33 @@ class InputStream final : public Imf::IStream {
   std::uint64_t position_ = 0;
 };
 
-/// The library sizes its tables from a header before anyone else can look at it.
+/// Each attribute is its name, its type, its length and its value. Returns where the header ends.
+std::uint64_t check_header(Input& input, std::uint64_t at) {
+  constexpr std::size_t longest_start = 2 * 256 + 4;
+  for (std::string start; !(start = input.read_up_to(at, longest_start)).starts_with('\0');) {
+    std::string_view rest = start;
+    const std::string_view name = take_field(rest);
+    const std::string type(take_field(rest));
+    const std::uint64_t length = to_unsigned(take(rest, 4), std::endian::little);
+    at += start.size() - rest.size();
+    const auto attribute = attribute_from(type, input.read(at, length));
+    at += length;
+    if (const auto* box = dynamic_cast<const Imf::Box2iAttribute*>(attribute.get());
+        box != nullptr && name == "dataWindow") {
+      const Imath::Box2i window = box->value();
+      checked_size(std::int64_t{window.max.x} - window.min.x + 1,
+                   std::int64_t{window.max.y} - window.min.y + 1, input.size(), best_compression);
+    }
+  }
+  return at + 1;
+}
+
+/// The library takes as much memory as a header claims, before anyone else can look at it.
 Input& with_checked_header(Input& input) {
-  InputStream stream(input);
-  stream.seekg(8);
-  int version = static_cast<int>(to_unsigned(input.read(4, 4), std::endian::little));
-  do {
-    Imf::Header header;
-    header.readFrom(stream, version);
-    const Imath::Box2i window = header.dataWindow();
-    checked_size(std::int64_t{window.max.x} - window.min.x + 1, std::int64_t{window.max.y} - window.min.y + 1,
-                 input.size(), best_compression);
-  } while (Imf::isMultiPart(version) && input.read(stream.tellg(), 1)[0] != '\0');
+  const bool has_parts =
+      Imf::isMultiPart(static_cast<int>(to_unsigned(input.read(4, 4), std::endian::little)));
+  std::uint64_t at = check_header(input, 8);
+  while (has_parts && input.read(at, 1)[0] != '\0') at = check_header(input, at);
   return input;
 }
 
@@ -177,6 +194,21 @@ class ExrDecoder final : public Decoder {
 };
 
 }  // namespace
+
+std::unique_ptr<Imf::Attribute> attribute_from(const std::string& type, const std::string& bytes) {
+  Imf::staticInitialize();
+  std::unique_ptr<Imf::Attribute> attribute(Imf::Attribute::knownType(type.c_str())
+                                                ? Imf::Attribute::newAttribute(type.c_str())
+                                                : new Imf::OpaqueAttribute(type.c_str()));
+  Imf::StdISStream stream;
+  stream.str(bytes);
+  if (!bytes.empty()) attribute->readValueFrom(stream, static_cast<int>(bytes.size()), Imf::EXR_VERSION);
+  const bool may_be_empty =
+      type == "string" || type.ends_with("vector") || !Imf::Attribute::knownType(type.c_str());
+  if (bytes.empty() ? !may_be_empty : stream.tellg() != bytes.size())
+    fail("bad OpenEXR data: an attribute has the wrong length");
+  return attribute;
+}
 
 std::unique_ptr<Decoder> open(Input& input) { return open_as<ExrDecoder>(input); }
 

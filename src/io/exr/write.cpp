@@ -1,11 +1,9 @@
 #include <ImfChannelList.h>
 #include <ImfHeader.h>
 #include <ImfMultiPartOutputFile.h>
-#include <ImfOpaqueAttribute.h>
 #include <ImfOutputPart.h>
 #include <ImfPartType.h>
 #include <ImfStdIO.h>
-#include <ImfVersion.h>
 
 #include <algorithm>
 
@@ -37,14 +35,8 @@ void restore(const Metadata::Item& item, const Page& page, const Sink& sink, Imf
   const std::size_t space = item.name.find(' ');
   const std::string type = item.name.substr(0, space);
   const std::string name = item.name.substr(space + 1);
-  if (!is_kept(type, name, item.bytes, page, sink)) return;
-  const std::unique_ptr<Imf::Attribute> attribute(Imf::Attribute::knownType(type.c_str())
-                                                      ? Imf::Attribute::newAttribute(type.c_str())
-                                                      : new Imf::OpaqueAttribute(type.c_str()));
-  Imf::StdISStream stream;
-  stream.str(item.bytes);
-  attribute->readValueFrom(stream, static_cast<int>(item.bytes.size()), Imf::EXR_VERSION);
-  header.insert(name, *attribute);
+  if (is_kept(type, name, item.bytes, page, sink))
+    header.insert(name, *exr::attribute_from(type, item.bytes));
 }
 
 Role role_of(const Page& page, int channel) {

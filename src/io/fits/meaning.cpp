@@ -1,7 +1,6 @@
 // The standard has no roles for images, so these are the names and cards that are in wide use.
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 
 #include "core/text.hpp"
@@ -35,11 +34,10 @@ constexpr std::array<Convention, 8> conventions = {{
 }};
 
 bool is_among(std::string_view list, std::string_view word) {
-  return std::ranges::count(split_words(list, " "), word) != 0;
+  return std::ranges::count(split_words(lower_case(list), " "), lower_case(word)) != 0;
 }
 
-const Convention* convention_for(std::string name) {
-  for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+const Convention* convention_for(const std::string& name) {
   const std::vector<std::string_view> words = split_words(name, "_.- 0123456789");
   if (words.empty()) return nullptr;
   const auto* found = std::ranges::find_if(conventions, [&](const Convention& one) {

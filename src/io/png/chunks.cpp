@@ -17,13 +17,6 @@ constexpr auto big = std::endian::big;
 constexpr std::string_view exif_prefix{"Exif\0\0", 6};
 constexpr std::array colors = {"gAMA", "cHRM", "sRGB", "cICP", "mDCV", "cLLI"};
 
-/// Takes the text before the next zero, and the zero.
-std::string_view take_field(std::string_view& data) {
-  const std::string_view field = take(data, std::min(data.find('\0'), data.size()));
-  take_prefix(data, {"\0", 1});
-  return field;
-}
-
 std::optional<Metadata::Resolution> resolution_in(std::string_view data) {
   const auto x = static_cast<double>(to_unsigned(take(data, 4), big));
   const auto y = static_cast<double>(to_unsigned(take(data, 4), big));
