@@ -44,9 +44,10 @@ class FileFilter::Job {
       if (band->starts_page()) row_type_ = writer_->row_type(started.emplace(effect_.result_of(page)));
       Image result = compute(*band);
       if (writing.valid()) writing.get();
-      writing = std::async(policy, [this, started = std::move(started),
-                                    kept = Rect{0, band->kept_from, result.width(), band->rows},
-                                    rows = std::move(result)] { write(started, rows, kept); });
+      const Rect kept{0, band->kept_from, result.width(), band->rows};
+      writing = std::async(policy, [this, started = std::move(started), kept, rows = std::move(result)] {
+        write(started, rows, kept);
+      });
       const double part =
           band->ends_page() ? 0 : 1.0 * (band->output_first + band->rows) / band->output_size.height;
       if (progress) progress((pages_done_ + part) / page.planes, page.count / page.planes);

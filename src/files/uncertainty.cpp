@@ -42,11 +42,11 @@ struct Trace {
   Indices indices;
 
   Trace(std::span<const Course> courses, int output) : indices{output} {
-    for (auto course = courses.rbegin(); course != courses.rend(); ++course) {
+    for (; !courses.empty(); courses = courses.first(courses.size() - 1)) {
+      const Course& course = courses.back();
       Indices read;
       for (const int index : indices)
-        read.insert(read.end(), course->source.begin() + index,
-                    course->source.begin() + index + course->taps);
+        read.insert(read.end(), course.source.begin() + index, course.source.begin() + index + course.taps);
       indices = read;
       std::ranges::sort(indices);
       indices.erase(std::unique(indices.begin(), indices.end()), indices.end());

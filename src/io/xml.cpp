@@ -74,7 +74,7 @@ void set(Node element, const char* attribute, const std::string& value) {
 
 bool remove(const std::vector<Node>& nodes) {
   // Backwards, so that none is freed with its ancestor before its turn.
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) node->parent().remove_child(*node);
+  std::for_each(nodes.rbegin(), nodes.rend(), [](Node node) { node.parent().remove_child(node); });
   return !nodes.empty();
 }
 

@@ -50,7 +50,8 @@ TEST_CASE_FIXTURE(Files, "a gaze and a map lie at the same place on subsampled c
     const int rows = sampling == "422" ? 64 : 32;
     const Image chroma = noise_image({32, rows}, {PixelType::u8});
     const std::string plane(io::bytes_of(chroma));
-    save("in.y4m", "YUV4MPEG2 W64 H64 C" + sampling + "\nFRAME\n" + std::string(4096, 'y') + plane + plane);
+    save("in.y4m",
+         fmt::format("YUV4MPEG2 W64 H64 C{0}\nFRAME\n{1}{2}{2}", sampling, std::string(4096, 'y'), plane));
     for (const Step& blur : {steps::gaze_blur(Gaze{48, 48, 8, 0.5}), steps::map_blur(map)}) {
       CAPTURE(sampling);
       run(Pipeline(Device("cpu")).then(blur), "in.y4m", "out.y4m");

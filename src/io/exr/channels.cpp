@@ -24,7 +24,7 @@ char letter_of(std::string_view name) {
 }
 
 /// `is_vector` if its layer has an X, so that Y and Z are neither luminance nor depth.
-Role role_of(const Channel& channel, bool is_vector, std::string_view part_name) {
+Role role_of(const NamedChannel& channel, bool is_vector, std::string_view part_name) {
   const std::string name = lower_case(channel.name);
   const std::string_view base = std::string_view(name).substr(name.rfind('.') + 1);
   const std::string layer = layer_of(name).empty() ? lower_case(part_name) : std::string(layer_of(name));
@@ -57,7 +57,8 @@ Channels usual_channels(Format format) {
 // Each is its type as a digit, its name and a zero.
 void keep_channels(const Channels& channels, Metadata& metadata) {
   std::string list;
-  for (const Channel& channel : channels) list += static_cast<char>('0' + channel.type) + channel.name + '\0';
+  for (const NamedChannel& channel : channels)
+    list += static_cast<char>('0' + channel.type) + channel.name + '\0';
   metadata.add(Kind::exr_attribute, list, channels_item);
 }
 
@@ -74,20 +75,22 @@ Channels kept_channels(const Page& page) {
 
 std::vector<Layer> arrange(Channels& channels, std::string_view part_name) {
   std::set<std::string> vectors;
-  for (const Channel& channel : channels) {
+  for (const NamedChannel& channel : channels) {
     if (lower_case(channel.name.substr(channel.name.rfind('.') + 1)) == "x")
       vectors.emplace(layer_of(channel.name));
   }
-  const auto is_vector = [&](const Channel& channel) {
+  const auto is_vector = [&](const NamedChannel& channel) {
     return vectors.contains(std::string(layer_of(channel.name)));
   };
-  const auto role = [&](const Channel& channel) { return role_of(channel, is_vector(channel), part_name); };
-  const auto letter = [&](const Channel& channel) {
+  const auto role = [&](const NamedChannel& channel) {
+    return role_of(channel, is_vector(channel), part_name);
+  };
+  const auto letter = [&](const NamedChannel& channel) {
     const char own = letter_of(channel.name);
     return own == 'Y' && is_vector(channel) ? '\0' : own;
   };
   // Blender names its finished picture so.
-  std::ranges::stable_sort(channels, {}, [&](const Channel& channel) {
+  std::ranges::stable_sort(channels, {}, [&](const NamedChannel& channel) {
     const std::string_view layer = layer_of(channel.name);
     return std::tuple(role(channel) != Role::picture, !layer.empty(), !layer.ends_with("Combined"), layer,
                       std::string_view("RGBYA").find(letter(channel)));
@@ -111,7 +114,7 @@ std::vector<Layer> arrange(Channels& channels, std::string_view part_name) {
 
 PixelType common_type(const Channels& channels) {
   const auto has = [&](Imf::PixelType type) {
-    return std::ranges::count(channels, type, &Channel::type) != 0;
+    return std::ranges::count(channels, type, &NamedChannel::type) != 0;
   };
   return has(Imf::UINT) ? PixelType::f64 : has(Imf::FLOAT) ? PixelType::f32 : PixelType::f16;
 }

@@ -8,13 +8,13 @@
 // OpenEXR through its own library. Each part is a page.
 namespace glconv::io::exr {
 
-struct Channel {
+struct NamedChannel {
   std::string name;
   Imf::PixelType type = Imf::HALF;
 
-  bool operator==(const Channel&) const = default;
+  bool operator==(const NamedChannel&) const = default;
 };
-using Channels = std::vector<Channel>;
+using Channels = std::vector<NamedChannel>;
 
 /// Those of a page that has no item to list them.
 Channels usual_channels(Format format);

@@ -100,8 +100,8 @@ Channels channels_of(const Imf::Header& header) {
 }
 
 void find_frame(const Imf::Header& header, Page& page) {
-  const Imath::Box2i shown = header.displayWindow();
-  const Imath::Box2i stored = header.dataWindow();
+  const Imath::Box2i& shown = header.displayWindow();
+  const Imath::Box2i& stored = header.dataWindow();
   if (shown == stored) return;
   // The library keeps corners within half the range of int. A frame is made of nothing, so it needs a limit.
   const Rect frame{shown.min.x - stored.min.x, shown.min.y - stored.min.y, shown.size().x + 1,

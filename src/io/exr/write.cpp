@@ -90,7 +90,7 @@ class ExrEncoder final : public Encoder {
       header.displayWindow() = {corner, corner + Imath::V2i(frame->width - 1, frame->height - 1)};
     }
     header.setType(Imf::SCANLINEIMAGE);
-    for (const exr::Channel& channel : part.channels)
+    for (const exr::NamedChannel& channel : part.channels)
       header.channels().insert(channel.name, Imf::Channel(channel.type));
     filled_ = 0;
   }

@@ -22,6 +22,12 @@ const SampleType& sample_type_of(const Page& page) {
 /// FITS has unsigned bytes and signed words. The others are stored with their top bit flipped.
 bool is_offset(const SampleType& type) { return type.code[0] == (size_of(type.carrier) == 1 ? 'i' : 'u'); }
 
+template <class Word>
+void flip_top_bit(MutableView values) {
+  for (Word& word : std::span(values.row<Word>(0), values.size().area()))
+    word ^= Word{1} << (8 * sizeof(Word) - 1);
+}
+
 Header storage_cards(const SampleType& type, const Lengths& lengths, bool primary) {
   Header header;
   primary ? header.set("SIMPLE", "T") : header.set_text("XTENSION", "IMAGE");
@@ -141,12 +147,14 @@ class FitsEncoder final : public Encoder {
   void write_plane(ImageView rows) {
     Image values(rows);
     if (type_->narrow != nullptr) values = narrowed(values, {type_});
-    reorder_bytes(values, std::endian::big);
-    const std::size_t step = size_of(values.type());
-    const std::span bytes(values.view().data(), bytes_of(values).size());
     if (is_offset(*type_)) {
-      for (std::size_t at = 0; at < bytes.size(); at += step) bytes[at] ^= std::byte{0x80};
+      const std::size_t bytes = size_of(values.type());
+      (bytes == 1   ? flip_top_bit<std::uint8_t>
+       : bytes == 2 ? flip_top_bit<std::uint16_t>
+       : bytes == 4 ? flip_top_bit<std::uint32_t>
+                    : flip_top_bit<std::uint64_t>)(values);
     }
+    reorder_bytes(values, std::endian::big);
     sink_.output.write(bytes_of(values));
   }
 

@@ -103,8 +103,8 @@ void describe_anew(Json& json, const Page& page, std::int64_t pages) {
     axes += letter;
   };
   const std::vector<Axis>& own = page.meaning().axes;
-  for (auto axis = own.rbegin(); axis != own.rend(); ++axis)
-    add(axis->length, letters[static_cast<std::size_t>(axis->kind)]);
+  std::for_each(own.rbegin(), own.rend(),
+                [&](const Axis& axis) { add(axis.length, letters[static_cast<std::size_t>(axis.kind)]); });
   if (product(shape) != pages) {
     shape.clear();
     axes.clear();
