@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
+#include "cpu/convert.hpp"
 #include "glconv/pipeline.hpp"
-#include "io/conversion.hpp"
 
 namespace glconv::files {
 namespace {
@@ -119,6 +119,7 @@ void add_up(const std::vector<double>& weights, const Run& across, const Run& do
   const Indices& columns = across.trace.indices;
   for (int y = 0; y < down.count; ++y) {
     double* __restrict sums = result.row<double>(down.first + y) + across.first;
+    std::fill_n(sums, across.count, 0.0);
     for (std::size_t j = 0; j < down.trace.indices.size(); ++j) {
       const auto* row = variance.row<double>(down.trace.indices[j] + y);
       for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -134,8 +135,8 @@ void add_up(const std::vector<double>& weights, const Run& across, const Run& do
 Image variance_after(std::span<const LinearStep> steps, const Image& variance) {
   const std::vector<Run> columns = runs_along(steps, true, variance.width());
   const std::vector<Run> rows = runs_along(steps, false, variance.height());
-  Image result({columns.back().first + columns.back().count, rows.back().first + rows.back().count},
-               {PixelType::f64});
+  Image result = Image::uninitialized(
+      {columns.back().first + columns.back().count, rows.back().first + rows.back().count}, {PixelType::f64});
   const auto inner_columns = std::ranges::find(columns, true, &Run::is_inner);
   const auto inner_rows = std::ranges::find(rows, true, &Run::is_inner);
   if (inner_columns != columns.end() && inner_rows != rows.end()) {
@@ -169,31 +170,55 @@ std::vector<LinearStep> factors_of(std::span<const LinearStep> steps, bool acros
   return factors;
 }
 
-std::span<double> values_of(Image& image) {
-  return {image.view().row<double>(0), static_cast<std::size_t>(image.size().area())};
+bool is_root(Uncertainty form) {
+  return form == Uncertainty::deviation || form == Uncertainty::inverse_deviation;
+}
+bool is_inverse(Uncertainty form) {
+  return form == Uncertainty::inverse_deviation || form == Uncertainty::inverse_variance;
+}
+
+/// In float64, since the square of a faint flux is below the range of float32.
+Image to_variance(ImageView input, Uncertainty form) {
+  if (!input.has_packed_rows()) return to_variance(Image(input), form);
+  Image variance = Image::uninitialized(input.size(), {PixelType::f64});
+  const auto load = cpu::converter<double>(input.type()).load;
+  parallel_rows(input.height(), input.row_bytes(), [&](int first, int end) {
+    for (int y = first; y < end; ++y) {
+      const std::span row(variance.view().row<double>(y), input.width());
+      load(input.row(y), row.data(), input.width());
+      if (is_root(form)) std::ranges::for_each(row, [](double& value) { value *= value; });
+      if (is_inverse(form)) std::ranges::for_each(row, [](double& value) { value = 1 / value; });
+    }
+  });
+  return variance;
+}
+
+/// Uses the variance up.
+void from_variance(MutableView variance, Uncertainty form, MutableView output) {
+  const auto store = cpu::converter<double>(output.type()).store;
+  parallel_rows(output.height(), variance.row_bytes(), [&](int first, int end) {
+    Image stored = Image::uninitialized({output.width(), 1}, output.format());
+    for (int y = first; y < end; ++y) {
+      const std::span row(variance.row<double>(y), output.width());
+      if (is_inverse(form)) std::ranges::for_each(row, [](double& value) { value = 1 / value; });
+      if (is_root(form))
+        std::ranges::for_each(row, [](double& value) { value = std::sqrt(value < 0 ? 0 : value); });
+      store(row.data(), stored.view().data(), output.width(), 1, 0);
+      copy_pixels(stored, output.region({0, y, output.width(), 1}));
+    }
+  });
 }
 
 }  // namespace
 
-// In float64, since the square of a faint flux is below the range of float32.
 void propagate(std::span<const LinearStep> steps, Uncertainty form, ImageView input, MutableView output) {
-  const bool is_root = form == Uncertainty::deviation || form == Uncertainty::inverse_deviation;
-  const bool is_inverse = form == Uncertainty::inverse_deviation || form == Uncertainty::inverse_variance;
-  Image variance = io::with_type(Image(input), PixelType::f64);
-  for (double& value : values_of(variance)) {
-    if (is_root) value *= value;
-    if (is_inverse) value = 1 / value;
+  Image variance = to_variance(input, form);
+  if (std::ranges::all_of(steps, [](const LinearStep& step) { return step.taps.is_pair(); })) {
+    for (const bool across : {true, false}) variance = variance_after(factors_of(steps, across), variance);
+  } else {
+    variance = variance_after(steps, variance);
   }
-  const bool separable =
-      std::ranges::all_of(steps, [](const LinearStep& step) { return step.taps.is_pair(); });
-  variance = separable
-                 ? variance_after(factors_of(steps, false), variance_after(factors_of(steps, true), variance))
-                 : variance_after(steps, variance);
-  for (double& value : values_of(variance)) {
-    if (is_inverse) value = 1 / value;
-    if (is_root) value = std::sqrt(value < 0 ? 0 : value);
-  }
-  copy_pixels(io::with_type(variance, output.type()), output);
+  from_variance(variance, form, output);
 }
 
 }  // namespace glconv::files

@@ -53,6 +53,11 @@ std::string gif(bool transparent, int frames) {
   return bytes + ";";
 }
 
+std::string pic(char packing) {
+  return "\x53\x80\xF6\x34" + std::string(84, '\0') + "PICT\0\1\0\1"s + std::string(9, '\0') + '\10' +
+         packing + "\xE0\1\2\3";
+}
+
 std::string psd16() {
   return "8BPS\0\1\0\0\0\0\0\0\0\3\0\0\0\1\0\0\0\1\0\20\0\3"s + std::string(14, '\0') + "\1\2\0\3\1\0"s;
 }
@@ -166,6 +171,7 @@ TEST_CASE("stb_image's formats keep their depth, and have alpha only where the f
         Values{1000, 500, 252});
   CHECK(values_of(decoded(gif(false, 1))) == Values{10, 20, 30});
   CHECK(decoded(gif(true, 1)).format().alpha);
+  CHECK(values_of(decoded(pic(0))) == Values{1, 2, 3});
   CHECK(values_of(decoded(psd16())) == Values{258, 3, 256});
 }
 
@@ -228,6 +234,7 @@ TEST_CASE("files that cannot be read are refused with their cause") {
       {flipped, "bad PNG data"},
       {psd16().replace(39, 1, "\1"), "compressed 16-bit PSD"},
       {psd16().replace(25, 1, "\4"), "only in RGB"},
+      {pic(7), "damaged"},
       {gif(false, 2), "2 frames"},
       {gif(false, 5).replace(22, 1, "\14").replace(45, 1, "\14"), "5 frames"},
       {written_by<void>(stbi_write_bmp_to_func, noise_image({2, 2}, {PixelType::u8, 3})).replace(30, 1, "\1"),

@@ -116,8 +116,8 @@ Checked check(std::string_view bytes) {
     check_bmp(bytes);
   } else if (is_hdr(bytes)) {
     check_hdr(bytes);
-  } else if (!bytes.starts_with("\x53\x80\xF6\x34")) {
-    // TGA has no signature. That one is Softimage's.
+  } else if (!is_pic(bytes)) {
+    // TGA has no signature.
     return check_tga(bytes);
   }
   return {};

@@ -11,6 +11,7 @@ inline bool is_psd(std::string_view bytes) { return bytes.starts_with("8BPS"); }
 inline bool is_hdr(std::string_view bytes) {
   return bytes.starts_with("#?RADIANCE") || bytes.starts_with("#?RGBE");
 }
+inline bool is_pic(std::string_view bytes) { return bytes.starts_with("\x53\x80\xF6\x34"); }
 /// The length of its second header is below 256.
 inline bool is_bmp(std::string_view bytes) {
   return bytes.starts_with("BM") && bytes.size() > 18 && bytes.substr(15, 3) == std::string_view("\0\0\0", 3);

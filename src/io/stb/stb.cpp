@@ -109,14 +109,18 @@ ImageView load(std::string_view bytes) {
   Stream stream{bytes};
   Size size;
   Format format{type_of(bytes)};
+  // Where a PIC is damaged, stb_image converts a null pointer, unless it is asked for all four channels.
+  const int asked = stb::is_pic(bytes) ? 4 : 0;
   const auto run = [&](auto loader) -> const void* {
-    return loader(&callbacks, &stream, &size.width, &size.height, &format.channels, 0);
+    return loader(&callbacks, &stream, &size.width, &size.height, &format.channels, asked);
   };
   const void* pixels = format.type == PixelType::f32   ? run(stbi_loadf_from_callbacks)
                        : format.type == PixelType::u16 ? run(stbi_load_16_from_callbacks)
                                                        : run(stbi_load_from_callbacks);
   if (pixels == nullptr) fail("damaged or unsupported image data ({})", stbi_failure_reason());
   format.alpha = format.channels % 2 == 0;
+  if (asked > format.channels)
+    return ImageView(pixels, size, {format.type, asked}).channel_range(0, format.channels);
   return {pixels, size, format};
 }
 
