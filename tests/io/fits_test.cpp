@@ -146,6 +146,33 @@ TEST_CASE_FIXTURE(Sky, "coordinates and sections follow a crop, and statistics g
   CHECK(!cards.has("BIASSEC"));
 }
 
+TEST_CASE_FIXTURE(Sky, "a compressed image with impossible tiles is refused") {
+  // One tile, whose stream claims 257x257 pixels.
+  const std::string data =
+      std::string("\0\0\0\31\0\0\0\0\xDD\x99\0\0\1\1\0\0\1\1", 18) + std::string(15, '\0');
+  for (const char* tile_rows : {"0", "4"}) {
+    save("in.fits", fits_primary() + fits_unit({{"XTENSION", "'BINTABLE'"},
+                                                {"BITPIX", "8"},
+                                                {"NAXIS", "2"},
+                                                {"NAXIS1", "8"},
+                                                {"NAXIS2", "1"},
+                                                {"PCOUNT", "25"},
+                                                {"GCOUNT", "1"},
+                                                {"TFIELDS", "1"},
+                                                {"TTYPE1", "'COMPRESSED_DATA'"},
+                                                {"TFORM1", "'1PB(25)'"},
+                                                {"ZIMAGE", "T"},
+                                                {"ZCMPTYPE", "'HCOMPRESS_1'"},
+                                                {"ZBITPIX", "16"},
+                                                {"ZNAXIS", "2"},
+                                                {"ZNAXIS1", "4"},
+                                                {"ZNAXIS2", "4"},
+                                                {"ZTILE2", tile_rows}},
+                                               data));
+    CHECK_THROWS_WITH(page("in.fits"), Contains("compressed image is damaged"));
+  }
+}
+
 TEST_CASE_FIXTURE(Sky, "a spectrum keeps its one axis, and a cube's plane its place") {
   save("in.fits", fits_unit({{"SIMPLE", "T"}, {"BITPIX", "8"}, {"NAXIS", "1"}, {"NAXIS1", "4"}}, "abcd"));
   filter("in.fits", "out.fits");

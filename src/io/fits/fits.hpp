@@ -18,6 +18,8 @@ constexpr std::string_view before_item = "before";
 constexpr std::string_view after_item = "after";
 
 std::unique_ptr<Decoder> open(Input& input);
+/// Refuses the unit at the start of these bytes if it is a compressed image that is visibly damaged.
+void check_tiles(std::string_view unit);
 
 /// What the conventions of observatories and of Astropy make of an image with these third and further axes.
 /// `primary` has the cards that hold for the whole file.

@@ -154,6 +154,7 @@ class FitsDecoder final : public Decoder {
       int kind = 0;
       LONGLONG start = 0;
       LONGLONG data_start = 0;
+      check_tiles(bytes.substr(end));
       call(ffmahd, file_.get(), number, &kind);
       call(ffghadll, file_.get(), &start, &data_start, &end);
       if (end <= start || end > std::ssize(bytes)) fail_truncated();
