@@ -85,6 +85,7 @@ Page Writer::add_page(Page page) {
     conversion_ = Conversion::plan(page, *format_, options_, notes_);
     if (had_alpha && !page.format.alpha) losses_.emplace_back("its alpha");
     fit_metadata(page, *format_, sink());
+    if (!sidecars_) sidecars_.emplace(path_, page, *format_, sink());
     take_reports(page.metadata);
     encoder_->add_page(page);
     check_losses();
@@ -127,6 +128,7 @@ Notes Writer::finish() {
     check_losses();
     output_->commit();
   });
+  if (sidecars_) sidecars_->commit();
   if (clipped_ != 0) {
     notes_.push_back(fmt::format(
         "{} {} clipped to the range of {}; a float file such as .npy, or a scale and an offset, can keep {}",

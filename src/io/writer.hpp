@@ -2,6 +2,7 @@
 
 #include "io/conversion.hpp"
 #include "io/framing.hpp"
+#include "io/sidecars.hpp"
 
 namespace glconv::io {
 
@@ -44,6 +45,7 @@ class Writer {
   Notes losses_;
   std::optional<bool> replaces_source_;
   std::unique_ptr<Encoder> encoder_;
+  std::optional<Sidecars> sidecars_;
   Framing framing_;
   Conversion conversion_;
   std::int64_t clipped_ = 0;

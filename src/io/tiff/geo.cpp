@@ -4,7 +4,6 @@
 #include <array>
 
 #include "io/opaque.hpp"
-#include "io/xml.hpp"
 
 namespace glconv::io::tiff::geo {
 namespace {
@@ -53,11 +52,23 @@ void move(Entry& entry, const std::vector<double>& scale, double x, double y) {
   if (!values.empty()) entry = Entry::doubles(entry.tag, values);
 }
 
-/// Changes the item, or says why it has to go.
-bool keeps_item(xml::Node item, const Page& page, const Sink& sink) {
-  const std::string_view name = item.attribute("name").value();
-  const std::string_view role = item.attribute("role").value();
-  const std::string_view domain = item.attribute("domain").value();
+void update_items(Entry& entry, const Page& page, const Sink& sink) {
+  pugi::xml_document document;
+  const std::vector<xml::Node> items = items_in(entry, document);
+  if (items.empty() && !leaves_out_opaque("GDAL's metadata, which is not well-formed", sink)) return;
+  for (const xml::Node item : items) {
+    const Label label{item.attribute("name").value(), item.attribute("role").value(),
+                      item.attribute("domain").value()};
+    if (!keeps_item(item, label, page, sink)) item.parent().remove_child(item);
+  }
+  entry = Entry::text(entry.tag, xml::print(document));
+  if (items.empty()) entry.values.clear();
+}
+
+}  // namespace
+
+bool keeps_item(xml::Node item, const Label& label, const Page& page, const Sink& sink) {
+  const auto& [name, role, domain] = label;
   const std::optional<double> gain = page.metadata.gain;
   const auto stale = [&](std::string_view what) {
     sink.notes.push_back(fmt::format("left out, since it is not true of the result: GDAL's {}", what));
@@ -75,19 +86,6 @@ bool keeps_item(xml::Node item, const Page& page, const Sink& sink) {
   if (domain == "IMAGE_STRUCTURE" || name == "OVR_RESAMPLING_ALG" || domain == "rio_overview") return false;
   return !looks_encoded(item.child_value()) || !leaves_out_opaque("encoded items of GDAL's metadata", sink);
 }
-
-void update_items(Entry& entry, const Page& page, const Sink& sink) {
-  pugi::xml_document document;
-  const std::vector<xml::Node> items = items_in(entry, document);
-  if (items.empty() && !leaves_out_opaque("GDAL's metadata, which is not well-formed", sink)) return;
-  for (const xml::Node item : items) {
-    if (!keeps_item(item, page, sink)) item.parent().remove_child(item);
-  }
-  entry = Entry::text(entry.tag, xml::print(document));
-  if (items.empty()) entry.values.clear();
-}
-
-}  // namespace
 
 bool is_tag(int tag) {
   constexpr std::array tags = {pixel_scale_tag, tiepoints_tag,     transform_tag, keys_tag, keys_tag + 1,
