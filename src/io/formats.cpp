@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include <fmt/format.h>
 
@@ -21,17 +20,39 @@ struct Signature {
   std::size_t offset = 0;
 };
 
-constexpr std::array<Signature, 11> unreadable = {{
+constexpr std::array<Signature, 33> unreadable = {{
     {"PAM", "P7\n"},
     {"WebP", "WEBP", 8},
+    {"AVI", "AVI LIST", 8},
     {"HEIF, AVIF or MP4", "ftyp", 4},
     {"JPEG 2000", "jP  \r\n", 4},
+    {"JPEG 2000", "\xFF\x4F\xFF\x51"},
+    {"JPEG XL", "JXL \r\n", 4},
+    {"JPEG XL", "\xFF\x0A"},
+    {"QOI", "qoif"},
+    {"DDS", "DDS |"},
+    {"DPX", "SDPX"},
+    {"DPX", "XPDS"},
+    {"Sun raster", "\x59\xA6\x6A\x95"},
+    {"SGI", "\x01\xDA"},
+    {"GIMP", "gimp xcf"},
+    {"camera raw", "FUJIFILMCCD-RAW"},
+    {"camera raw", "IIRO"},
+    {"camera raw", "IIU\0"sv},
     {"PDF", "%PDF-"},
     {"MATLAB .mat", "MAT-file", 11},
     {"HDF5", "\x89HDF"},
     {"DICOM", "DICM", 128},
+    {"NIfTI", "n+1\0"sv, 344},
+    {"MRC", "MAP ", 208},
+    {"Zeiss CZI", "ZISRAWFILE"},
+    {"Nikon ND2", "\xDA\xCE\xBE\x0A"},
+    {"XISF", "XISF0100"},
+    {"SER video", "LUCAM-RECORDER"},
     {"Matroska", "\x1A\x45\xDF\xA3"},
     {"gzip", "\x1F\x8B\x08"},
+    {"bzip2", "1AY&SY", 4},
+    {"xz", "\xFD\x37zXZ"},
     {"ZIP (.npz, .xlsx, .ods)", "PK\x03\x04"},
 }};
 
@@ -41,7 +62,7 @@ std::span<const FileFormat* const> file_formats() {
   // stb_image comes last, since its test for TGA is a guess.
   static const std::array table = {&png_format(),  &jpeg_format(), &tiff_format(), &exr_format(),
                                    &fits_format(), &npy_format(),  &pnm_format(),  &pfm_format(),
-                                   &y4m_format(),  &raw_format(),  &stb_formats()};
+                                   &y4m_format(),  &raw_format(),  &stb_format()};
   return table;
 }
 
@@ -60,9 +81,9 @@ const FileFormat* recognize(Input& input) {
 }
 
 const FileFormat* named_format(const std::filesystem::path& path, const WriteOptions& options) {
-  std::string name(trim(options.format.empty() ? path.extension().string() : options.format, "."));
+  const std::string name =
+      lower_case(trim(options.format.empty() ? path.extension().string() : options.format, "."));
   if (name.empty()) return nullptr;
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   for (const FileFormat* format : file_formats()) {
     if (std::ranges::count(format->extensions, name) != 0) return format;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <new>
 #include <span>
 
@@ -17,7 +18,7 @@ const FileFormat& pnm_format();
 const FileFormat& pfm_format();
 const FileFormat& y4m_format();
 const FileFormat& raw_format();
-const FileFormat& stb_formats();
+const FileFormat& stb_format();
 
 /// Frames with no header, as ReadOptions::raw describes them.
 std::unique_ptr<Decoder> open_raw(Input& input, std::string_view description);
@@ -45,7 +46,10 @@ auto naming(std::string_view verb, const std::filesystem::path& path, Action act
   } catch (const std::bad_alloc&) {
     fail("cannot {} {}: out of memory", verb, name());
   } catch (const std::exception& error) {
-    fail("cannot {} {}: {}", verb, name(), error.what());
+    // A cause may quote the file, and has to stay one line.
+    std::string cause = error.what();
+    std::ranges::replace(cause, '\n', ' ');
+    fail("cannot {} {}: {}", verb, name(), cause);
   }
 }
 

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
+#include <limits>
+
+#include "core/fail.hpp"
 
 namespace glconv::io {
 namespace {
@@ -17,6 +21,20 @@ void widen(const std::byte* from, std::byte* to, std::size_t count) {
   }
 }
 
+template <class Stored, class Wide>
+void narrow(const std::byte* from, std::byte* to, std::size_t count) {
+  constexpr Stored lowest = std::numeric_limits<Stored>::min();
+  constexpr Stored highest = std::numeric_limits<Stored>::max();
+  for (std::size_t i = 0; i < count; ++i) {
+    const Wide value = reinterpret_cast<const Wide*>(from)[i];
+    // The two ends mark missing values, and come back exactly.
+    const bool is_inside = value > static_cast<Wide>(lowest) && value < static_cast<Wide>(highest);
+    if (is_inside && std::abs(value) >= 0x1p53)
+      fail("integers of 2^53 and more cannot be kept exactly; ask for f64");
+    reinterpret_cast<Stored*>(to)[i] = is_inside ? static_cast<Stored>(value) : value > 0 ? highest : lowest;
+  }
+}
+
 /// The first row with a type is the one written.
 constexpr std::array<SampleType, 12> types = {{
     {"u1", PixelType::u8, PixelType::u8},
@@ -27,10 +45,11 @@ constexpr std::array<SampleType, 12> types = {{
     {"f4", PixelType::f32, PixelType::f32},
     {"f8", PixelType::f64, PixelType::f64},
     {"b1", PixelType::u8, PixelType::u8},
-    {"i1", PixelType::u8, PixelType::i16, widen<std::int8_t, std::int16_t>},
-    {"u4", PixelType::i32, PixelType::f64, widen<std::uint32_t, double>},
-    {"i8", PixelType::f64, PixelType::f64, widen<std::int64_t, double>},
-    {"u8", PixelType::f64, PixelType::f64, widen<std::uint64_t, double>},
+    {"i1", PixelType::u8, PixelType::i16, widen<std::int8_t, std::int16_t>,
+     narrow<std::int8_t, std::int16_t>},
+    {"u4", PixelType::i32, PixelType::f64, widen<std::uint32_t, double>, narrow<std::uint32_t, double>},
+    {"i8", PixelType::f64, PixelType::f64, widen<std::int64_t, double>, narrow<std::int64_t, double>},
+    {"u8", PixelType::f64, PixelType::f64, widen<std::uint64_t, double>, narrow<std::uint64_t, double>},
 }};
 
 }  // namespace
