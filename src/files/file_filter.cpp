@@ -45,9 +45,10 @@ class FileFilter::Job {
       Image result = compute(*band);
       if (writing.valid()) writing.get();
       const Rect kept{0, band->kept_from, result.width(), band->rows};
-      writing = std::async(policy, [this, started = std::move(started), kept, rows = std::move(result)] {
-        write(started, rows, kept);
-      });
+      writing =
+          std::async(policy, [this, started = std::move(started), kept, rows = std::move(result)]() mutable {
+            write(std::move(started), rows, kept);
+          });
       const double part =
           band->ends_page() ? 0 : 1.0 * (band->output_first + band->rows) / band->output_size.height;
       if (progress) progress((pages_done_ + part) / page.planes, page.count / page.planes);
@@ -91,13 +92,13 @@ class FileFilter::Job {
     return result;
   }
 
-  void write(const std::optional<io::Page>& started, ImageView result, Rect kept) {
+  void write(std::optional<io::Page> started, ImageView result, Rect kept) {
     if (result.size().empty()) return writer_->skip_page(*started);
     if (started) {
-      const io::Page stored = writer_->add_page(*started);
+      const io::Page stored = writer_->add_page(std::move(*started));
       if (report_.size.empty())
         std::tie(report_.size, report_.format) = std::pair(stored.size, stored.format);
-      if (started->numbered) report_.pages = ++pages_written_ / started->planes;
+      if (stored.numbered) report_.pages = ++pages_written_ / stored.planes;
     }
     writer_->write_rows(result.region(kept));
   }

@@ -132,30 +132,40 @@ void add_up(const std::vector<double>& weights, const Run& across, const Run& do
   }
 }
 
-Image variance_after(std::span<const LinearStep> steps, const Image& variance) {
-  const std::vector<Run> columns = runs_along(steps, true, variance.width());
-  const std::vector<Run> rows = runs_along(steps, false, variance.height());
-  Image result = Image::uninitialized(
-      {columns.back().first + columns.back().count, rows.back().first + rows.back().count}, {PixelType::f64});
-  const auto inner_columns = std::ranges::find(columns, true, &Run::is_inner);
-  const auto inner_rows = std::ranges::find(rows, true, &Run::is_inner);
-  if (inner_columns != columns.end() && inner_rows != rows.end()) {
-    const Size size{static_cast<int>(inner_columns->trace.indices.size()),
-                    static_cast<int>(inner_rows->trace.indices.size())};
-    Pipeline(Device("cpu"))
-        .convolve(Kernel(size, squared_weights(steps, inner_columns->trace, inner_rows->trace)),
-                  {.shape = Shape::valid, .correlate = true})(
-            variance, result.view().region({inner_columns->first, inner_rows->first, inner_columns->count,
-                                            inner_rows->count}));
+/// Takes variances of one size through the steps.
+class Propagation {
+ public:
+  Propagation(std::span<const LinearStep> steps, Size input)
+      : steps_(steps.begin(), steps.end()),
+        columns_(runs_along(steps, true, input.width)),
+        rows_(runs_along(steps, false, input.height)) {
+    const auto across = std::ranges::find(columns_, true, &Run::is_inner);
+    const auto down = std::ranges::find(rows_, true, &Run::is_inner);
+    if (across == columns_.end() || down == rows_.end()) return;
+    inner_ = {across->first, down->first, across->count, down->count};
+    const Size size{static_cast<int>(across->trace.indices.size()),
+                    static_cast<int>(down->trace.indices.size())};
+    inner_sums_.convolve(Kernel(size, squared_weights(steps, across->trace, down->trace)),
+                         {.shape = Shape::valid, .correlate = true});
   }
-  parallel_for(static_cast<int>(rows.size() * columns.size()), [&](int i) {
-    const Run& across = columns[i % columns.size()];
-    const Run& down = rows[i / columns.size()];
-    if (!across.is_inner || !down.is_inner)
-      add_up(squared_weights(steps, across.trace, down.trace), across, down, variance, result);
-  });
-  return result;
-}
+
+  void operator()(ImageView variance, MutableView result) {
+    if (!inner_.size().empty()) inner_sums_(variance, result.region(inner_));
+    parallel_for(static_cast<int>(rows_.size() * columns_.size()), [&](int i) {
+      const Run& across = columns_[i % columns_.size()];
+      const Run& down = rows_[i / columns_.size()];
+      if (!across.is_inner || !down.is_inner)
+        add_up(squared_weights(steps_, across.trace, down.trace), across, down, variance, result);
+    });
+  }
+
+ private:
+  std::vector<LinearStep> steps_;
+  std::vector<Run> columns_;
+  std::vector<Run> rows_;
+  Rect inner_;
+  Pipeline inner_sums_{Device("cpu")};
+};
 
 /// The row or column factors of steps that are all outer products.
 std::vector<LinearStep> factors_of(std::span<const LinearStep> steps, bool across) {
@@ -209,15 +219,38 @@ void from_variance(MutableView variance, Uncertainty form, MutableView output) {
   });
 }
 
+/// How many rows or columns of this length to take at once. Fresh memory costs more than the sums do, and
+/// blocks this small are used again.
+int strip_breadth(int length, int most) { return std::min(std::max((1 << 18) / length, 64), most); }
+
+/// Along the rows and then down the columns, each in equal strips, of which the last may overlap.
+void propagate_factors(std::span<const LinearStep> steps, Uncertainty form, ImageView input,
+                       MutableView output) {
+  Image halfway = Image::uninitialized({output.width(), input.height()}, {PixelType::f64});
+  const int rows = strip_breadth(input.width(), input.height());
+  Propagation across(factors_of(steps, true), {input.width(), rows});
+  for (int next = 0; next < input.height(); next += rows) {
+    const int y = std::min(next, input.height() - rows);
+    across(to_variance(input.region({0, y, input.width(), rows}), form),
+           halfway.view().region({0, y, output.width(), rows}));
+  }
+  const int columns = strip_breadth(input.height(), output.width());
+  Propagation down(factors_of(steps, false), {columns, input.height()});
+  Image variance = Image::uninitialized({columns, output.height()}, {PixelType::f64});
+  for (int next = 0; next < output.width(); next += columns) {
+    const int x = std::min(next, output.width() - columns);
+    down(halfway.view().region({x, 0, columns, input.height()}), variance);
+    from_variance(variance, form, output.region({x, 0, columns, output.height()}));
+  }
+}
+
 }  // namespace
 
 void propagate(std::span<const LinearStep> steps, Uncertainty form, ImageView input, MutableView output) {
-  Image variance = to_variance(input, form);
-  if (std::ranges::all_of(steps, [](const LinearStep& step) { return step.taps.is_pair(); })) {
-    for (const bool across : {true, false}) variance = variance_after(factors_of(steps, across), variance);
-  } else {
-    variance = variance_after(steps, variance);
-  }
+  if (std::ranges::all_of(steps, [](const LinearStep& step) { return step.taps.is_pair(); }))
+    return propagate_factors(steps, form, input, output);
+  Image variance = Image::uninitialized(output.size(), {PixelType::f64});
+  Propagation(steps, input.size())(to_variance(input, form), variance);
   from_variance(variance, form, output);
 }
 

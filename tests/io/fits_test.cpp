@@ -192,4 +192,15 @@ TEST_CASE_FIXTURE(Sky, "a spectrum keeps its one axis, and a cube's plane its pl
   CHECK(header("out.fits").number("CRPIX3") == -2);
 }
 
+TEST_CASE_FIXTURE(Sky, "uncertainty has no seams in an image of several strips") {
+  const Image variance = noise_image({701, 803}, {PixelType::f64});
+  save("in.fits", fits_image("", variance) + fits_image("VAR", variance));
+  const ConvOptions how{.border = parse_border("wrap"), .shape = Shape::full};
+  filter("in.fits", "out.fits", Kernel::separable({1, 2}, {3, -1, 2}), how);
+  CHECK(
+      std::ranges::equal(values_of(page("out.fits", 1)),
+                         values_of(reference::convolve(variance, Kernel::separable({1, 4}, {9, 1, 4}), how)),
+                         [](double a, double b) { return std::abs(a - b) < 1e-9; }));
+}
+
 }  // namespace glconv::test

@@ -33,13 +33,23 @@ void erase_storage_cards(Header& header) {
   }
 }
 
+/// A row for each block, since an image gets huge pages and a string does not.
+Image read_blocks(Input& input) {
+  const auto count = static_cast<int>(ceil_div<std::uint64_t>(input.size(), block_bytes));
+  Image blocks = Image::uninitialized({static_cast<int>(block_bytes), count}, {PixelType::u8});
+  // Some cameras leave out the padding at the end.
+  std::fill_n(blocks.view().row(count - 1), block_bytes, std::byte{});
+  input.read(0, blocks.view().data(), input.size());
+  return blocks;
+}
+
 class FitsDecoder final : public Decoder {
  public:
-  explicit FitsDecoder(Input& input) : file_bytes_(input.size()), bytes_(input.read(0, file_bytes_)) {
-    // Some cameras leave out the padding at the end.
-    bytes_.resize(round_up(bytes_.size(), block_bytes));
-    memory_ = bytes_.data();
-    memory_bytes_ = bytes_.size();
+  explicit FitsDecoder(Input& input)
+      : file_bytes_(input.size()),
+        blocks_(read_blocks(input)),
+        memory_(blocks_.view().data()),
+        memory_bytes_(bytes_of(blocks_).size()) {
     fitsfile* file = nullptr;
     call(ffomem, &file, "input", READONLY, &memory_, &memory_bytes_, 0, nullptr);
     file_.reset(file);
@@ -147,7 +157,7 @@ class FitsDecoder final : public Decoder {
   }
 
   void list_images() {
-    const std::string_view bytes = bytes_;
+    const std::string_view bytes = bytes_of(blocks_);
     const Header primary(bytes);
     LONGLONG end = 0;
     for (int number = 1; number == 1 || bytes.substr(end).starts_with("XTENSION"); ++number) {
@@ -255,7 +265,7 @@ class FitsDecoder final : public Decoder {
   }
 
   std::uint64_t file_bytes_;
-  std::string bytes_;
+  Image blocks_;
   /// CFITSIO keeps the addresses of these two.
   void* memory_ = nullptr;
   std::size_t memory_bytes_ = 0;
