@@ -203,4 +203,19 @@ TEST_CASE_FIXTURE(Sky, "uncertainty has no seams in an image of several strips")
                          [](double a, double b) { return std::abs(a - b) < 1e-9; }));
 }
 
+TEST_CASE_FIXTURE(Sky, "in a file of weights alone, every detector's are filtered alike") {
+  const Image one = flat({3, 3}, {PixelType::f32}, 1);
+  save("in.fits", fits_primary() + fits_image("WEIGHT", one) + fits_image("WEIGHT", one, {{"EXTVER", "2"}}));
+  filter("in.fits", "out.fits", Kernel{{3}});
+  CHECK(page("out.fits", 0).at(0, 0) == 3);
+  CHECK(page("out.fits", 1).at(0, 0) == 3);
+}
+
+TEST_CASE_FIXTURE(Sky, "the point-spread function that Astropy stores beside an image passes unchanged") {
+  const Image spread = noise_image({2, 2}, {PixelType::f32});
+  save("in.fits", fits_image("", flat({7, 6}, {PixelType::f32}, 1)) + fits_image("PSFIMAGE", spread));
+  filter("in.fits", "out.fits", mean3, valid);
+  CHECK(same_bytes(page("out.fits", 1), spread));
+}
+
 }  // namespace glconv::test

@@ -29,7 +29,7 @@ constexpr std::array<Convention, 8> conventions = {{
     {Role::uncertainty, Uncertainty::variance, "VAR VARIANCE", "STAT MSE VARIANCEUNCERTAINTY"},
     {Role::uncertainty, Uncertainty::deviation, "ERR ERRS ERROR ERRORS UNC UNCERT UNCERTAINTY",
      "SIGMA STD STDEV STDDEV NOISE RMS RMSE STDDEVUNCERTAINTY"},
-    {Role::lookup_table, none, "", "WCSDVARR D2IMARR ICCPROFILE AREA TIME SAMP WAVE WAVELENGTH"},
+    {Role::lookup_table, none, "", "WCSDVARR D2IMARR ICCPROFILE AREA TIME SAMP WAVE WAVELENGTH PSF PSFIMAGE"},
     {Role::preview, none, "", "THUMBNAIL PREVIEW"},
 }};
 

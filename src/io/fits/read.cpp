@@ -186,8 +186,11 @@ class FitsDecoder final : public Decoder {
   /// Some roles show only beside the file's other images.
   void settle_roles() {
     const auto is_picture = [](const Unit& unit) { return unit.meaning.role == Role::picture; };
-    // In a file of nothing but a mask, that is what the user wants filtered.
-    if (std::ranges::none_of(images_, is_picture)) images_[0].meaning.role = Role::picture;
+    // In a file of nothing but masks, one for each detector, they are what the user wants filtered.
+    const Role filtered = std::ranges::any_of(images_, is_picture) ? Role::picture : images_[0].meaning.role;
+    for (Unit& unit : images_) {
+      if (unit.meaning.role == filtered) unit.meaning.role = Role::picture;
+    }
     const bool has_plane =
         std::ranges::any_of(images_, [&](const Unit& unit) { return is_picture(unit) && !unit.is_row; });
     for (Unit& unit : images_) {
