@@ -1,6 +1,7 @@
 #include "io/opaque.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -15,8 +16,14 @@ bool looks_encoded(std::string_view text) {
   std::size_t word = 0;
   std::size_t lines_before = 0;
   std::size_t controls = 0;
+  char previous = 0;
   for (const char c : text) {
-    if (is_letter(c) || is_digit(c) || has_any({&c, 1}, "+/=_-")) {
+    const bool follows_equals = std::exchange(previous, c) == '=';
+    // These also draw rules.
+    if (has_any({&c, 1}, "=_-")) continue;
+    if (is_letter(c) || is_digit(c) || has_any({&c, 1}, "+/")) {
+      // Base64 has an equals sign only at its end, so this is a setting's value.
+      if (follows_equals) word = lines_before = 0;
       if (lines_before + ++word > longest_word) return true;
       continue;
     }

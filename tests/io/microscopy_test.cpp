@@ -165,4 +165,18 @@ TEST_CASE_FIXTURE(Files, "ImageJ's labels stay with their planes, and pictures i
   CHECK(tiff_directory(bytes("out.tif")).find(50839)->values == "JIJIlbal\1\0\0\0c\0d\0"s);
 }
 
+TEST_CASE_FIXTURE(Files, "lists of settings and ruled lines are text, but a setting's base64 is not") {
+  std::string settings;
+  std::string encoded = "Thumbnail=";
+  for (int line = 0; line < 8; ++line) {
+    settings += "ExperimentAcquisitionBlockLaserPower=0\n" + std::string(70, '-') + '\n';
+    encoded += "iVBORw0KGgo-AAANSUhEUg_AABAAAAAQCAYAAAAf8/9h\n";
+  }
+  for (const std::string& text : {settings, encoded}) {
+    save("in.tif", tiff_file({{flat({3, 3}, {PixelType::u8}, 1), {description_tag(text)}}}));
+    filter("in.tif", "out.tif", mean3);
+    CHECK(item("out.tif", Kind::description) == (text == settings ? text : ""));
+  }
+}
+
 }  // namespace glconv::test
