@@ -35,4 +35,13 @@ TEST_CASE_FIXTURE(Shell, "no command replaces a stack with one of its pages, and
   CHECK(show("one.pgm") == "u8 [8]");
 }
 
+TEST_CASE_FIXTURE(Shell, "merge says that it leaves metadata out, and does not replace a FITS input") {
+  save_text("one.pgm", "P2 1 1 255 4");
+  succeed("glconv convert one.pgm sky.fits --device cpu");
+  CHECK(
+      succeed("glconv merge out.tif one.pgm sky.fits --device cpu").says("all metadata but the pixel size"));
+  check_refusal("glconv merge sky.fits sky.fits one.pgm --device cpu", 1, "would lose its FITS header");
+  CHECK(show("sky.fits") == "u8 [4]");
+}
+
 }  // namespace glconv::test

@@ -92,15 +92,23 @@ class PixelCommand : public Command {
   /// The results get the metadata of the file that was read last.
   Image read(const std::string& path) {
     Image image = read_image(path, read_, &metadata);
-    for (const std::string& output : outputs) check_replacement(output, metadata);
+    check_replacements();
     return image;
   }
 
   /// For results with other channels, which a colour profile or a description would not fit.
-  void keep_only_pixel_size() {
+  Image read_with_only_pixel_size(const std::string& path) {
+    Image image = read_image(path, read_, &metadata);
+    if (!metadata.items.empty())
+      metadata.remarks.emplace_back("left out, since the channels changed: all metadata but the pixel size");
+    if (std::ranges::count(metadata.items, Metadata::Kind::fits_header, &Metadata::Item::kind) != 0)
+      metadata.losses.emplace_back("its FITS header and any tables");
     metadata.items.clear();
     metadata.colors = Metadata::Colors::usual;
     metadata.meaning = {};
+    metadata.gain.reset();
+    check_replacements();
+    return image;
   }
 
   PixelType type_for(PixelType input, PixelType result) const {
@@ -120,6 +128,10 @@ class PixelCommand : public Command {
   std::int64_t clipped = 0;
 
  private:
+  void check_replacements() const {
+    for (const std::string& output : outputs) check_replacement(output, metadata);
+  }
+
   Json save(const std::string& path, const Image& result, const StepReport& step) const {
     destination_.write(path, result, metadata);
     const PixelType computed = destination_.type_for(path, result.type(), result.type());
@@ -151,13 +163,12 @@ class Merge : public PixelCommand {
     std::vector<Image> files;
     std::vector<Source> planes;
     for (const std::string& input : inputs) {
-      const ImageView file = files.emplace_back(read(input));
+      const ImageView file = files.emplace_back(read_with_only_pixel_size(input));
       for (int channel = 0; channel < file.channels(); ++channel)
         planes.emplace_back(file.channel_range(channel, 1));
     }
     Image merged = Image::uninitialized(files[0].size(), {files[0].type(), static_cast<int>(planes.size())});
     blaming_files({}, [&] { ops.merge(planes, merged); });
-    keep_only_pixel_size();
     return only(std::move(merged));
   }
 };
@@ -169,7 +180,7 @@ class Split : public PixelCommand {
   }
 
   std::vector<Image> compute(PixelOps& ops) override {
-    const Image input = read(inputs[0]);
+    const Image input = read_with_only_pixel_size(inputs[0]);
     if (input.channels() != std::ssize(outputs)) {
       refuse("{} is {}, so name {} output files, not {}", inputs[0], to_string(input.format()),
              input.channels(), outputs.size());
@@ -177,7 +188,6 @@ class Split : public PixelCommand {
     std::vector<Image> planes(outputs.size());
     for (Image& plane : planes) plane = Image::uninitialized(input.size(), {input.type()});
     blaming_files({}, [&] { ops.split(input, std::vector<Target>(planes.begin(), planes.end())); });
-    keep_only_pixel_size();
     return planes;
   }
 };
