@@ -136,7 +136,8 @@ struct Transfer {
   }
 
   void remove(const fs::path& path) const {
-    if (!to.empty() && is_there(path)) contents.try_emplace(path);
+    // A pyramid or a mask is a TIFF, and may itself be the input.
+    if (!to.empty() && is_there(path) && !replaces(path, from)) contents.try_emplace(path);
   }
 
   void carry(const fs::path& input, const fs::path& output,
@@ -177,6 +178,14 @@ struct Transfer {
   }
 };
 
+void store(const fs::path& path, const std::string& bytes) {
+  if (bytes.empty()) {
+    fs::remove(path);
+  } else if (!is_there(path) || Input(path).all() != bytes) {
+    write_file(path, {bytes});
+  }
+}
+
 }  // namespace
 
 Sidecars::Sidecars(const fs::path& output, const Page& page, const FileFormat& format, const Sink& sink) {
@@ -197,15 +206,8 @@ Sidecars::Sidecars(const fs::path& output, const Page& page, const FileFormat& f
 }
 
 void Sidecars::commit() const {
-  for (const auto& [path, bytes] : contents_) {
-    naming("write", path, [&] {
-      if (bytes.empty()) {
-        fs::remove(path);
-      } else if (!is_there(path) || Input(path).all() != bytes) {
-        write_file(path, {bytes});
-      }
-    });
-  }
+  for (const auto& sidecar : contents_)
+    naming("write", sidecar.first, [&] { store(sidecar.first, sidecar.second); });
 }
 
 }  // namespace glconv::io

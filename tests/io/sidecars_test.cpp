@@ -58,6 +58,9 @@ TEST_CASE_FIXTURE(Map, "an output that is overwritten takes its sidecars with it
     CHECK(!exists(name));
     CHECK(mentions(report.notes, name));
   }
+  save("out.tif.ovr", bytes("in.tif"));
+  filter("out.tif.ovr", "out.tif");
+  CHECK(bytes("out.tif.ovr") == bytes("in.tif"));
 }
 
 TEST_CASE_FIXTURE(Map, "an input is not replaced if its mask or position cannot follow") {
