@@ -30,7 +30,7 @@ set_source_files_properties(${root}/src/core/low_rank.cpp ${root}/src/cpu/conver
 # stb_image lets integers overflow on damaged files. What matters is whether it then stays within its memory.
 set_source_files_properties(${root}/src/io/stb/stb.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined)
 
-foreach(name kernel_text metadata plan_cache)
+foreach(name kernel_text metadata plan_cache sidecars)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE parsers)
 endforeach()
