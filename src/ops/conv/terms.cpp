@@ -31,14 +31,6 @@ bool all_weights(const Kernel& kernel, const Test& passes) {
   return true;
 }
 
-double smallest_non_zero(std::span<const double> weights) {
-  double smallest = INFINITY;
-  for (const double weight : weights) {
-    if (weight != 0) smallest = std::min(smallest, std::abs(weight));
-  }
-  return smallest;
-}
-
 /// True if any weight changed.
 bool flush_below(double limit, std::vector<double>& weights) {
   if (smallest_non_zero(weights) >= limit) return false;
@@ -90,6 +82,14 @@ bool keep_the_rule(const Terms& terms, const Kernel& kernel, WeightKind kind, co
 }
 
 }  // namespace
+
+double smallest_non_zero(std::span<const double> weights) {
+  double smallest = INFINITY;
+  for (const double weight : weights) {
+    if (weight != 0) smallest = std::min(smallest, std::abs(weight));
+  }
+  return smallest;
+}
 
 WeightKind kind_of(const Kernel& kernel) {
   if (!kernel.is_pair()) {

@@ -11,6 +11,8 @@ struct WeightKind {
 };
 
 WeightKind kind_of(const Kernel& kernel);
+/// The least magnitude but 0, or else infinity.
+double smallest_non_zero(std::span<const double> weights);
 
 /// Outer products whose sums keep the accuracy rule in the kernel's place, on any image. One for a kernel of
 /// rank 1; none where there are no such, or where they would not pay. At a zero weight they may be as large

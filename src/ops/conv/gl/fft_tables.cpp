@@ -29,12 +29,6 @@ std::vector<Line<Real>> row_spectra(const Kernel& taps, int side) {
 
 constexpr int head_values = 12 + 4 * fft_most_witnesses;
 
-double lightest_weight(const Kernel& taps) {
-  double lightest = INFINITY;
-  for (const double weight : taps.weights()) lightest = weight != 0 ? std::min(lightest, weight) : lightest;
-  return lightest;
-}
-
 /// What comes before the twiddle factors.
 template <class Wide>
 std::vector<double> head_of(const Spec& spec, FftShape shape) {
@@ -57,7 +51,7 @@ std::vector<double> head_of(const Spec& spec, FftShape shape) {
                               std::min(budget.slack, 1e20),
                               spec.has_exact_sums() ? accuracy_rule(spec.arithmetic).exact_below : 0,
                               std::ilogb(largest) + Limits::max_exponent - 2.0,
-                              spec.weights.non_negative ? lightest_weight(spec.taps) : 0,
+                              spec.weights.non_negative ? smallest_non_zero(spec.taps.weights()) : 0,
                               static_cast<double>(witnesses.size())};
   for (const Tap& tap : witnesses) head.insert(head.end(), {1.0 * tap.x, 1.0 * tap.y, tap.weight, 0});
   return head;

@@ -48,7 +48,7 @@ bool Gauge<T>::measure_with(T gain, const TilePair<T>& tiles, const Extents& ext
     for (int y = 0; y < extent.height; y += cell.height) {
       const int height = std::min(cell.height, extent.height - y);
       loops_.measure(tiles.row(tile, y), 2 * tiles.pitch(), height, extent.width * lanes, gain, columns);
-      add_band(map, extent.width, {cell.width, height}, unit);
+      add_band(columns, map, extent.width, {cell.width, height}, unit);
     }
   }
   const auto area = static_cast<double>(tiles.size().area());
@@ -66,9 +66,8 @@ bool Gauge<T>::measure_with(T gain, const TilePair<T>& tiles, const Extents& ext
 
 /// Until all bands are added, the levels hold sums.
 template <class T>
-void Gauge<T>::add_band(CellMap& map, int width, Size cell, double unit) {
+void Gauge<T>::add_band(const Columns<T>& columns, CellMap& map, int width, Size cell, double unit) {
   const int lanes = map.lanes;
-  const Columns<T> columns{columns_.row(0), columns_.row(1), columns_.row(2), columns_.row(3)};
   for (int x = 0; x < width; x += cell.width) {
     const int end = std::min(x + cell.width, width);
     const double to_mean = unit / ((end - x) * cell.height);

@@ -49,7 +49,7 @@ class Gauge {
  private:
   /// Returns false if a sum came out non-finite.
   bool measure_with(T gain, const TilePair<T>& tiles, const Extents& extents, Size wanted);
-  void add_band(CellMap& map, int width, Size cell, double unit);
+  void add_band(const Columns<T>& columns, CellMap& map, int width, Size cell, double unit);
 
   CheckLoops<T> loops_ = check_loops();
   cpu::Buffer<T> columns_;
