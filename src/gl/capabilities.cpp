@@ -17,10 +17,18 @@ bool renders_in_software(std::string_view renderer) {
   return std::ranges::any_of(names, [&](const char* name) { return renderer.find(name) != renderer.npos; });
 }
 
+/// Transfers and dispatches stay as they are, since they depend on the host more than on the card.
+void assume_speed(double share_of_default, Capabilities& caps) {
+  caps.speed = {};
+  for (double* rate : {&caps.speed.bytes, &caps.speed.multiply_adds, &caps.speed.float64_multiply_adds})
+    *rate *= share_of_default;
+  caps.knows_speed = true;
+}
+
 void apply_cap(std::string_view setting, Capabilities& caps) {
-  enum class Cap { version, texture, buffer, shared, float64, work, memory };
-  constexpr std::array<std::string_view, 7> names = {"version", "texture", "buffer", "shared",
-                                                     "float64", "work",    "memory"};
+  enum class Cap { version, texture, buffer, shared, float64, work, memory, hardware, speed, reset };
+  constexpr std::array<std::string_view, 10> names = {"version", "texture", "buffer",   "shared", "float64",
+                                                      "work",    "memory",  "hardware", "speed",  "reset"};
   const std::size_t equals = setting.find('=');
   const Cap cap = parse_name<Cap>("cap in GLCONV_GL_LIMITS", names, setting.substr(0, equals));
   const auto value = parse_number<double>(setting.substr(equals + 1));
@@ -34,6 +42,9 @@ void apply_cap(std::string_view setting, Capabilities& caps) {
     case Cap::shared: return lower(limits.shared_memory_bytes, *value);
     case Cap::work: caps.longest_dispatch = *value; return lower(caps.work_per_dispatch, *value);
     case Cap::memory: return lower(caps.largest_allocation, *value);
+    case Cap::hardware: caps.info.kind = *value != 0 ? DeviceKind::gpu : DeviceKind::software; return;
+    case Cap::speed: return assume_speed(*value, caps);
+    case Cap::reset: caps.reset_at_launch = static_cast<std::int64_t>(*value); return;
     case Cap::float64: limits.float64 = limits.float64 && *value != 0;
   }
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "gl/speed.hpp"
 #include "glconv/device.hpp"
 
 struct GladGLContext;
@@ -21,10 +22,16 @@ struct Capabilities {
   std::optional<double> longest_dispatch;
 
   std::int64_t largest_allocation = std::int64_t{1} << 50;
+  /// For tests: the context is lost at this dispatch or draw.
+  std::optional<std::int64_t> reset_at_launch;
+
+  /// Of a hardware GPU. The tuner fills it in before it asks for variants, unless the cap `speed` has.
+  Speed speed;
+  bool knows_speed = false;
 
   bool software() const { return info.kind == DeviceKind::software; }
   /// Not through Zink, which miscompiles what is meant for llvmpipe once it takes uniforms for constants.
-  bool is_llvmpipe() const { return info.renderer.starts_with("llvmpipe"); }
+  bool is_llvmpipe() const { return software() && info.renderer.starts_with("llvmpipe"); }
 };
 
 Capabilities query_capabilities(const GladGLContext& api);
