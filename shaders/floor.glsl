@@ -1,13 +1,13 @@
 // Copies a texel, after a loop of independent multiply-adds. It shows how fast a device can be.
 vec4 churn(vec4 value) {
 #if TURNS > 0
-  vec4 a = value, b = a + 1.0, c = a + 2.0, d = a + 3.0, e = a + 4.0, f = a + 5.0, g = a + 6.0, h = a + 7.0;
-  float keep = 0.5 + value.x * 1e-9;
+  Real4 a = Real4(value), b = a + 1.0, c = a + 2.0, d = a + 3.0, e = a + 4.0, f = a + 5.0, g = a + 6.0, h = a + 7.0;
+  Real keep = 0.5 + a.x * 1e-9;
 #define ALL_ONCE a = a * keep + 1.0, b = b * keep + 1.0, c = c * keep + 1.0, d = d * keep + 1.0, e = e * keep + 1.0, f = f * keep + 1.0, g = g * keep + 1.0, h = h * keep + 1.0
   for (int turn = 0; turn < TURNS; ++turn) {
     ALL_ONCE, ALL_ONCE, ALL_ONCE, ALL_ONCE, ALL_ONCE, ALL_ONCE, ALL_ONCE, ALL_ONCE;
   }
-  value = a + b + c + d + e + f + g + h;
+  value = vec4(a + b + c + d + e + f + g + h);
 #endif
   return value;
 }

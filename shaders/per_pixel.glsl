@@ -1,4 +1,7 @@
 Real4 pixel(ivec2 at);
+#ifndef AFTER_PIXELS
+#define AFTER_PIXELS(at)
+#endif
 
 #if ${compute}
 layout(local_size_x = ${quads}, local_size_y = ${rows}) in;
@@ -14,9 +17,14 @@ void main() {
     d = pixel(ivec2(min(at.x + i, result_image_shape.x - 1), at.y));
   }
   result_image_write_quad(at.x, at.y, a, b, c, d);
+  AFTER_PIXELS(at);
 }
 #else
 uniform ivec2 result_image_corner;
 
-void main() { result_image_write(pixel(ivec2(gl_FragCoord.xy) - result_image_corner)); }
+void main() {
+  ivec2 at = ivec2(gl_FragCoord.xy) - result_image_corner;
+  result_image_write(pixel(at));
+  AFTER_PIXELS(at);
+}
 #endif

@@ -91,7 +91,6 @@ class RunBench : public Command {
     const Device device = run_.open_device();
     const DeviceInfo& info = device.info();
     const PlanOptions plan = run_.plan();
-    run_.announce_fallback(device, info);
     Table table = make_table(cases);
     if (!json_) {
       print(fmt::format("Kind:     {}\nPlatform: {}\nDevice:   {}\nEffort:   {}\n\n", to_string(info.kind),

@@ -34,15 +34,9 @@ PlanOptions RunOptions::plan(bool always_show_progress) const {
   return plan;
 }
 
-void RunOptions::announce_fallback(const Device& device, const DeviceInfo& used) {
-  if (announced_ || selector_ != "auto" || !plan_.variants.empty() || used.kind != DeviceKind::cpu) return;
-  announced_ = true;
-  if (device.info().kind == DeviceKind::cpu) say("found no GPU with an OpenGL driver, so running on the CPU");
-}
-
-void RunOptions::announce_fallback(const Device& device, const StepReport& step) {
-  if (step.fallback.empty()) return announce_fallback(device, step.device);
-  if (!std::exchange(announced_, true)) say(fmt::format("running on the CPU, because {}", step.fallback));
+void RunOptions::announce_fallback(const StepReport& step) {
+  if (!step.fallback.empty() && !std::exchange(announced_, true))
+    say(fmt::format("running on the CPU, because {}", step.fallback));
 }
 
 void define_json(const Arguments& arguments, bool& json) {

@@ -21,11 +21,8 @@ class RunOptions {
   Device open_device() const;
   /// Shows the search's progress on a terminal or, with `always_show_progress`, anywhere.
   PlanOptions plan(bool always_show_progress = false) const;
-  /// Says, once, that the CPU stood in for a GPU that is not there, if the work was done on it for that
-  /// reason.
-  void announce_fallback(const Device& device, const DeviceInfo& used);
-  /// The same, and also why a GL device that is there could not do the work.
-  void announce_fallback(const Device& device, const StepReport& step);
+  /// Says, once, why a GL device that was meant to do the work could not.
+  void announce_fallback(const StepReport& step);
 
  private:
   std::string automatic_;

@@ -43,6 +43,15 @@ std::string to_string(const DeviceInfo& info);
 /// Every GL device that opens, then the CPU.
 std::vector<DeviceInfo> list_devices();
 
+struct DeviceSurvey {
+  /// As list_devices().
+  std::vector<DeviceInfo> devices;
+  /// A line for each GL device that does not open, with the reason.
+  std::vector<std::string> refusals;
+};
+
+DeviceSurvey survey_devices();
+
 struct DeviceCounters {
   /// Programs compiled or loaded so far.
   std::int64_t programs_built = 0;
@@ -80,7 +89,7 @@ class Device {
   /// must be current whenever the device or its objects are used or destroyed. Its state is left as found.
   static Device adopt_current_context(GlLoader loader);
 
-  /// For "auto", the hardware GPU if there is one, else the CPU.
+  /// For "auto", the hardware GPU if there is one that works, else the CPU.
   const DeviceInfo& info() const;
   DeviceCounters counters() const;
   /// Times a copy of this many bytes, and a loop of multiply-adds.
@@ -93,7 +102,8 @@ class Device {
   /// counts as the top. u8 and u16 are the normalized formats, such as GL_RGBA8; the texture may have more
   /// channels than `format`. `target` is GL_TEXTURE_2D or GL_TEXTURE_RECTANGLE.
   DeviceImage wrap_texture(unsigned texture, Format format, unsigned target = 0x0DE1) const;
-  /// Waits for all work that was started on the device.
+  /// Waits for all work that was started on the device. Like DeviceImage::download(), it throws if some of
+  /// that work has failed, or has given a wrong result.
   void finish() const;
 
   detail::DeviceState& state() const { return *state_; }

@@ -22,4 +22,10 @@ class Unsupported : public Error {
   using Error::Error;
 };
 
+/// A shader that had passed its checks was wrong on a device image. Doing the work again takes another one.
+class WrongResult : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace glconv

@@ -9,7 +9,7 @@
 
 from . import kernels, ndimage
 from ._convolve import conv2, convolve, correlate, tune
-from ._core import Error, InvalidArgument, Unsupported
+from ._core import Error, InvalidArgument, Unsupported, WrongResult
 from ._core import version as __version__
 from ._device import Device, DeviceArray, devices
 from ._gemm import gemm
@@ -36,6 +36,7 @@ __all__ = [
     "StepReport",
     "TuneReport",
     "Unsupported",
+    "WrongResult",
     "VariantReport",
     "__version__",
     "conv2",

@@ -16,6 +16,9 @@ class InvalidArgument(Error, ValueError):
 class Unsupported(Error, NotImplementedError):
     pass
 
+class WrongResult(Error):
+    pass
+
 class Operand:
     def __init__(self, array: Annotated[NDArray, dict(device='cpu', writable=False)], alpha: bool) -> None: ...
 

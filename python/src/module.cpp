@@ -22,6 +22,7 @@ void bind_errors(nb::module_& module) {
                                                nb::make_tuple(error, nb::handle(PyExc_ValueError)));
   const nb::exception<Unsupported> unsupported(module, "Unsupported",
                                                nb::make_tuple(error, nb::handle(PyExc_NotImplementedError)));
+  const nb::exception<WrongResult> wrong(module, "WrongResult", error);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "core/host_cpu.hpp"
 
+#include <sys/utsname.h>
+
 #include <fstream>
 
 #include <fmt/core.h>
@@ -29,6 +31,12 @@ const DeviceInfo& host_cpu() {
     return cpu;
   }();
   return info;
+}
+
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
 }
 
 }  // namespace glconv

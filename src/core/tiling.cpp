@@ -4,18 +4,23 @@
 
 namespace glconv {
 
-void copy_wrapped(ImageView from, int x, int y, MutableView to) {
-  for (int top = 0; top < to.height();) {
-    const int row = floor_mod(y + top, from.height());
-    const int rows = std::min(from.height() - row, to.height() - top);
-    for (int left = 0; left < to.width();) {
-      const int column = floor_mod(x + left, from.width());
-      const int columns = std::min(from.width() - column, to.width() - left);
-      copy_pixels(from.region({column, row, columns, rows}), to.region({left, top, columns, rows}));
+void for_wrapped_pieces(Size image, Rect window, FunctionRef<void(Rect from, Rect to)> piece) {
+  for (int top = 0; top < window.height;) {
+    const int row = floor_mod(window.y + top, image.height);
+    const int rows = std::min(image.height - row, window.height - top);
+    for (int left = 0; left < window.width;) {
+      const int column = floor_mod(window.x + left, image.width);
+      const int columns = std::min(image.width - column, window.width - left);
+      piece({column, row, columns, rows}, {left, top, columns, rows});
       left += columns;
     }
     top += rows;
   }
+}
+
+void copy_wrapped(ImageView from, int x, int y, MutableView to) {
+  for_wrapped_pieces(from.size(), {x, y, to.width(), to.height()},
+                     [&](Rect source, Rect target) { copy_pixels(from.region(source), to.region(target)); });
 }
 
 }  // namespace glconv

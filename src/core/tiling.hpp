@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
 #include "glconv/image.hpp"
 
 namespace glconv {
@@ -48,6 +49,10 @@ struct AxisCut {
     return {first, end - first, output_first, output_end - output_first, output_first - first};
   }
 };
+
+/// Cuts a window on an image that repeats in all directions into pieces. Each is given by where it lies in
+/// the image, and where in the window.
+void for_wrapped_pieces(Size image, Rect window, FunctionRef<void(Rect from, Rect to)> piece);
 
 /// Fills `to` from the image repeated in all directions, starting at x, y.
 void copy_wrapped(ImageView from, int x, int y, MutableView to);

@@ -6,6 +6,7 @@
 #include <glad/gl.h>
 
 #include "core/fail.hpp"
+#include "gl/context.hpp"
 
 namespace glconv::gl {
 namespace {
@@ -233,7 +234,11 @@ class AdoptedExecutor final : public Executor {
   void run(FunctionRef<void()> job) override {
     if (borrowed_) return job();
     // GL would ignore every call, or apply it to another context's objects.
-    if (!alive()) fail("the context that the device adopted is not current on this thread");
+    if (!alive()) {
+      if (api_.GetGraphicsResetStatus != nullptr && api_.GetGraphicsResetStatus() != GL_NO_ERROR)
+        fail<ContextLost>("the GPU was reset, and the adopted context is lost");
+      fail("the context that the device adopted is not current on this thread");
+    }
     borrowed_.emplace(api_);
     try {
       job();

@@ -1,9 +1,12 @@
 #include "gl/context.hpp"
 
+#include <deque>
+#include <exception>
 #include <map>
+#include <utility>
 
 #include "core/fail.hpp"
-#include "gl/program.hpp"
+#include "gl/buffer_copy.hpp"
 #include "gl/staging.hpp"
 #include "gl/store.hpp"
 
@@ -14,13 +17,30 @@ struct Context::Shared {
       : framebuffer(context, ObjectKind::framebuffer),
         no_vertices(context, ObjectKind::vertex_array),
         programs(context),
-        staging(context) {}
+        staging(context),
+        copier(context) {}
 
   Object framebuffer;
   Object no_vertices;
   ProgramCache programs;
   Staging staging;
+  BufferCopier copier;
   std::map<int, Store> scratch;
+  std::deque<std::function<void()>> deferred;
+  /// The first error that nobody has been told of.
+  std::exception_ptr failure;
+
+  void keep_failure_of(FunctionRef<void()> task) {
+    try {
+      task();
+    } catch (...) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  void do_oldest_task() {
+    keep_failure_of(deferred.front());
+    deferred.pop_front();
+  }
 };
 
 Context::Context(std::unique_ptr<Executor> executor) : executor_(std::move(executor)) {
@@ -37,8 +57,35 @@ Context::~Context() {
   clean_up([&] { shared_.reset(); });
 }
 
+void Context::post(std::function<void()> job) {
+  refuse_if_lost();
+  executor_->post([this, posted = std::move(job)] { shared_->keep_failure_of(posted); });
+}
+
+void Context::refuse_if_lost() const {
+  if (lost_) fail<ContextLost>("the GPU was reset, and all that was on it is lost");
+}
+
+void Context::learn_speed(FunctionRef<Speed()> find) {
+  // Far from the watchdog's 2 s, and short enough for the desktop to go on drawing.
+  constexpr double usual_seconds = 0.05;
+  constexpr double longest_seconds = 0.5;
+  if (has_learnt_speed_) return;
+  run([&] {
+    if (has_learnt_speed_) return;
+    if (!caps_.knows_speed) caps_.speed = find();
+    caps_.knows_speed = true;
+    if (!caps_.longest_dispatch) {
+      caps_.work_per_dispatch = usual_seconds * caps_.speed.multiply_adds;
+      caps_.longest_dispatch = longest_seconds * caps_.speed.multiply_adds;
+    }
+    has_learnt_speed_ = true;
+  });
+}
+
 ProgramCache& Context::programs() { return shared_->programs; }
 Staging& Context::staging() { return shared_->staging; }
+BufferCopier& Context::copier() { return shared_->copier; }
 
 Surface Context::scratch(int slot, Storage storage, Size size, Format format) {
   return shared_->scratch.try_emplace(slot, this).first->second.shape(storage, size, format);
@@ -53,13 +100,19 @@ void Context::attach(GLuint texture, GLenum target) {
   }
 }
 
-void Context::check(const char* doing) const {
-  const bool was_reset =
-      api_.GetGraphicsResetStatus != nullptr && api_.GetGraphicsResetStatus() != GL_NO_ERROR;
-  const GLenum error = was_reset ? GL_CONTEXT_LOST : api_.GetError();
+void Context::refuse_if_reset() {
+  if (caps_.reset_at_launch && launches_ >= *caps_.reset_at_launch) lost_ = true;
+  if (api_.GetGraphicsResetStatus != nullptr && api_.GetGraphicsResetStatus() != GL_NO_ERROR) lost_ = true;
+  refuse_if_lost();
+}
+
+void Context::check(const char* doing) {
+  refuse_if_reset();
+  const GLenum error = api_.GetError();
   if (error == GL_NO_ERROR) return;
   if (error == GL_OUT_OF_MEMORY) fail<OutOfMemory>("the device ran out of memory while {}", doing);
-  if (error == GL_CONTEXT_LOST) fail("the device was reset while {}", doing);
+  if (error == GL_CONTEXT_LOST) lost_ = true;
+  refuse_if_lost();
   fail("OpenGL error {:#06x} while {}", error, doing);
 }
 
@@ -71,6 +124,22 @@ void Context::finish() {
   run([&] {
     api_.Finish();
     check("running shaders");
+  });
+}
+
+bool Context::admits_launch() { return ++launches_ < caps_.reset_at_launch.value_or(INT64_MAX); }
+
+void Context::defer(std::function<void()> task) {
+  // For a user who never waits. The device is long past the oldest.
+  constexpr std::size_t most_tasks = 64;
+  if (shared_->deferred.size() == most_tasks) shared_->do_oldest_task();
+  shared_->deferred.push_back(std::move(task));
+}
+
+void Context::conclude() {
+  run([&] {
+    while (!shared_->deferred.empty()) shared_->do_oldest_task();
+    if (shared_->failure) std::rethrow_exception(std::exchange(shared_->failure, nullptr));
   });
 }
 

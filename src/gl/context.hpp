@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include <glad/gl.h>
@@ -16,6 +17,13 @@ class OutOfMemory : public Unsupported {
   using Unsupported::Unsupported;
 };
 
+/// The driver reset the device. The context and all that was made in it are gone.
+class ContextLost : public Error {
+ public:
+  using Error::Error;
+};
+
+class BufferCopier;
 class ProgramCache;
 class Staging;
 
@@ -28,17 +36,26 @@ class Context {
   Context& operator=(const Context&) = delete;
   ~Context();
 
-  void run(FunctionRef<void()> job) { executor_->run(job); }
+  void run(FunctionRef<void()> job) {
+    refuse_if_lost();
+    executor_->run(job);
+  }
+  /// As run(), but it may return before the job has run. What the job throws is raised by conclude().
+  void post(std::function<void()> job);
 
   /// For destructors, which have nothing to free in the child of a fork.
   void clean_up(FunctionRef<void()> job) {
-    if (alive()) run(job);
+    if (alive()) executor_->run(job);
   }
   bool alive() const { return executor_->alive(); }
+  /// Whether a reset has been noticed.
+  bool lost() const { return lost_; }
+  void refuse_if_lost() const;
 
   const GladGLContext& api() const { return api_; }
   const Capabilities& caps() const { return caps_; }
-  void set_longest_dispatch(double work) { caps_.longest_dispatch = work; }
+  /// Takes the device's speed from `find`, unless it is known, and sizes dispatches by it.
+  void learn_speed(FunctionRef<Speed()> find);
   DeviceCounters& counters() { return counters_; }
   /// Where images live between calls.
   Storage native_storage() const {
@@ -47,16 +64,26 @@ class Context {
 
   ProgramCache& programs();
   Staging& staging();
+  BufferCopier& copier();
   /// Memory for use within one run(). Asking for a slot again gives up what it held.
   Surface scratch(int slot, Storage storage, Size size, Format format);
   /// Makes the texture the colour buffer that draws go to and reads come from. Zero lets go of it.
   void attach(GLuint texture, GLenum target = GL_TEXTURE_2D);
 
   /// Throws if GL has reported an error, such as running out of memory.
-  void check(const char* doing) const;
+  void check(const char* doing);
+  /// Throws ContextLost if the driver has reset the device.
+  void refuse_if_reset();
   /// As the driver would, throws OutOfMemory for an allocation past the cap `memory`.
   void check_allocation(std::int64_t bytes) const;
   void finish();
+  /// Counts a dispatch or a draw. False once the cap `reset` has struck.
+  bool admits_launch();
+
+  /// Leaves a task for conclude(), such as looking at results that are not there yet.
+  void defer(std::function<void()> task);
+  /// Does the deferred tasks, and throws the first of their errors. It is for wherever the user waits.
+  void conclude();
 
  private:
   struct Shared;
@@ -66,6 +93,9 @@ class Context {
   Capabilities caps_;
   DeviceCounters counters_;
   std::unique_ptr<Shared> shared_;
+  std::atomic<bool> lost_ = false;
+  std::atomic<bool> has_learnt_speed_ = false;
+  std::int64_t launches_ = 0;
 };
 
 }  // namespace glconv::gl

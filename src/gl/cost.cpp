@@ -60,8 +60,6 @@ double compile_seconds(const Work& work) {
   return 0.02 + work.code_length * (8e-5 + work.code_length * 5e-9);
 }
 
-double transfer_seconds(double bytes) { return 30e-6 + bytes / 2e10; }
-
 double watchdog_load(const Work& work, PixelType arithmetic) {
   // Small GPUs fetch 16 times, and do float64 up to 32 times, slower than they multiply and add.
   return 16 * (1 + work.loads) + work.multiply_adds * (arithmetic == PixelType::f64 ? 32 : 1);

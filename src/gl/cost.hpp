@@ -38,8 +38,6 @@ struct Workload {
 /// The cost model. It only has to rank variants, and to tell milliseconds from minutes.
 double run_seconds(const Work& work, const Workload& workload, const Capabilities& caps);
 double compile_seconds(const Work& work);
-/// Moving this many bytes between the host and a hardware GPU, and waiting for them.
-double transfer_seconds(double bytes);
 
 /// In the unit of Capabilities::work_per_dispatch.
 double watchdog_load(const Work& work, PixelType arithmetic);

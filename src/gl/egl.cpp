@@ -1,5 +1,7 @@
 #include "gl/egl.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -24,6 +26,14 @@ void require(bool done, std::string_view step) {
   if (!done) fail<Unsupported>("EGL could not {} (error {:#x})", step, eglGetError());
 }
 
+/// EGL gives one error for all causes. The commonest is a user who is not in the file's group.
+[[noreturn]] void explain_refusal(const EglDevice& device) {
+  const EGLint error = eglGetError();
+  if (!device.file.empty() && access(device.file.c_str(), R_OK | W_OK) != 0)
+    fail<Unsupported>("its file cannot be opened: {}", std::strerror(errno));
+  fail<Unsupported>("its driver is missing, or does not support it (EGL error {:#x})", error);
+}
+
 /// Made when the first device is opened.
 const ForkGuard& drivers() {
   static const ForkGuard guard;
@@ -32,7 +42,7 @@ const ForkGuard& drivers() {
 
 class HeadlessExecutor final : public Executor {
  public:
-  explicit HeadlessExecutor(EglDevice device) {
+  explicit HeadlessExecutor(const EglDevice& device) {
     thread_->run([&] { open(device); });
   }
   // The display stays initialised, since other contexts in the process may be on it.
@@ -53,6 +63,10 @@ class HeadlessExecutor final : public Executor {
     refuse_after_fork();
     thread_->run(job);
   }
+  void post(const std::function<void()>& job) override {
+    refuse_after_fork();
+    thread_->post(job);
+  }
   bool alive() const override { return !drivers().forked(); }
   Device::GlLoader loader() const override { return eglGetProcAddress; }
 
@@ -69,9 +83,9 @@ class HeadlessExecutor final : public Executor {
     return eglCreateContext(display_, config, EGL_NO_CONTEXT, attributes.data());
   }
 
-  void open(EglDevice device) {
+  void open(const EglDevice& device) {
     display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device.handle, nullptr);
-    require(eglInitialize(display_, nullptr, nullptr) == EGL_TRUE, "open the device");
+    if (eglInitialize(display_, nullptr, nullptr) == EGL_FALSE) explain_refusal(device);
     require(eglBindAPI(EGL_OPENGL_API) == EGL_TRUE, "offer desktop OpenGL");
 
     constexpr std::array wanted = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
@@ -117,15 +131,20 @@ std::vector<EglDevice> egl_devices() {
   }
   std::vector<EglDevice> devices;
   for (int i = 0; i < count; ++i) {
-    const char* extensions = query_string(handles[i], EGL_EXTENSIONS);
-    devices.push_back(
-        {handles[i], extensions != nullptr && std::strstr(extensions, "_device_software") != nullptr});
+    const auto text = [&](EGLint name) {
+      const char* answer = query_string(handles[i], name);
+      return std::string(answer != nullptr ? answer : "");
+    };
+    const std::string extensions = text(EGL_EXTENSIONS);
+    const auto has = [&](const char* name) { return extensions.find(name) != std::string::npos; };
+    devices.push_back({handles[i], has("_device_software"),
+                       has("_drm_render_node") ? text(EGL_DRM_RENDER_NODE_FILE_EXT) : ""});
   }
   std::ranges::stable_sort(devices, {}, &EglDevice::software);
   return devices;
 }
 
-std::unique_ptr<Executor> open_headless(EglDevice device) {
+std::unique_ptr<Executor> open_headless(const EglDevice& device) {
   refuse_after_fork();
   return std::make_unique<HeadlessExecutor>(device);
 }

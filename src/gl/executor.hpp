@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/parallel.hpp"
 #include "glconv/device.hpp"
 
@@ -12,6 +14,8 @@ class Executor {
 
   /// Runs the job and waits for it. Calls may nest, and exceptions pass through.
   virtual void run(FunctionRef<void()> job) = 0;
+  /// Runs the job before any later one, but may return first. The job must not throw.
+  virtual void post(const std::function<void()>& job) { run(job); }
   /// False in the child of a fork, where run() throws.
   virtual bool alive() const { return true; }
   virtual Device::GlLoader loader() const = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 
 #include "core/numbers.hpp"
 
@@ -18,6 +19,17 @@ void make_room_for(const Context& context, double work) {
     queued = 0;
   }
   queued += work;
+}
+
+/// At most so many tiles, and at least one: whole rows of them where they fit, or else part of a row.
+Rect band_from(glm::ivec2 at, Size size, Size tile, double tiles) {
+  constexpr double most_groups = 65535;
+  const int left = ceil_div(size.width - at.x, tile.width);
+  const int across = static_cast<int>(std::clamp(std::min<double>(tiles, left), 1.0, most_groups));
+  const int down =
+      at.x == 0 && across == left ? static_cast<int>(std::clamp(tiles / across, 1.0, most_groups)) : 1;
+  return {at.x, at.y, std::min(across * tile.width, size.width - at.x),
+          std::min(down * tile.height, size.height - at.y)};
 }
 
 /// Leaves any other viewports of the caller's alone.
@@ -85,21 +97,38 @@ void Launch::set_array(std::string_view uniform, std::span<const float> values) 
   api_.Uniform1fv(program_.location(uniform), static_cast<GLsizei>(values.size()), values.data());
 }
 
-void Launch::in_bands(Size size, Size tile, double work_per_pixel, FunctionRef<void(Rect)> band) const {
-  constexpr double most_groups = 65535;
-  const double tiles =
-      context_.caps().work_per_dispatch / (work_per_pixel * static_cast<double>(tile.area()));
-  const double across =
-      std::clamp<double>(std::min<double>(tiles, ceil_div(size.width, tile.width)), 1, most_groups);
-  const int width = static_cast<int>(across) * tile.width;
-  const int height = static_cast<int>(std::clamp(tiles / across, 1.0, most_groups)) * tile.height;
-  for (int y = 0; y < size.height; y += height) {
-    for (int x = 0; x < size.width; x += width) {
-      const Rect rect{x, y, std::min(width, size.width - x), std::min(height, size.height - y)};
-      make_room_for(context_, work_per_pixel * static_cast<double>(rect.size().area()));
-      band(rect);
+void Launch::in_bands(Size size, Size tile, double work_per_pixel, FunctionRef<void(Rect)> band) {
+  // About as many invocations as the smallest GPUs run at once.
+  constexpr double first_timed_tiles = 16;
+  constexpr double fastest_growth = 8;
+  const auto tiles_for = [&](double work) {
+    return context_.caps().work_per_dispatch / (work * static_cast<double>(tile.area()));
+  };
+  double tiles = timed_work_per_pixel_ ? first_timed_tiles : tiles_for(work_per_pixel);
+  for (glm::ivec2 at(0); at.y < size.height && !size.empty();) {
+    const Rect rect = band_from(at, size, tile, tiles);
+    const auto pixels = static_cast<double>(rect.size().area());
+    if (timed_work_per_pixel_) {
+      const double work = timed_work(rect, band);
+      tiles = std::min(tiles_for(work / pixels), fastest_growth * tiles);
+      *timed_work_per_pixel_ += work / static_cast<double>(size.area());
+    } else {
+      make_room_for(context_, work_per_pixel * pixels);
+      if (context_.admits_launch()) band(rect);
     }
+    at = rect.x + rect.width < size.width ? glm::ivec2(rect.x + rect.width, rect.y)
+                                          : glm::ivec2(0, rect.y + rect.height);
   }
+}
+
+/// As many multiply-adds as the device does in the time that the band takes.
+double Launch::timed_work(Rect rect, FunctionRef<void(Rect)> band) {
+  context_.finish();
+  const auto start = std::chrono::steady_clock::now();
+  if (context_.admits_launch()) band(rect);
+  context_.finish();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() *
+         context_.caps().speed.multiply_adds;
 }
 
 void Launch::dispatch(Size size, Size tile, double work_per_pixel) {
@@ -114,7 +143,7 @@ void Launch::dispatch_indirect(GLuint buffer) {
   api_.MemoryBarrier(GL_COMMAND_BARRIER_BIT);
   api_.BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, buffer);
   set("first_pixel", {0, 0});
-  api_.DispatchComputeIndirect(0);
+  if (context_.admits_launch()) api_.DispatchComputeIndirect(0);
   api_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include <glm/ext/vector_int2.hpp>
@@ -24,6 +25,12 @@ class Launch {
   void set(std::string_view uniform, std::span<const double> value, PixelType type);
   void set_array(std::string_view uniform, std::span<const float> values);
 
+  /// For a shader whose length nobody knows. The next dispatch() or draw() starts with a small band, and
+  /// waits for each to size the one after it.
+  void time_bands() { timed_work_per_pixel_ = 0; }
+  /// What that found.
+  double timed_work_per_pixel() const { return timed_work_per_pixel_.value_or(0); }
+
   /// Covers `size` with workgroups that each make `tile`, in as many dispatches as keep each one short. The
   /// shader finds where a dispatch starts in the uniform `first_pixel`. Writes are visible to later shaders.
   void dispatch(Size size, Size tile, double work_per_pixel);
@@ -33,11 +40,13 @@ class Launch {
   void draw(const TextureView& target, double work_per_pixel);
 
  private:
-  void in_bands(Size size, Size tile, double work_per_pixel, FunctionRef<void(Rect)> band) const;
+  void in_bands(Size size, Size tile, double work_per_pixel, FunctionRef<void(Rect)> band);
+  double timed_work(Rect rect, FunctionRef<void(Rect)> band);
 
   Context& context_;
   const GladGLContext& api_;
   Program& program_;
+  std::optional<double> timed_work_per_pixel_;
 };
 
 }  // namespace glconv::gl

@@ -34,7 +34,8 @@ Object make_buffer(Context& context, std::int64_t bytes, const void* data) {
   context.check_allocation(bytes);
   Object buffer(context, ObjectKind::buffer);
   context.api().BindBuffer(GL_COPY_WRITE_BUFFER, buffer.name());
-  context.api().BufferData(GL_COPY_WRITE_BUFFER, bytes, data, GL_STATIC_DRAW);
+  // Without the right to map it, a driver has no reason to move it to the host's memory.
+  context.api().BufferStorage(GL_COPY_WRITE_BUFFER, bytes, data, GL_DYNAMIC_STORAGE_BIT);
   context.check("allocating a buffer");
   return buffer;
 }

@@ -14,6 +14,9 @@ struct Speed {
   double dispatches = 3.4e5;
   /// Tiny uploads, each followed by a download.
   double round_trips = 3e4;
+
+  /// Moving so many bytes between the host and the device, and waiting for them.
+  double transfer_seconds(double moved) const { return 1 / round_trips + moved / transferred_bytes; }
 };
 
 }  // namespace glconv::gl

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <array>
+#include <deque>
 
+#include "gl/fence.hpp"
 #include "gl/object.hpp"
 
 namespace glconv::gl {
@@ -10,10 +11,7 @@ namespace glconv::gl {
 /// copying overlaps the device's work.
 class Staging {
  public:
-  explicit Staging(Context& context) : context_(context) {}
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
-  ~Staging();
+  explicit Staging(Context& context);
 
   /// `from` has been read when this returns.
   void upload(ImageView from, const BufferView& to);
@@ -37,25 +35,23 @@ class Staging {
 
  private:
   struct Slot {
+    explicit Slot(Context& context) : fence(context) {}
+
     Object buffer;
     std::byte* mapping = nullptr;
     std::int64_t bytes = 0;
-    GLsync fence = nullptr;
+    Fence fence;
     /// A download under way.
     ImageView staged;
     MutableView destination;
   };
 
   Slot& next_slot(std::int64_t bytes);
-  void retire(Slot& slot);
-  void fence(Slot& slot);
+  static void retire(Slot& slot);
 
   Context& context_;
-  std::array<Slot, 6> slots_;
+  std::deque<Slot> slots_;
   std::size_t next_ = 0;
 };
-
-/// Copies the pixels and leaves every other byte of a region's parent alone.
-void copy_between_buffers(Context& context, const BufferView& from, const BufferView& to);
 
 }  // namespace glconv::gl

@@ -25,6 +25,12 @@ struct BufferView {
     const std::int64_t start = rect.y * pitch + rect.x * static_cast<std::int64_t>(format.pixel_bytes());
     return {buffer, offset + start, pitch, rect.size(), format, owns_padding && rect.width == size.width};
   }
+  /// Such pixels in the host's memory, with the first at `start`.
+  MutableView laid_out_in(std::byte* start) const {
+    Strides strides = MutableView(start, size, format).strides();
+    strides.row = pitch;
+    return {start, size, format, strides};
+  }
 };
 
 /// Part of a texture, whose row 0 is the image's top row.

@@ -1,6 +1,7 @@
 #include "gl/transfer.hpp"
 
 #include "core/fail.hpp"
+#include "gl/buffer_copy.hpp"
 #include "gl/staging.hpp"
 #include "gl/store.hpp"
 
@@ -56,7 +57,8 @@ void unpack(Context& context, const ClientPixels& from, const TextureView& to) {
 void pack(Context& context, const TextureView& from, const ClientPixels& to) {
   const GladGLContext& api = context.api();
   const TextureFormat spelling = texture_format(from.format);
-  if (to.buffer != 0) api.MemoryBarrier(GL_PIXEL_BUFFER_BARRIER_BIT);
+  if (to.buffer != 0 && context.native_storage() == Storage::buffer)
+    api.MemoryBarrier(GL_PIXEL_BUFFER_BARRIER_BIT);
   context.attach(from.texture, target_of(from));
   api.BindBuffer(GL_PIXEL_PACK_BUFFER, to.buffer);
   api.PixelStorei(GL_PACK_ALIGNMENT, 1);
@@ -82,6 +84,13 @@ void relay(Context& context, Storage storage, const Surface& from, const Surface
   start_copy(context, between, to);
 }
 
+/// Whether a region is better laid out anew on the device than sent to or from the host as it lies.
+bool is_scattered(Context& context, const BufferView& view, bool written) {
+  const auto row_bytes = static_cast<std::int64_t>(view.format.pixel_bytes()) * view.size.width;
+  return !view.owns_padding && (written || 2 * row_bytes < view.pitch) &&
+         context.copier().uses_shader_for(view.size.height);
+}
+
 }  // namespace
 
 void start_copy(Context& context, const Surface& from, const Surface& to) {
@@ -100,10 +109,17 @@ void start_copy(Context& context, const Surface& from, const Surface& to) {
                                 : relay(context, source, from, to);
   }
   if (source == Storage::host && target == Storage::host) return copy_pixels(from.host(), to.host());
-  if (source == Storage::host) return context.staging().upload(from.host(), to.buffer());
-  if (target == Storage::host) return context.staging().start_download(from.buffer(), to.host());
+  if (source == Storage::host) {
+    return is_scattered(context, to.buffer(), true) ? relay(context, Storage::buffer, from, to)
+                                                    : context.staging().upload(from.host(), to.buffer());
+  }
+  if (target == Storage::host) {
+    return is_scattered(context, from.buffer(), false)
+               ? relay(context, Storage::buffer, from, to)
+               : context.staging().start_download(from.buffer(), to.host());
+  }
   if (from.buffer().buffer == to.buffer().buffer) return relay(context, Storage::buffer, from, to);
-  copy_between_buffers(context, from.buffer(), to.buffer());
+  context.copier().copy(from.buffer(), to.buffer());
 }
 
 void copy(Context* context, const Surface& from, const Surface& to) {

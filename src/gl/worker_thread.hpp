@@ -1,7 +1,8 @@
 #pragma once
 
+#include <array>
 #include <atomic>
-#include <exception>
+#include <functional>
 #include <mutex>
 #include <thread>
 
@@ -9,7 +10,7 @@
 
 namespace glconv::gl {
 
-/// A thread that runs jobs for any other thread, one at a time. A context that stays current on it costs no
+/// A thread that runs jobs for any other thread, in their order. A context that stays current on it costs no
 /// switch per call, and never displaces a context of the caller's.
 class WorkerThread {
  public:
@@ -18,18 +19,20 @@ class WorkerThread {
   WorkerThread& operator=(const WorkerThread&) = delete;
   ~WorkerThread();
 
+  /// Waits for the job, and passes on what it throws.
   void run(FunctionRef<void()> job);
+  /// Waits only for room in the queue. The job must not throw.
+  void post(std::function<void()> job);
 
  private:
-  enum Phase : int { idle, working, stopping };
-
+  void enqueue(std::function<void()> job);
   void serve();
-  void leave(Phase phase);
 
   std::mutex one_caller_;
-  std::atomic<int> phase_ = idle;
-  const FunctionRef<void()>* job_ = nullptr;
-  std::exception_ptr failure_;
+  std::array<std::function<void()>, 32> queue_;
+  /// Counts of jobs, each on a cache line of its own since two threads poll them.
+  alignas(64) std::atomic<unsigned> queued_ = 0;
+  alignas(64) std::atomic<unsigned> done_ = 0;
   std::thread thread_;
 };
 

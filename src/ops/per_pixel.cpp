@@ -1,5 +1,7 @@
 #include "ops/per_pixel.hpp"
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 #include "gl/cost.hpp"
 #include "gl/store.hpp"
@@ -39,8 +41,8 @@ Text::Text(Storage storage, PixelType arithmetic, Format result, std::string_vie
                                                    {"rows", std::to_string(tile.height)}}));
 }
 
-void run(gl::Launch& launch, const Surface& result, double loads) {
-  const double load = gl::watchdog_load(work_of(loads), PixelType::f32);
+void run(gl::Launch& launch, const Surface& result, double loads, double least_work) {
+  const double load = std::max(gl::watchdog_load(work_of(loads), PixelType::f32), least_work);
   if (result.storage() == Storage::texture) {
     launch.set("result_image_corner", {result.texture().x, result.texture().y});
     return launch.draw(result.texture(), load);

@@ -1,6 +1,7 @@
 #include "pipeline/chain.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "gl/transfer.hpp"
@@ -34,6 +35,8 @@ PlanOptions options_for(const Stage& stage, std::span<const Stage> all, gl::Cont
 }  // namespace
 
 void Chain::plan(std::span<const Stage> stages, const PlanOptions& options) {
+  wait_for_posted_runs();
+  warm_size_ = {};
   links_.resize(stages.size());
   reports_.resize(stages.size());
   for (std::size_t i = 0; i < stages.size(); ++i) {
@@ -44,7 +47,12 @@ void Chain::plan(std::span<const Stage> stages, const PlanOptions& options) {
     uses_gl_ |= on_gl;
     reports_[i] = {plan.variant, device_.info(on_gl ? device_.opened_context() : nullptr), plan.remembered,
                    plan.fallback, stages[i].step->has_reference()};
-    links_[i] = {stages[i], std::move(plan)};
+    // A live kernel's programs, and what is known of them, outlast its weights.
+    std::shared_ptr<SpotCheck> spot_check =
+        links_[i].plan.record == plan.record ? links_[i].spot_check : nullptr;
+    if (!spot_check && on_gl && stages[i].step->reach())
+      spot_check = std::make_shared<SpotCheck>(*device_.opened_context(), plan);
+    links_[i] = {.stage = stages[i], .plan = std::move(plan), .spot_check = std::move(spot_check)};
   }
   if (context_ != device_.opened_context()) {
     context_ = device_.opened_context();
@@ -59,6 +67,49 @@ bool Chain::stays_in_buffers() const {
 void Chain::run(const Surface& input, const Surface& output, bool verify) {
   if (!uses_gl_) return run_links(input, output, verify);
   context_->run([&] { run_links(input, output, verify); });
+}
+
+void Chain::conclude() {
+  for (const Link& link : links_) {
+    if (link.spot_check && (link.spot_check->is_under_way() || link.spot_check->has_failed()))
+      link.spot_check->conclude();
+  }
+}
+
+void Chain::start(const Surface& input, const Surface& output, bool verify) {
+  if (!uses_gl_) return run_links(input, output, verify);
+  for (const Link& link : links_) {
+    if (link.spot_check && link.spot_check->has_failed()) link.spot_check->conclude();
+  }
+  const auto job = [this, input, output, verify] {
+    run_links(input, output, verify);
+    for (const Link& link : links_) {
+      if (link.spot_check) link.spot_check->defer();
+    }
+  };
+  // A software renderer does its work in the call, so there is nothing to gain.
+  const bool plain = !verify && !context_->caps().software() && is_plain_run(input, output);
+  if (plain && input.size() == warm_size_) {
+    has_posted_ = true;
+    return context_->post(job);
+  }
+  context_->run(job);
+  if (plain) warm_size_ = input.size();
+}
+
+bool Chain::is_discredited() const {
+  return std::ranges::any_of(
+      links_, [](const Link& link) { return link.spot_check && link.spot_check->was_reported(); });
+}
+
+bool Chain::is_plain_run(const Surface& input, const Surface& output) const {
+  return std::ranges::all_of(links_, [](const Link& link) { return link.spot_check != nullptr; }) &&
+         suits(input, links_.front().plan.storage) && suits(output, links_.back().plan.storage) &&
+         !may_overlap(input, output);
+}
+
+void Chain::wait_for_posted_runs() {
+  if (std::exchange(has_posted_, false)) context_->clean_up([] {});
 }
 
 void Chain::run_links(Surface input, const Surface& output, bool verify) {
@@ -81,6 +132,7 @@ void Chain::run_links(Surface input, const Surface& output, bool verify) {
     link.stage.step->prepare(*link.plan.solver);
     link.plan.solver->run(link.inputs, {&result, 1});
     if (verify) check(link, result);
+    if (link.spot_check) link.spot_check->follow(link.stage.step, input, result);
     if (in_output) return;
     input = result;
   }

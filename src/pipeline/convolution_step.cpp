@@ -93,4 +93,9 @@ std::optional<tuner::Expectation> ConvolutionStep::expect(std::span<const Image>
   return conv::expect(inputs.front(), kernel_, options_, output, 6e7, fused_);
 }
 
+std::vector<reference::Answer> ConvolutionStep::answers_at(glm::ivec2 pixel, ImageView input,
+                                                           PixelType output) const {
+  return conv::answers_at(pixel, input, kernel_, options_, output, fused_);
+}
+
 }  // namespace glconv::pipeline

@@ -21,6 +21,8 @@ class ConvolutionStep final : public Step {
   StepPtr loading_through(const Tone& tone) const;
   std::unique_ptr<tuner::Problem> problem(Format input, PixelType output, Size size) const override;
   std::optional<tuner::Expectation> expect(std::span<const Image> inputs, PixelType output) const override;
+  std::vector<reference::Answer> answers_at(glm::ivec2 pixel, ImageView input,
+                                            PixelType output) const override;
 
  private:
   Kernel kernel_;

@@ -26,14 +26,15 @@ Device::Device(std::string_view selector) : state_(std::make_shared<detail::Devi
 
 Device Device::adopt_current_context(GlLoader loader) {
   return Device(
-      std::make_shared<detail::DeviceState>(std::make_unique<gl::Context>(gl::adopt_current(loader)), false));
+      std::make_shared<detail::DeviceState>(std::make_unique<gl::Context>(gl::adopt_current(loader))));
 }
 
 const DeviceInfo& Device::info() const { return state_->info(); }
 
 DeviceCounters Device::counters() const {
   DeviceCounters counters;
-  if (gl::Context* context = state_->opened_context()) context->run([&] { counters = context->counters(); });
+  if (gl::Context* context = state_->opened_context())
+    context->clean_up([&] { counters = context->counters(); });
   return counters;
 }
 
@@ -60,7 +61,13 @@ DeviceImage Device::wrap_texture(unsigned texture, Format format, unsigned targe
 }
 
 void Device::finish() const {
-  if (gl::Context* context = state_->opened_context()) context->finish();
+  gl::Context* context = state_->opened_context();
+  // "auto" has gone on with the CPU. Images that were lost say so when they are used.
+  if (context == nullptr || (context->lost() && state_->chooses_per_job())) return;
+  context->run([&] {
+    context->finish();
+    context->conclude();
+  });
 }
 
 }  // namespace glconv

@@ -19,7 +19,7 @@ detail::DeviceImageState::DeviceImageState(Device owner, Size size, Format forma
 detail::DeviceImageState::DeviceImageState(Device owner, const Surface& surface,
                                            std::shared_ptr<DeviceImageState> parent)
     : device_(std::move(owner)),
-      context_(device_.state().context()),
+      context_(parent ? parent->context() : device_.state().context()),
       surface_(surface),
       parent_(std::move(parent)) {}
 
@@ -34,7 +34,11 @@ Size DeviceImage::size() const { return state_->surface().size(); }
 Format DeviceImage::format() const { return state_->surface().format(); }
 
 void DeviceImage::upload(ImageView from) const { gl::copy(state_->context(), from, state_->surface()); }
-void DeviceImage::download(MutableView to) const { gl::copy(state_->context(), state_->surface(), to); }
+
+void DeviceImage::download(MutableView to) const {
+  gl::copy(state_->context(), state_->surface(), to);
+  if (state_->context() != nullptr) state_->context()->conclude();
+}
 
 Image DeviceImage::download() const {
   Image image = Image::uninitialized(size(), format());

@@ -55,6 +55,7 @@ Image host_copy(gl::Context* context, const Surface& surface) {
 const Surface& surface_on(const detail::DeviceState& device, const DeviceImage& image) {
   if (&image.state().device().state() != &device)
     fail<InvalidArgument>("the image belongs to another Device");
+  if (const gl::Context* context = image.state().context()) context->refuse_if_lost();
   return image.state().surface();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/values.hpp"
@@ -38,21 +39,20 @@ class Pipeline::State {
   }
   RunReport& report() { return report_; }
 
+  /// Host images are still there to be filtered again, after a wrong result or a reset.
   void run(const Surface& input, const Surface& output) {
-    const auto known = std::ranges::find(routes_, pipeline::Route::Key(input, output), &pipeline::Route::key);
-    if (known != routes_.end()) {
-      routes_.splice(routes_.begin(), routes_, known);
+    const bool on_host = input.storage() == Storage::host;
+    for (bool was_reset = false;;) {
       try {
-        return run_newest(input, output);
-      } catch (const Unsupported&) {
-        // It was planned for a smaller image, and this one is beyond its variants' limits.
+        return run_once(input, output);
+      } catch (const WrongResult&) {
         routes_.pop_front();
+        if (!on_host) throw;
+      } catch (const gl::ContextLost&) {
+        routes_.clear();
+        if (!on_host || !settings_.device.state().chooses_per_job() || std::exchange(was_reset, true)) throw;
       }
     }
-    constexpr std::size_t most_routes = 8;
-    if (routes_.size() == most_routes) routes_.pop_back();
-    routes_.emplace_front(settings_.device.state(), settings_.recipe, settings_.options, input, output);
-    run_newest(input, output);
   }
 
   void run_counting_clipped(ImageView input, MutableView output) {
@@ -65,6 +65,23 @@ class Pipeline::State {
   }
 
  private:
+  void run_once(const Surface& input, const Surface& output) {
+    const auto known = std::ranges::find(routes_, pipeline::Route::Key(input, output), &pipeline::Route::key);
+    if (known != routes_.end()) {
+      routes_.splice(routes_.begin(), routes_, known);
+      try {
+        if (!known->is_outdated()) return run_newest(input, output);
+      } catch (const Unsupported&) {
+        // It was planned for a smaller image, and this one is beyond its variants' limits.
+      }
+      routes_.pop_front();
+    }
+    constexpr std::size_t most_routes = 8;
+    if (routes_.size() == most_routes) routes_.pop_back();
+    routes_.emplace_front(settings_.device.state(), settings_.recipe, settings_.options, input, output);
+    run_newest(input, output);
+  }
+
   void run_newest(const Surface& input, const Surface& output) {
     routes_.front().run(input, output, settings_.verify);
     report_.steps = routes_.front().reports();

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <deque>
+
 #include "pipeline/tiles.hpp"
+#include "tune/placement.hpp"
 
 namespace glconv::pipeline {
 
@@ -23,6 +26,9 @@ class Route {
         const Surface& output);
 
   const Key& key() const { return key_; }
+  /// Whether it has to make way for a new one: on another side, or with other variants.
+  bool is_outdated() const;
+  /// If it throws, a host input is as it was, even where it is also the output.
   void run(const Surface& input, const Surface& output, bool verify);
   const std::vector<StepReport>& reports() const { return groups_.front().whole->reports(); }
 
@@ -31,13 +37,13 @@ class Route {
   struct Group {
     std::optional<Chain> whole;
     /// A chain for each step, made only if an image that wraps has to be tiled.
-    std::vector<Chain> single_steps;
+    std::deque<Chain> single_steps;
     int revision = -1;
   };
 
-  void run_group(Group& group, const Surface& input, const Surface& output, bool verify);
-  void run_tiled_in_place(Group& group, MutableView input, MutableView output, Reach reach, bool verify);
-  void run_tiled(Group& group, ImageView input, MutableView output, Reach reach, bool verify);
+  void run_in_place(MutableView input, MutableView output, bool verify);
+  void run_groups(const Surface& input, const Surface& output, bool verify);
+  void run_host_group(Group& group, ImageView input, MutableView output, bool verify);
   void run_step_by_step(Group& group, ImageView input, MutableView output, bool verify);
   void plan(Group& group, Size size, Format format);
 
@@ -45,7 +51,8 @@ class Route {
   const Recipe& recipe_;
   const PlanOptions& options_;
   Key key_;
-  gl::Context* side_ = nullptr;
+  tuner::Placement placement_;
+  gl::Context* side_;
   std::optional<Tiles> tiles_;
   int group_channels_;
   /// For full groups of channels, and for a smaller last one.

@@ -13,6 +13,22 @@ bool all_on_host(const Job& job) {
   return std::ranges::all_of(job.inputs, on_host) && std::ranges::all_of(job.outputs, on_host);
 }
 
+/// A device that failed may have written over an input.
+bool can_be_done_again(const Job& job) {
+  return all_on_host(job) && std::ranges::none_of(job.inputs, [&](const Surface& input) {
+           return std::ranges::any_of(job.outputs,
+                                      [&](const Surface& output) { return may_overlap(input, output); });
+         });
+}
+
+double total_bytes(const Job& job) {
+  double bytes = 0;
+  for (const auto operands : {job.inputs, job.outputs}) {
+    for (const Surface& operand : operands) bytes += bytes_of(operand);
+  }
+  return bytes;
+}
+
 bool can_stay(const Job& job, const Surface& operand, Storage storage) {
   return suits(operand, storage) ||
          (job.takes_regions && storage == Storage::buffer && operand.storage() == storage);
@@ -36,38 +52,60 @@ const StepReport& Runner::last_run() const {
 }
 
 void Runner::run(const Job& job) {
+  try {
+    run_once(job);
+  } catch (const gl::ContextLost&) {
+    newest_first_.clear();
+    if (!device_.state().chooses_per_job() || !can_be_done_again(job)) throw;
+    run_once(job);
+  }
+}
+
+void Runner::run_once(const Job& job) {
   const auto known = std::ranges::find_if(newest_first_, [&](const Planned& one) { return one.serves(job); });
   if (known != newest_first_.end()) {
     newest_first_.splice(newest_first_.begin(), newest_first_, known);
     try {
-      return execute(job);
+      if (!known->placement.is_outdated()) return run_newest(job);
     } catch (const Unsupported&) {
       // It was planned for smaller operands, and these are beyond its variant's limits.
-      newest_first_.pop_front();
     }
+    newest_first_.pop_front();
   }
   constexpr std::size_t most_plans = 16;
   if (newest_first_.size() == most_plans) newest_first_.pop_back();
   newest_first_.push_front(plan(job));
-  execute(job);
+  run_newest(job);
 }
 
 Runner::Planned Runner::plan(const Job& job) const {
-  Planned made{job.key, {}, all_on_host(job), {}, {}};
-  double bytes = 0;
-  for (const auto operands : {job.inputs, job.outputs}) {
-    for (const Surface& operand : operands) {
-      made.formats.push_back(operand.format());
-      bytes += bytes_of(operand);
-    }
-  }
   const std::unique_ptr<tuner::Problem> problem = job.problem();
-  gl::Context* side = tuner::choose_side(device_.state(), {&problem, 1}, options_,
-                                         {made.on_host ? std::optional(bytes) : std::nullopt});
+  const bool on_host = all_on_host(job);
+  Planned made{job.key,
+               {},
+               on_host,
+               {device_.state(),
+                {&problem, 1},
+                options_,
+                on_host ? std::optional(tuner::HostBytes{total_bytes(job)}) : std::nullopt}};
+  for (const auto operands : {job.inputs, job.outputs}) {
+    for (const Surface& operand : operands) made.formats.push_back(operand.format());
+  }
+  const double start = tuner::wall_clock();
+  gl::Context* side = made.placement.context();
   made.plan = tuner::make_plan(device_.state(), side, *problem, options_);
+  if (made.placement.follows_runs()) made.placement.note_planning(tuner::wall_clock() - start);
   made.report = {made.plan.variant, device_.state().info(made.plan.storage != Storage::host ? side : nullptr),
                  made.plan.remembered, made.plan.fallback};
   return made;
+}
+
+void Runner::run_newest(const Job& job) {
+  tuner::Placement& placement = newest_first_.front().placement;
+  if (!placement.follows_runs() || verify_) return execute(job);
+  const double start = tuner::wall_clock();
+  execute(job);
+  placement.note_run(tuner::wall_clock() - start, total_bytes(job));
 }
 
 void Runner::execute(const Job& job) {

@@ -6,6 +6,7 @@
 
 #include "glconv/pipeline.hpp"
 #include "pipeline/operands.hpp"
+#include "tune/placement.hpp"
 #include "tune/tuner.hpp"
 
 namespace glconv::pipeline {
@@ -54,13 +55,16 @@ class Runner {
     Job::Key key;
     std::vector<Format> formats;
     bool on_host;
-    tuner::Plan plan;
-    StepReport report;
+    tuner::Placement placement;
+    tuner::Plan plan = {};
+    StepReport report = {};
 
     bool serves(const Job& job) const;
   };
 
+  void run_once(const Job& job);
   Planned plan(const Job& job) const;
+  void run_newest(const Job& job);
   void execute(const Job& job);
   void solve(const Job& job, const tuner::Plan& plan);
   bool can_write(const Job& job, const Surface& output, Storage storage) const;

@@ -61,6 +61,11 @@ class Step {
   virtual bool has_reference() const { return true; }
   /// The reference's result for the input and the side images. Nothing if the step has no reference.
   virtual std::optional<tuner::Expectation> expect(std::span<const Image> inputs, PixelType output) const = 0;
+  /// The same for one pixel, by channel. Every step that has a reach gives it.
+  virtual std::vector<reference::Answer> answers_at(glm::ivec2 /*pixel*/, ImageView /*input*/,
+                                                    PixelType /*output*/) const {
+    return {};
+  }
 };
 
 /// The reach of steps that run one after another.

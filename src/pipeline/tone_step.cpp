@@ -76,4 +76,12 @@ std::optional<tuner::Expectation> ToneStep::expect(std::span<const Image> inputs
   return std::move(pixel::expect(spec_of(tone_, input.format(), output), input.size(), inputs).front());
 }
 
+std::vector<reference::Answer> ToneStep::answers_at(glm::ivec2 pixel, ImageView input,
+                                                    PixelType output) const {
+  std::vector<reference::Answer> answers(input.channels());
+  for (int channel = 0; channel < input.channels(); ++channel)
+    answers[channel] = reference::converted(input, pixel.x, pixel.y, channel, tone_, output);
+  return answers;
+}
+
 }  // namespace glconv::pipeline

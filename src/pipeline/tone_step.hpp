@@ -19,6 +19,8 @@ class ToneStep final : public Step {
   StepPtr fused_with(const Step& next) const override;
   std::unique_ptr<tuner::Problem> problem(Format input, PixelType output, Size size) const override;
   std::optional<tuner::Expectation> expect(std::span<const Image> inputs, PixelType output) const override;
+  std::vector<reference::Answer> answers_at(glm::ivec2 pixel, ImageView input,
+                                            PixelType output) const override;
 
   const Tone& tone() const { return tone_; }
   /// Whether float32 is all that it needs, as fusing requires.

@@ -1,124 +1,59 @@
 #include "tune/device_state.hpp"
 
-#include <algorithm>
+#include <cmath>
 
 #include "core/fail.hpp"
 #include "core/host_cpu.hpp"
-#include "core/numbers.hpp"
-#include "gl/egl.hpp"
+#include "tune/device_list.hpp"
+#include "tune/floor.hpp"
+#include "tune/memory.hpp"
+#include "tune/stopwatch.hpp"
 
-namespace glconv {
-namespace {
-
-struct Opened {
-  std::unique_ptr<gl::Context> context;
-  DeviceInfo info;
-};
-
-/// Opens the GL devices in turn, up to the first that is wanted. Those that do not open are passed over.
-std::optional<Opened> open_first(FunctionRef<bool(const DeviceInfo&)> wanted, bool hardware_only = false) {
-  int index = 0;
-  for (const gl::EglDevice device : gl::egl_devices()) {
-    if (hardware_only && device.software) break;
-    Opened opened;
-    try {
-      opened.context = std::make_unique<gl::Context>(gl::open_headless(device));
-    } catch (const Unsupported&) {
-      continue;
-    }
-    opened.info = opened.context->caps().info;
-    opened.info.index = index++;
-    if (wanted(opened.info)) return opened;
-  }
-  return std::nullopt;
-}
-
-std::optional<Opened> open_gpu() {
-  return open_first([](const DeviceInfo& info) { return info.kind == DeviceKind::gpu; }, true);
-}
-
-Opened open_best_gl() {
-  gl::refuse_after_fork();
-  auto opened = open_gpu();
-  if (!opened) opened = open_first([](const DeviceInfo&) { return true; });
-  if (!opened) fail<Unsupported>("no OpenGL driver could be opened through EGL; --device cpu needs none");
-  return std::move(*opened);
-}
-
-bool contains_ignoring_case(std::string_view text, std::string_view part) {
-  const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
-  return std::search(text.begin(), text.end(), part.begin(), part.end(), same) != text.end();
-}
-
-bool selects(std::string_view selector, const DeviceInfo& info) {
-  constexpr std::string_view platform = "platform:";
-  if (selector == "software") return info.kind == DeviceKind::software;
-  if (const auto index = parse_number<int>(selector)) return info.index == *index;
-  if (selector.starts_with(platform))
-    return contains_ignoring_case(info.platform, selector.substr(platform.size()));
-  return contains_ignoring_case(info.renderer, selector);
-}
-
-/// With no context for the CPU.
-Opened open_selected(std::string_view selector) {
-  if (selector == "gl") return open_best_gl();
-  gl::refuse_after_fork();
-  if (selector == "gpu") {
-    auto opened = open_gpu();
-    if (!opened) fail<Unsupported>("there is no hardware GPU with an OpenGL driver");
-    return std::move(*opened);
-  }
-  if (auto opened = open_first([&](const DeviceInfo& info) { return selects(selector, info); }))
-    return std::move(*opened);
-  const std::vector<DeviceInfo> devices = list_devices();
-  if (selects(selector, devices.back())) return {nullptr, devices.back()};
-  std::string choices;
-  for (const DeviceInfo& info : devices) choices += fmt::format("; {} is {}", info.index, to_string(info));
-  fail<Unsupported>("no device matches '{}'{}", selector, choices);
-}
-
-}  // namespace
-
-std::vector<DeviceInfo> list_devices() {
-  std::vector<DeviceInfo> devices;
-  open_first([&](const DeviceInfo& info) {
-    devices.push_back(info);
-    return false;
-  });
-  devices.push_back(host_cpu());
-  devices.back().index = static_cast<int>(devices.size()) - 1;
-  return devices;
-}
-
-namespace detail {
+namespace glconv::detail {
 
 DeviceState::DeviceState(std::string_view selector)
     : chooses_per_job_(selector == "auto"), cpu_info_(host_cpu()) {
   if (selector == "auto" || selector == "cpu") return;
-  Opened opened = open_selected(selector);
+  tuner::Opened opened = tuner::open_selected(selector);
   context_ = std::move(opened.context);
   context_is_default_ = context_ != nullptr;
   (context_ ? context_info_ : cpu_info_) = opened.info;
 }
 
-DeviceState::DeviceState(std::unique_ptr<gl::Context> context, bool choose_per_job)
-    : chooses_per_job_(choose_per_job),
-      looked_for_gpu_(true),
-      context_is_default_(true),
+DeviceState::DeviceState(std::unique_ptr<gl::Context> context)
+    : context_is_default_(true),
       context_(std::move(context)),
       context_info_(context_->caps().info),
       cpu_info_(host_cpu()) {}
 
+void DeviceState::look_for_gpu() {
+  const double start = tuner::wall_clock();
+  std::optional<tuner::Opened> opened = tuner::open_gpu();
+  const double open_seconds = tuner::wall_clock() - start;
+  try {
+    if (opened && !tuner::is_in_working_order(*opened->context)) opened.reset();
+    if (opened) tuner::learn_speed(*opened->context);
+  } catch (const Error&) {
+    // It may be short of memory, or was reset. That says nothing of later days.
+    return;
+  }
+  if (!opened) return tuner::HostMemory().remember_gpu({.open_seconds = INFINITY});
+  tuner::HostMemory().remember_gpu({open_seconds, opened->context->caps().speed});
+  context_ = std::move(opened->context);
+  context_info_ = opened->info;
+  context_is_default_ = true;
+}
+
 gl::Context* DeviceState::context() {
   const std::lock_guard lock(mutex_);
-  if (chooses_per_job_ && !std::exchange(looked_for_gpu_, true)) {
-    if (auto opened = open_gpu()) {
-      context_ = std::move(opened->context);
-      context_info_ = opened->info;
-      context_is_default_ = true;
-    }
-  }
-  return context_is_default_ && (context_->alive() || !chooses_per_job_) ? context_.get() : nullptr;
+  if (chooses_per_job_ && !std::exchange(looked_for_gpu_, true)) look_for_gpu();
+  if (!context_is_default_) return nullptr;
+  return chooses_per_job_ && (!context_->alive() || context_->lost()) ? nullptr : context_.get();
+}
+
+bool DeviceState::has_looked_for_gpu() {
+  const std::lock_guard lock(mutex_);
+  return looked_for_gpu_;
 }
 
 gl::Context& DeviceState::context_for_shaders() {
@@ -126,7 +61,7 @@ gl::Context& DeviceState::context_for_shaders() {
   const std::lock_guard lock(mutex_);
   if (!context_) {
     if (!chooses_per_job_) fail<Unsupported>("shaders need a GL device, and the CPU was chosen");
-    Opened opened = open_best_gl();
+    tuner::Opened opened = tuner::open_selected("gl");
     context_ = std::move(opened.context);
     context_info_ = opened.info;
   }
@@ -144,5 +79,13 @@ const DeviceInfo& DeviceState::info(gl::Context* context) {
   return context != nullptr ? context_info_ : cpu_info_;
 }
 
-}  // namespace detail
-}  // namespace glconv
+std::shared_ptr<tuner::Account> DeviceState::account(const std::string& job) {
+  constexpr std::size_t most_accounts = 1024;
+  const std::lock_guard lock(mutex_);
+  if (accounts_.size() == most_accounts) accounts_.clear();
+  std::shared_ptr<tuner::Account>& account = accounts_[job];
+  if (!account) account = std::make_shared<tuner::Account>(job);
+  return account;
+}
+
+}  // namespace glconv::detail

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <optional>
 
 #include "gl/context.hpp"
+#include "tune/account.hpp"
 
 namespace glconv::detail {
 
@@ -11,12 +12,13 @@ namespace glconv::detail {
 class DeviceState {
  public:
   explicit DeviceState(std::string_view selector);
-  /// With `choose_per_job`, the context is treated as "auto" treats a hardware GPU.
-  DeviceState(std::unique_ptr<gl::Context> context, bool choose_per_job);
+  explicit DeviceState(std::unique_ptr<gl::Context> context);
 
   bool chooses_per_job() const { return chooses_per_job_; }
-  /// Where images and jobs go by default. Null for the CPU. "auto" opens a hardware GPU on the first call.
+  /// Where images and jobs go by default. Null for the CPU. "auto" opens a hardware GPU on the first call,
+  /// and gives it up if it does not work or is reset.
   gl::Context* context();
+  bool has_looked_for_gpu();
   /// The same, but "auto" settles for software rendering, and there is a reason if it is null.
   gl::Context& context_for_shaders();
   /// Null if no context has been needed yet.
@@ -24,8 +26,11 @@ class DeviceState {
 
   const DeviceInfo& info();
   const DeviceInfo& info(gl::Context* context);
+  std::shared_ptr<tuner::Account> account(const std::string& job);
 
  private:
+  void look_for_gpu();
+
   bool chooses_per_job_ = false;
   std::mutex mutex_;
   bool looked_for_gpu_ = false;
@@ -34,6 +39,7 @@ class DeviceState {
   std::unique_ptr<gl::Context> context_;
   DeviceInfo context_info_;
   DeviceInfo cpu_info_;
+  std::map<std::string, std::shared_ptr<tuner::Account>> accounts_;
 };
 
 }  // namespace glconv::detail

@@ -81,6 +81,13 @@ bool agrees(double got, reference::Answer answer, PixelType type) {
 
 }  // namespace
 
+std::string disagreement(double got, reference::Answer answer, PixelType type, glm::ivec2 pixel,
+                         int channel) {
+  if (agrees(got, answer, type)) return {};
+  return fmt::format("{:.9g} instead of {:.9g} at {},{} in channel {}", got, saturated(answer.value, type),
+                     pixel.x, pixel.y, channel);
+}
+
 Expectation::Expectation(Size size, Format format, std::int64_t most_pixels, Reference reference)
     : size_(size), format_(format), pixels_(choose_pixels(size, most_pixels)) {
   constexpr int pixels_per_task = 16;
@@ -100,13 +107,9 @@ Verdict Expectation::check(ImageView result) const {
   for (const glm::ivec2 pixel : pixels_) {
     for (int channel = 0; channel < format_.channels; ++channel, ++answer) {
       const double got = result.at(pixel.x, pixel.y, channel);
-      const double expected = saturated(answer->value, format_.type);
-      const double error = std::abs(got - expected);
+      const double error = std::abs(got - saturated(answer->value, format_.type));
       if (std::isfinite(error)) verdict.max_error = std::max(verdict.max_error, error);
-      if (verdict.passed() && !agrees(got, *answer, format_.type)) {
-        verdict.fault = fmt::format("{:.9g} instead of {:.9g} at {},{} in channel {}", got, expected, pixel.x,
-                                    pixel.y, channel);
-      }
+      if (verdict.passed()) verdict.fault = disagreement(got, *answer, format_.type, pixel, channel);
     }
   }
   return verdict;

@@ -20,6 +20,9 @@ struct Verdict {
   bool passed() const { return fault.empty(); }
 };
 
+/// How `got`, a value of an output of this type, differs from the answer at that place. Empty if it agrees.
+std::string disagreement(double got, reference::Answer answer, PixelType type, glm::ivec2 pixel, int channel);
+
 /// The reference's answers for one output image: all of its pixels, or a sample.
 class Expectation {
  public:

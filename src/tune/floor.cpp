@@ -1,13 +1,14 @@
 #include "tune/floor.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
 
 #include "core/numbers.hpp"
 #include "cpu/spin.hpp"
 #include "gl/launch.hpp"
 #include "gl/store.hpp"
 #include "gl/transfer.hpp"
+#include "tune/memory.hpp"
 #include "tune/stopwatch.hpp"
 
 namespace glconv::tuner {
@@ -15,92 +16,177 @@ namespace {
 
 constexpr Format texel{PixelType::f32, 4};
 constexpr int row_texels = 1024;
+constexpr std::int64_t row_bytes = std::int64_t{16} * row_texels;
 
-double best_seconds(gl::Context* context, FunctionRef<void()> job) {
-  const auto batch = [&](int times) {
-    const auto repeat = [&] {
-      for (int i = 0; i < times; ++i) job();
-      if (context != nullptr) context->finish();
+/// Two images on a device, and the plainest things that can be timed on them.
+class Meter {
+ public:
+  /// Each image has this many bytes, or as many as the device holds.
+  Meter(gl::Context* context, std::int64_t bytes, int laps)
+      : context_(context), laps_(laps), stores_{gl::Store(context), gl::Store(context)} {
+    const Storage storage = context != nullptr ? context->native_storage() : Storage::host;
+    std::int64_t most = bytes + row_bytes;
+    if (context != nullptr) {
+      const DeviceLimits& limits = context->caps().info.limits;
+      most = std::min(context->caps().largest_allocation,
+                      storage == Storage::buffer ? limits.buffer_bytes : limits.texture_size * row_bytes);
+    }
+    rows_ =
+        static_cast<int>(std::max<std::int64_t>(std::min(ceil_div(bytes, row_bytes), most / row_bytes), 1));
+    from_ = stores_[0].shape(storage, {row_texels, rows_}, texel);
+    to_ = stores_[1].shape(storage, {row_texels, rows_}, texel);
+    // Some devices compress flat images, and memory that was never written may not even be mapped.
+    noise_ = noise_image({row_texels, std::min(rows_, 256)}, texel);
+    for (int y = 0; y < rows_; y += noise_.height()) {
+      const int rows = std::min(noise_.height(), rows_ - y);
+      gl::copy(context, noise_.view().region(top(rows)), from_.region({0, y, row_texels, rows}));
+    }
+  }
+
+  bool copies_right() {
+    context_->run([&] { launch(*program(0, PixelType::f32), noise_.height()); });
+    Image copy(noise_.size(), texel);
+    gl::copy(context_, to_.region(top(copy.height())), copy.view());
+    return std::memcmp(copy.view().data(), noise_.view().data(), copy.height() * row_bytes) == 0;
+  }
+
+  double bytes_per_second() {
+    const double seconds = context_ != nullptr ? shader_seconds(rows_, 0, PixelType::f32)
+                                               : best_seconds([&] { copy_pixels(from_.host(), to_.host()); });
+    return 2.0 * static_cast<double>(rows_ * row_bytes) / seconds;
+  }
+
+  /// On as many rows as keep the device busy for a moment, so that neither a large nor a small one misleads.
+  double multiply_adds_per_second(PixelType arithmetic) {
+    constexpr int turns = 40;
+    constexpr double busy_seconds = 3e-3;
+    double done = 0;
+    if (context_ == nullptr) {
+      const double seconds = best_seconds([&] { done = cpu::spin_multiply_adds(); });
+      return done / seconds;
+    }
+    for (int rows = std::min(rows_, 4);; rows = std::min(8 * rows, rows_)) {
+      const double seconds = shader_seconds(rows, turns, arithmetic);
+      if (seconds > busy_seconds || rows == rows_) return 256.0 * turns * row_texels * rows / seconds;
+    }
+  }
+
+  double dispatches_per_second() { return 1 / shader_seconds(1, 0, PixelType::f32); }
+
+  double transferred_bytes_per_second() {
+    return 2.0 * static_cast<double>(noise_.height() * row_bytes) / round_trip_seconds(top(noise_.height()));
+  }
+  double round_trips_per_second() { return 1 / round_trip_seconds({0, 0, 1, 1}); }
+
+ private:
+  static Rect top(int rows) { return {0, 0, row_texels, rows}; }
+
+  double best_seconds(FunctionRef<void()> job) const {
+    const auto batch = [&](int times) {
+      const auto repeat = [&] {
+        for (int i = 0; i < times; ++i) job();
+        if (context_ != nullptr) context_->finish();
+      };
+      context_ != nullptr ? context_->run(repeat) : repeat();
     };
-    context != nullptr ? context->run(repeat) : repeat();
-  };
-  batch(1);
-  Stopwatch stopwatch;
-  for (int lap = 0; lap < 5; ++lap) stopwatch.lap(wall_clock, batch);
-  return stopwatch.seconds();
-}
+    batch(1);
+    Stopwatch stopwatch;
+    for (int lap = 0; lap < laps_; ++lap) stopwatch.lap(wall_clock, batch);
+    return stopwatch.seconds();
+  }
 
-/// Times shaders/floor.glsl, which copies after this many turns of 256 multiply-adds.
-double shader_seconds(gl::Context& context, const Surface& from, const Surface& to, int turns) {
-  const bool compute = from.storage() == Storage::buffer;
-  const shader::Stage stage = compute ? shader::Stage::compute : shader::Stage::fragment;
-  shader::Code code = shader::preamble(stage, PixelType::f32);
-  code.define("TURNS", turns);
-  code.define_flag("COMPUTE", compute);
-  code.append(shader::embedded("floor.glsl"));
-  std::shared_ptr<gl::Program> program;
-  context.run([&] { program = context.programs().get({stage, code.text()}); });
-  return best_seconds(&context, [&] {
-    gl::Launch launch(context, *program);
-    launch.image("source", 0, from);
-    if (!compute) return launch.draw(to.texture(), 1);
-    launch.image("target", 1, to);
-    launch.dispatch(to.size(), {256, 1}, 1);
-  });
-}
+  /// shaders/floor.glsl, which copies after this many turns of 256 multiply-adds.
+  std::shared_ptr<gl::Program> program(int turns, PixelType arithmetic) const {
+    const bool compute = from_.storage() == Storage::buffer;
+    const shader::Stage stage = compute ? shader::Stage::compute : shader::Stage::fragment;
+    shader::Code code = shader::preamble(stage, arithmetic);
+    code.define("TURNS", turns);
+    code.define_flag("COMPUTE", compute);
+    code.append(shader::embedded("floor.glsl"));
+    return context_->programs().get({stage, code.text()});
+  }
 
-double copy_seconds(gl::Context* context, int rows, int turns) {
-  const Size size{row_texels, rows};
-  const Storage storage = context != nullptr ? context->native_storage() : Storage::host;
-  gl::Store from_store(context);
-  gl::Store to_store(context);
-  const Surface from = from_store.shape(storage, size, texel);
-  const Surface to = to_store.shape(storage, size, texel);
-  gl::copy(context, noise_image(size, texel).view(), from);
-  if (context != nullptr) return shader_seconds(*context, from, to, turns);
-  return best_seconds(nullptr, [&] { copy_pixels(from.host(), to.host()); });
-}
+  void launch(gl::Program& program, int rows) const {
+    gl::Launch launch(*context_, program);
+    launch.image("source", 0, from_);
+    if (from_.storage() == Storage::texture) return launch.draw(to_.texture().region(top(rows)), 1);
+    launch.image("target", 1, to_);
+    launch.dispatch({row_texels, rows}, {256, 1}, 1);
+  }
 
-double multiply_adds_per_second(gl::Context& context, int rows) {
-  constexpr int turns = 40;
-  return 256.0 * turns * row_texels * rows / copy_seconds(&context, rows, turns);
+  double shader_seconds(int rows, int turns, PixelType arithmetic) const {
+    std::shared_ptr<gl::Program> churn;
+    context_->run([&] { churn = program(turns, arithmetic); });
+    return best_seconds([&] { launch(*churn, rows); });
+  }
+
+  double round_trip_seconds(Rect part) {
+    return best_seconds([&] {
+      gl::copy(context_, noise_.view().region(part), to_.region(part));
+      gl::copy(context_, to_.region(part), noise_.view().region(part));
+    });
+  }
+
+  gl::Context* context_;
+  int laps_;
+  std::array<gl::Store, 2> stores_;
+  int rows_ = 1;
+  Surface from_;
+  Surface to_;
+  Image noise_;
+};
+
+gl::Speed measure_speed(gl::Context& context) {
+  // More than the caches of most GPUs hold.
+  Meter meter(&context, 64 << 20, 3);
+  gl::Speed speed;
+  // The first round only raises the clocks.
+  meter.multiply_adds_per_second(PixelType::f32);
+  speed.transferred_bytes = meter.transferred_bytes_per_second();
+  speed.round_trips = meter.round_trips_per_second();
+  speed.dispatches = meter.dispatches_per_second();
+  speed.bytes = meter.bytes_per_second();
+  speed.multiply_adds = meter.multiply_adds_per_second(PixelType::f32);
+  speed.float64_multiply_adds = context.caps().info.limits.float64
+                                    ? meter.multiply_adds_per_second(PixelType::f64)
+                                    : speed.multiply_adds / 64;
+  return speed;
 }
 
 }  // namespace
 
 DeviceFloor measure_floor(gl::Context* context, std::int64_t copy_bytes) {
-  const auto row_bytes = static_cast<std::int64_t>(row_texels * texel.pixel_bytes());
-  std::int64_t rows = std::max<std::int64_t>(ceil_div(copy_bytes, row_bytes), 1);
-  const Storage storage = context != nullptr ? context->native_storage() : Storage::host;
-  if (storage == Storage::buffer) rows = std::min(rows, context->caps().info.limits.buffer_bytes / row_bytes);
-  if (storage == Storage::texture)
-    rows = std::min<std::int64_t>(rows, context->caps().info.limits.texture_size);
-
-  DeviceFloor floor;
-  floor.bytes_per_second =
-      2.0 * static_cast<double>(rows * row_bytes) / copy_seconds(context, static_cast<int>(rows), 0);
-
-  if (context == nullptr) {
-    double done = 0;
-    const double seconds = best_seconds(nullptr, [&] { done = cpu::spin_multiply_adds(); });
-    floor.multiply_adds_per_second = done / seconds;
-  } else {
-    floor.multiply_adds_per_second =
-        multiply_adds_per_second(*context, context->caps().software() ? 8 : 1024);
-  }
-  return floor;
+  constexpr int laps = 5;
+  constexpr std::int64_t bytes_to_fill_a_gpu = 16 << 20;
+  return {Meter(context, copy_bytes, laps).bytes_per_second(),
+          Meter(context, context != nullptr ? bytes_to_fill_a_gpu : 1, laps)
+              .multiply_adds_per_second(PixelType::f32)};
 }
 
-bool fits_one_dispatch(gl::Context& context, double work) {
-  constexpr double safe_seconds = 0.5;
-  // Enough to fill a large GPU, and quick on a small one.
-  constexpr int rows = 256;
-  const gl::Capabilities& caps = context.caps();
-  if (work <= caps.work_per_dispatch) return true;
-  if (!caps.longest_dispatch)
-    context.set_longest_dispatch(caps.software() ? INFINITY
-                                                 : safe_seconds * multiply_adds_per_second(context, rows));
-  return work <= caps.longest_dispatch;
+bool is_in_working_order(gl::Context& context) {
+  const Memory memory(context.caps().info);
+  const std::string name = "a plain copy";
+  if (memory.record(name) == Record::unproven)
+    memory.remember_record(
+        name, Meter(&context, 4 * row_bytes, 0).copies_right() ? Record::passed : Record::failed);
+  return memory.record(name) == Record::passed;
+}
+
+void learn_speed(gl::Context& context) {
+  if (context.caps().software()) return;
+  context.learn_speed([&] {
+    const Memory memory(context.caps().info);
+    if (const std::optional<gl::Speed> known = memory.speed()) return *known;
+    try {
+      const gl::Speed speed = measure_speed(context);
+      memory.remember_speed(speed);
+      return speed;
+    } catch (const gl::OutOfMemory&) {
+      // A small GPU's, which errs towards the CPU and towards short dispatches.
+      return gl::Speed{
+          .bytes = 3e10, .multiply_adds = 1.6e11, .float64_multiply_adds = 5e9, .transferred_bytes = 5e9};
+    }
+  });
 }
 
 }  // namespace glconv::tuner

@@ -3,19 +3,23 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
 #include <mutex>
 #include <unordered_map>
 
 #include <fmt/core.h>
 
 #include "core/disk_cache.hpp"
+#include "core/host_cpu.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 
 namespace glconv::tuner {
 namespace {
 
-constexpr std::array<std::string_view, 3> record_names = {"unproven", "passed", "failed when timed"};
+constexpr std::array<std::string_view, 4> record_names = {"unproven", "passed", "failed", "barred"};
 
 /// The disk cache behind a map, which also serves where the disk cannot be written.
 class Entries {
@@ -55,7 +59,44 @@ Entries& verdicts() {
   return entries;
 }
 
+Entries& measurements() {
+  static Entries entries("measurements");
+  return entries;
+}
+
+/// Entries belong to one build of the library, so plain numbers can be kept as they lie in memory.
+template <class Numbers>
+struct Dated {
+  Numbers numbers;
+  std::time_t time;
+};
+
+template <class Numbers>
+void store(const std::string& key, const Numbers& numbers) {
+  const Dated<Numbers> entry{numbers, std::time(nullptr)};
+  measurements().put(key, std::string(reinterpret_cast<const char*>(&entry), sizeof entry));
+}
+
+template <class Numbers>
+std::optional<Numbers> load(const std::string& key, double most_days) {
+  const std::string bytes = measurements().get(key);
+  Dated<Numbers> entry{};
+  if (bytes.size() != sizeof entry) return std::nullopt;
+  std::memcpy(&entry, bytes.data(), sizeof entry);
+  const double days = std::difftime(std::time(nullptr), entry.time) / (24 * 3600);
+  return std::abs(days) < most_days ? std::optional(entry.numbers) : std::nullopt;
+}
+
+/// A capped device is another device.
+std::string limits() {
+  const char* caps = std::getenv("GLCONV_GL_LIMITS");
+  return caps != nullptr ? caps : "";
+}
+
 }  // namespace
+
+Memory::Memory(const DeviceInfo& device)
+    : device_(fmt::format("{}\n{}\n{}\n", device.renderer, device.driver, to_string(device.kind))) {}
 
 std::optional<RememberedPlan> Memory::plan(const std::string& problem) const {
   const std::string entry = plans().get(device_ + problem);
@@ -81,6 +122,23 @@ Record Memory::record(const std::string& solver) const {
 
 void Memory::remember_record(const std::string& solver, Record record) const {
   verdicts().put(device_ + solver, std::string(record_names[static_cast<std::size_t>(record)]));
+}
+
+// The GPU may have been busy, or on battery, when it was measured.
+std::optional<gl::Speed> Memory::speed() const { return load<gl::Speed>(device_, 30); }
+void Memory::remember_speed(const gl::Speed& speed) const { store(device_, speed); }
+
+HostMemory::HostMemory() : host_(fmt::format("{}\n{}\n", host_name(), limits())) {}
+
+std::optional<KnownGpu> HostMemory::gpu() const { return load<KnownGpu>(host_, 1); }
+void HostMemory::remember_gpu(const KnownGpu& gpu) const { store(host_, gpu); }
+
+std::optional<Prospect> HostMemory::prospect(const std::string& job) const {
+  return load<Prospect>(host_ + job, 1);
+}
+
+void HostMemory::remember_prospect(const std::string& job, const Prospect& prospect) const {
+  store(host_ + job, prospect);
 }
 
 }  // namespace glconv::tuner

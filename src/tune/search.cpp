@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/host_cpu.hpp"
+#include "tune/floor.hpp"
 
 namespace glconv::tuner {
 namespace {
@@ -32,6 +33,7 @@ Search::Search(const Problem& problem, gl::Context* context, PlanOptions options
       filter_(options_.variants),
       memory_(context != nullptr ? context->caps().info : host_cpu()),
       key_(problem.key() + "\n" + options_.variants) {
+  if (context != nullptr) learn_speed(*context);
   std::vector<Variant> variants =
       context != nullptr ? problem.shader_variants(*context) : problem.cpu_variants();
   std::ranges::stable_sort(variants, {}, expected_cost);
@@ -55,35 +57,62 @@ std::optional<RememberedPlan> Search::recall() const {
 
 double Search::forecast() const {
   const auto remembered = recall();
+  const Entry* first = nullptr;
   for (const Entry& entry : entries_) {
+    if (entry.wrong) continue;
     if (remembered && entry.variant.name == remembered->variant)
       return entry.variant.estimate * remembered->correction;
+    if (first == nullptr) first = &entry;
   }
-  return entries_.empty() ? INFINITY : entries_.front().variant.estimate;
+  return first != nullptr ? first->variant.estimate : INFINITY;
+}
+
+std::vector<Search::Entry*> Search::candidates() {
+  const auto remembered = recall();
+  std::vector<Entry*> order;
+  for (Entry& entry : entries_)
+    order.insert(remembered && entry.variant.name == remembered->variant ? order.begin() : order.end(),
+                 &entry);
+  return order;
+}
+
+double Search::setup_seconds() {
+  constexpr double loading = 0.005;
+  constexpr double validating = 0.1;
+  for (Entry* entry : candidates()) {
+    if (!build(*entry) || !is_free_of(Record::failed, *entry)) continue;
+    const bool proven = memory_.record(solver_key(entry->variant, *entry->solver)) == Record::passed;
+    const bool stored = proven && (context_ == nullptr || context_->caps().program_binaries);
+    return (stored ? loading : entry->variant.build_estimate) + (proven ? 0 : validating);
+  }
+  return INFINITY;
 }
 
 Plan Search::plan() {
-  const auto take = [](Entry& entry, bool remembered) {
-    return Plan{entry.variant.name, entry.variant.storage, std::move(entry.solver), remembered};
-  };
-  const auto usable = [&](Entry& entry) {
-    const bool good = build(entry) && trust(entry);
-    log(entry);
-    return good;
-  };
+  // Where this many families of shaders go wrong, the device is at fault, and compiling more wastes time.
+  constexpr std::size_t most_wrong_families = 3;
   const auto remembered = recall();
-  for (Entry& entry : entries_) {
-    if (remembered && entry.variant.name == remembered->variant && usable(entry)) return take(entry, true);
+  const auto take = [&](Entry& entry, bool recalled) {
+    std::string record = solver_key(entry.variant, *entry.solver);
+    const double seconds = entry.report.ms ? *entry.report.ms * 1e-3
+                                           : entry.variant.estimate * (recalled ? remembered->correction : 1);
+    return Plan{entry.variant.name, entry.variant.storage, std::move(entry.solver), recalled, seconds,
+                std::move(record)};
+  };
+  std::set<std::string_view> wrong_families;
+  for (Entry* entry : candidates()) {
+    const bool recalled = remembered && entry->variant.name == remembered->variant;
+    if (!recalled && options_.effort != Effort::estimate) break;
+    const bool usable = build(*entry) && trust(*entry);
+    log(*entry);
+    if (usable) return take(*entry, recalled);
+    if (entry->wrong) wrong_families.insert(family_of(entry->variant.name));
+    if (context_ != nullptr && wrong_families.size() == most_wrong_families) break;
   }
-  if (options_.effort != Effort::estimate) {
-    measure();
-    if (entries_.empty() || !passed(entries_.front().report)) give_up();
-    return take(entries_.front(), false);
-  }
-  for (Entry& entry : entries_) {
-    if (usable(entry)) return take(entry, false);
-  }
-  give_up();
+  if (options_.effort == Effort::estimate) give_up();
+  measure();
+  if (entries_.empty() || !passed(entries_.front().report)) give_up();
+  return take(entries_.front(), false);
 }
 
 std::vector<VariantReport> Search::measure() {
@@ -103,7 +132,7 @@ std::vector<VariantReport> Search::measure() {
          ++next) {
       if (build(*chosen[next])) attempt(*chosen[next], [&] { chosen[next]->solver->prefetch(); });
     }
-    any_passed |= build(entry) && validate(entry) && time(entry, 3);
+    any_passed |= build(entry) && is_free_of(Record::barred, entry) && validate(entry) && time(entry, 3);
     log(entry);
   }
   run_off();
@@ -177,7 +206,11 @@ bool Search::attempt(Entry& entry, FunctionRef<void()> stage) const {
   if (report.status == VariantStatus::failed || report.status == VariantStatus::unsupported) return false;
   try {
     stage();
+  } catch (const gl::ContextLost&) {
+    throw;
   } catch (const Error& error) {
+    // After a reset all fails, which is no variant's fault.
+    if (context_ != nullptr) context_->run([&] { context_->refuse_if_reset(); });
     const std::string_view message = error.what();
     report.status = dynamic_cast<const Unsupported*>(&error) != nullptr ? VariantStatus::unsupported
                                                                         : VariantStatus::failed;
@@ -198,33 +231,39 @@ bool Search::validate(Entry& entry) {
   if (probes_.empty()) probes_ = problem_.probes();
   return attempt(entry, [&] {
     for (const Probe& probe : probes_) {
-      if (!judge(entry, Rig(context_, entry.variant.storage, probe).validate(*entry.solver),
-                 Record::unproven))
-        return;
+      if (!judge(entry, Rig(context_, entry.variant.storage, probe).validate(*entry.solver))) return;
     }
   });
 }
 
+bool Search::is_free_of(Record fault, Entry& entry) const {
+  const Record record = memory_.record(solver_key(entry.variant, *entry.solver));
+  if (record < fault) return true;
+  entry.wrong = true;
+  entry.report = {.name = entry.variant.name,
+                  .status = VariantStatus::failed,
+                  .reason = record == Record::barred
+                                ? "it has given a wrong result in use with this driver"
+                                : "it gave a wrong result when it was last checked; tuning tries it again"};
+  return false;
+}
+
 bool Search::trust(Entry& entry) {
   const std::string key = solver_key(entry.variant, *entry.solver);
-  const Record record = memory_.record(key);
-  if (record == Record::passed) return true;
-  if (record == Record::failed_when_timed) {
-    return attempt(entry,
-                   [] { fail("it gave a wrong result when it was last timed; tuning tries it again"); });
-  }
-  if (!validate(entry)) return false;
+  if (memory_.record(key) == Record::passed) return true;
+  if (!is_free_of(Record::failed, entry) || !validate(entry)) return false;
   memory_.remember_record(key, Record::passed);
   return true;
 }
 
-bool Search::judge(Entry& entry, const Verdict& verdict, Record if_failed) const {
+bool Search::judge(Entry& entry, const Verdict& verdict) const {
   if (verdict.passed()) return true;
+  entry.wrong = true;
   entry.report = {.name = entry.variant.name,
                   .status = VariantStatus::failed,
                   .max_error = verdict.max_error,
                   .reason = verdict.fault};
-  memory_.remember_record(solver_key(entry.variant, *entry.solver), if_failed);
+  memory_.remember_record(solver_key(entry.variant, *entry.solver), Record::failed);
   return false;
 }
 
@@ -233,7 +272,7 @@ bool Search::time(Entry& entry, int laps) {
   constexpr double enough_seconds = 0.3;
   return attempt(entry, [&] {
     Rig& rig = workload_rig(entry.variant.storage);
-    if (!entry.report.ms && !judge(entry, rig.validate(*entry.solver), Record::failed_when_timed)) return;
+    if (!entry.report.ms && !judge(entry, rig.validate(*entry.solver))) return;
     rig.poison();
     for (int lap = 1; lap <= laps; ++lap) {
       if (entry.stopwatch.lap(clock_, [&](int times) { rig.run(*entry.solver, times); }) * lap >
@@ -241,7 +280,7 @@ bool Search::time(Entry& entry, int laps) {
         break;
     }
     const Verdict verdict = rig.check();
-    if (!judge(entry, verdict, Record::failed_when_timed)) return;
+    if (!judge(entry, verdict)) return;
     if (!entry.report.ms) memory_.remember_record(solver_key(entry.variant, *entry.solver), Record::passed);
     entry.report = {entry.variant.name, VariantStatus::passed, verdict.max_error,
                     entry.stopwatch.seconds() * 1e3};

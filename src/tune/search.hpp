@@ -18,6 +18,10 @@ struct Plan {
   Storage storage = Storage::host;
   std::unique_ptr<Solver> solver;
   bool remembered = false;
+  /// The forecast for one run.
+  double seconds = 0;
+  /// What Memory knows the solver by.
+  std::string record = {};
   /// Why no shader would do, if this is the CPU's plan for that reason.
   std::string fallback = {};
 };
@@ -32,6 +36,8 @@ class Search {
   const std::vector<std::string>& names() const { return names_; }
   /// The seconds that plan()'s choice should take, without building anything. Infinite if nothing applies.
   double forecast() const;
+  /// The seconds that plan() should take with the least effort. It compiles nothing.
+  double setup_seconds();
 
   /// With as much effort as the options ask for. Throws Unsupported, with the reasons, if nothing passes.
   Plan plan();
@@ -46,16 +52,22 @@ class Search {
     VariantReport report;
     std::unique_ptr<Solver> solver = nullptr;
     Stopwatch stopwatch = {};
+    /// Whether it gave wrong results, as against not running.
+    bool wrong = false;
   };
 
   std::optional<RememberedPlan> recall() const;
+  /// The entries in the order in which plan() tries them without timing.
+  std::vector<Entry*> candidates();
   /// Runs one stage of an entry's trial, and turns what it throws into the entry's status.
   bool attempt(Entry& entry, FunctionRef<void()> stage) const;
   bool build(Entry& entry) const;
   bool validate(Entry& entry);
   /// Validates unless an earlier run has settled the matter.
   bool trust(Entry& entry);
-  bool judge(Entry& entry, const Verdict& verdict, Record if_failed) const;
+  /// False, with the reason in its report, if an earlier run found it this bad or worse.
+  bool is_free_of(Record fault, Entry& entry) const;
+  bool judge(Entry& entry, const Verdict& verdict) const;
   void log(const Entry& entry) const;
   bool time(Entry& entry, int laps);
   std::vector<Entry*> shortlist();

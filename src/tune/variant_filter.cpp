@@ -44,8 +44,9 @@ bool VariantFilter::may_admit_shaders() const {
          !std::ranges::all_of(patterns_, [](const auto& pattern) { return pattern.starts_with("cpu"); });
 }
 
-void VariantFilter::check_known(const std::vector<std::string>& names) const {
+void VariantFilter::check_known(const std::vector<std::string>& names, bool shaders_unknown) const {
   for (const std::string& pattern : patterns_) {
+    if (shaders_unknown && (pattern.starts_with("compute/") || pattern.starts_with("fragment/"))) continue;
     if (std::ranges::any_of(names, [&](const auto& name) { return matches(pattern, name); })) continue;
     std::set<std::string_view> families;
     for (const std::string& name : names) families.insert(family_of(name));

@@ -20,8 +20,8 @@ class VariantFilter {
   /// Whether it spells the name out.
   bool insists_on(const std::string& name) const;
   bool may_admit_shaders() const;
-  /// Throws if a pattern matches none of the names.
-  void check_known(const std::vector<std::string>& names) const;
+  /// Throws if a pattern matches none of the names. With `shaders_unknown`, any that is for shaders passes.
+  void check_known(const std::vector<std::string>& names, bool shaders_unknown = false) const;
 
  private:
   std::vector<std::string> patterns_;

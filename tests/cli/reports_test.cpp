@@ -20,6 +20,18 @@ double number(const json& value) { return value.get<double>(); }
 
 }  // namespace
 
+TEST_CASE_FIXTURE(Shell, "a run without a GPU says one line, and so does one whose GPU is reset") {
+  save("in.npy", Image({{1, 2, 3}}, PixelType::u8));
+  for (const std::string start : {no_driver, ""}) {
+    const Outcome outcome = succeed(start + "glconv filter in.npy out.npy -k '[2]' --out-type u8");
+    CHECK(show("out.npy") == "u8 [2 4 6]");
+    CHECK(std::ranges::count(outcome.out + outcome.err, '\n') == 1);
+    succeed("rm out.npy");
+  }
+  check_refusal("GLCONV_GL_LIMITS=reset=1 glconv filter in.npy out.npy -k '[2]' --device gl", 1, "was reset");
+  CHECK_FALSE(exists("out.npy"));
+}
+
 TEST_CASE_FIXTURE(Reports, "devices lists the GL devices, then the CPU") {
   const json devices = report("glconv devices").at("devices");
   REQUIRE(devices.size() >= 2);

@@ -2,35 +2,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "gl/egl.hpp"
 #include "ops/probe_images.hpp"
 #include "support/devices.hpp"
-#include "tune/tuner.hpp"
+#include "tune/device_list.hpp"
 
 namespace glconv::test {
-namespace {
-
-/// A problem of which only the estimates matter.
-class Forecast final : public tuner::Problem {
- public:
-  Forecast(double cpu, double shader) : cpu_(cpu), shader_(shader) {}
-
-  std::string key() const override { return "forecast"; }
-  std::vector<tuner::Variant> cpu_variants() const override {
-    return {{"cpu/a", Storage::host, cpu_, 0, {}}};
-  }
-  std::vector<tuner::Variant> shader_variants(gl::Context&) const override {
-    return {{"compute/a", Storage::buffer, shader_, 0, {}}};
-  }
-  std::vector<tuner::Probe> probes() const override { return {}; }
-  tuner::Probe workload() const override { return {}; }
-
- private:
-  double cpu_;
-  double shader_;
-};
-
-}  // namespace
 
 TEST_CASE("devices are selected by kind, index, platform and name") {
   const std::vector<DeviceInfo> devices = list_devices();
@@ -45,16 +21,16 @@ TEST_CASE("devices are selected by kind, index, platform and name") {
   CHECK_THROWS_AS(Device("99"), Unsupported);
 }
 
-TEST_CASE("auto takes a GPU only where it wins from host memory to host memory") {
-  detail::DeviceState device(std::make_unique<gl::Context>(gl::open_headless(gl::egl_devices().at(0))), true);
-  const auto on_gpu = [&](double cpu, double shader, std::optional<double> host_bytes) {
-    const std::unique_ptr<tuner::Problem> problem = std::make_unique<Forecast>(cpu, shader);
-    return tuner::choose_side(device, {&problem, 1}, {}, {host_bytes}) != nullptr;
-  };
-  CHECK(on_gpu(0.1, 0.001, 1e6));
-  CHECK_FALSE(on_gpu(0.1, 0.2, 1e6));
-  CHECK_FALSE(on_gpu(0.1, 0.001, 1e10));
-  CHECK(on_gpu(0.1, 0.2, std::nullopt));
+TEST_CASE("a card of its own is told from a GPU in the processor") {
+  for (const char* name : {"NVIDIA H100 80GB HBM3/PCIe/SSE2", "D3D12 (NVIDIA GeForce RTX 3060 Laptop GPU)",
+                           "AMD Radeon RX 6800 (radeonsi, navi21, LLVM 15.0.6, DRM 3.49)",
+                           "Mesa Intel(R) Arc(tm) A770 Graphics (DG2)"})
+    CHECK_MESSAGE(tuner::is_discrete(name), name);
+  for (const char* name :
+       {"Mesa Intel(R) Xe Graphics (TGL GT2)", "Mesa Intel(R) Arc(tm) Graphics (MTL)",
+        "AMD Radeon Graphics (radeonsi, renoir, LLVM 15.0.6, DRM 3.49)",
+        "AMD Radeon RX Vega 11 Graphics (radeonsi, raven)", "D3D12 (Intel(R) UHD Graphics)"})
+    CHECK_MESSAGE(!tuner::is_discrete(name), name);
 }
 
 TEST_CASE("a device that runs out of memory gets smaller tiles, or says so" * doctest::test_suite("core")) {

@@ -14,13 +14,16 @@ const Device& gl_device() {
   return *device;
 }
 
+Limits::Limits(const std::string& limits, Scope scope) {
+  if (const char* outer = std::getenv("GLCONV_GL_LIMITS")) before_ = outer;
+  setenv("GLCONV_GL_LIMITS", (scope == added ? before_ + "," + limits : limits).c_str(), 1);
+}
+
+Limits::~Limits() { setenv("GLCONV_GL_LIMITS", before_.c_str(), 1); }
+
 Device capped_gl_device(const std::string& limits) {
-  const char* outer = std::getenv("GLCONV_GL_LIMITS");
-  const std::string before = outer != nullptr ? outer : "";
-  setenv("GLCONV_GL_LIMITS", (before + "," + limits).c_str(), 1);
-  Device device("gl");
-  setenv("GLCONV_GL_LIMITS", before.c_str(), 1);
-  return device;
+  const Limits scope(limits);
+  return Device("gl");
 }
 
 void on_every_family(const std::function<void(const Device&, const PlanOptions&)>& check) {

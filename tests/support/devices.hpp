@@ -9,7 +9,21 @@ namespace glconv::test {
 
 /// The best GL device. Where there is none, the test fails.
 const Device& gl_device();
-/// The same device, opened with these GLCONV_GL_LIMITS.
+/// Adds to GLCONV_GL_LIMITS while it lives.
+class Limits {
+ public:
+  enum Scope : std::uint8_t { added, alone };
+
+  explicit Limits(const std::string& limits, Scope scope = added);
+  Limits(const Limits&) = delete;
+  Limits& operator=(const Limits&) = delete;
+  ~Limits();
+
+ private:
+  std::string before_;
+};
+
+/// The best GL device, opened with these GLCONV_GL_LIMITS.
 Device capped_gl_device(const std::string& limits);
 
 /// Runs the check with a pipeline on the CPU, and with one for each family of shaders that GL offers and that

@@ -14,7 +14,7 @@ namespace glconv::test {
 
 OwnContext::OwnContext(Profile profile) : GladGLContext{} {
   const bool es = profile == Profile::es;
-  display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, gl::egl_devices().back().handle, nullptr);
+  display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, gl::egl_devices().front().handle, nullptr);
   REQUIRE(eglInitialize(display_, nullptr, nullptr) == EGL_TRUE);
   eglBindAPI(es ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
   const std::array attributes = {EGL_CONTEXT_MAJOR_VERSION,

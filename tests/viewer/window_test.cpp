@@ -6,6 +6,7 @@
 
 #include "glconv/convolution.hpp"
 #include "glconv/kernels.hpp"
+#include "support/compare.hpp"
 #include "viewer/desktop.hpp"
 
 namespace glconv::test {
@@ -209,6 +210,16 @@ TEST_CASE_FIXTURE(Viewer, "white is what the file says, on the screen and in lin
   save_text("ten.pgm", std::string("P5 2 1 1023\n\0\0\3\xFF", 16));
   const Image shot = shot_of("ten.pgm -k '[1 1]' --normalize --border wrap --linear --mode result");
   CHECK(find_in(shot, pictures, {188, 188, 188}).width > 400);
+}
+
+TEST_CASE_FIXTURE(Viewer, "an image beyond the device's buffers is filtered in tiles") {
+  save("large.npy", noise_image({400, 300}, {PixelType::f32, 3}));
+  const char* arguments = "large.npy -k box:size=3 --mode result --device gl";
+  const Image whole = shot_of(arguments);
+  setenv("GLCONV_GL_LIMITS", "buffer=1000000", 1);
+  const Image tiled = shot_of(arguments);
+  unsetenv("GLCONV_GL_LIMITS");
+  CHECK(largest_difference(whole.view().region(pictures), tiled.view().region(pictures)) <= 1);
 }
 
 TEST_CASE_FIXTURE(Shell, "view refuses in one line") {

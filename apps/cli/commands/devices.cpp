@@ -34,9 +34,11 @@ class Devices : public Command {
   }
 
   int run() override {
-    const std::vector<DeviceInfo> devices =
-        selector_.empty() ? list_devices() : std::vector{Device(selector_).info()};
-    if (selector_.empty() && devices.size() == 1) say("found no OpenGL driver, so only the CPU can be used");
+    const auto [devices, refusals] =
+        selector_.empty() ? survey_devices() : DeviceSurvey{{Device(selector_).info()}, {}};
+    for (const std::string& refusal : refusals) say(refusal);
+    if (selector_.empty() && devices.size() == 1)
+      say("found no working OpenGL driver, so only the CPU can be used");
     if (json_) {
       Json::Array reports;
       for (const DeviceInfo& device : devices) reports.push_back(to_json(device));

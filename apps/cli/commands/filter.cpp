@@ -42,8 +42,7 @@ class Filter : public Command {
   int run() override {
     const std::vector<FileJob> jobs = files_.list(destination_);
     check_report_has_room(json_, jobs.front().output);
-    const Device device = run_.open_device();
-    Pipeline pipeline(device, run_.plan());
+    Pipeline pipeline(run_.open_device(), run_.plan());
     steps_.append_to(pipeline);
     pipeline.verify(verify_);
     WriteOptions write = destination_.options();
@@ -62,7 +61,7 @@ class Filter : public Command {
           bar.show_pages(done, pages);
         });
         const std::lock_guard lock(mutex_);
-        reports[i] = report_success(job, device, report);
+        reports[i] = report_success(job, report);
         bar.count_file();
       } catch (const std::exception& error) {
         if (!files_.is_batch()) throw;
@@ -78,9 +77,9 @@ class Filter : public Command {
   }
 
  private:
-  Json report_success(const FileJob& job, const Device& device, const FileReport& report) {
+  Json report_success(const FileJob& job, const FileReport& report) {
     const std::string name = output_name(job.output);
-    for (const StepReport& step : report.run.steps) run_.announce_fallback(device, step);
+    for (const StepReport& step : report.run.steps) run_.announce_fallback(step);
     say(fmt::format(
         "{}: {}{} {}{}{}", name, report.pages > 1 ? fmt::format("{} images of ", report.pages) : "",
         to_string(report.size), to_string(report.format),

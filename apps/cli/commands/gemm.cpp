@@ -69,14 +69,13 @@ class Multiply : public Command {
   int run() override {
     check_usage();
     options_.beta = beta_.value_or(1);
-    const Device device = run_.open_device();
-    Gemm gemm(device, run_.plan());
+    Gemm gemm(run_.open_device(), run_.plan());
     const Image d = multiply(gemm.verify(verify_));
     write_matrix(output_, d);
 
     const RunReport run{{gemm.last_run()}};
     const std::string_view type = matrix_type_name(d.format());
-    run_.announce_fallback(device, gemm.last_run());
+    run_.announce_fallback(gemm.last_run());
     say(fmt::format("{}: {} rows, {} columns, {}, by {}{}", output_name(output_), d.height(), d.width(), type,
                     describe(run), verify_ ? "; matches the reference" : ""));
     if (json_) {

@@ -56,10 +56,9 @@ class PixelCommand : public Command {
       if (!seen.insert(std::filesystem::absolute(output).lexically_normal()).second)
         refuse("{} is named twice", output_name(output));
     }
-    const Device device = run_.open_device();
-    PixelOps ops(device, run_.plan());
+    PixelOps ops(run_.open_device(), run_.plan());
     const std::vector<Image> results = compute(ops.verify(verify_));
-    run_.announce_fallback(device, ops.last_run());
+    run_.announce_fallback(ops.last_run());
     Json::Array reports;
     for (std::size_t i = 0; i < results.size(); ++i)
       reports.push_back(save(outputs[i], results[i], ops.last_run()));

@@ -96,14 +96,13 @@ class Stereo : public Command {
     const StereoPair pair = read_pair();
     truth_.read(pair.left.size());
 
-    const Device device = run_.open_device();
-    StereoMatcher matcher(device, options_, run_.plan());
+    StereoMatcher matcher(run_.open_device(), options_, run_.plan());
     const Image disparities = matcher.verify(verify_)(pair.left, pair.right);
     truth_.judge(disparities);
     file_.write(disparities);
 
     const RunReport run{{matcher.last_run()}};
-    run_.announce_fallback(device, matcher.last_run());
+    run_.announce_fallback(matcher.last_run());
     say(fmt::format("{}: {} {}, by {}{}", output_name(output_), to_string(disparities.size()),
                     file_.meaning(), describe(run), verify_ ? "; matches the reference" : ""));
     if (json_) {

@@ -34,6 +34,8 @@ WindowHandle create_window(Size size, GLFWwindow* sharer) {
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHint(GLFW_VISIBLE, sharer == nullptr ? GLFW_TRUE : GLFW_FALSE);
+  // Some drivers end the process at a reset, unless the context asks to be told. GLFW asks where it can.
+  glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_LOSE_CONTEXT_ON_RESET);
   WindowHandle window(glfwCreateWindow(size.width, size.height, "glconv", nullptr, sharer),
                       glfwDestroyWindow);
   if (!window) {
@@ -96,6 +98,8 @@ Image Window::screenshot() const {
 void Window::present() const {
   glfwSwapBuffers(handle());
   gl_.Finish();
+  if (gl_.GetGraphicsResetStatus != nullptr && gl_.GetGraphicsResetStatus() != GL_NO_ERROR)
+    throw Error("the GPU was reset, and the window is lost");
 }
 
 void Window::wait(double most_seconds) {

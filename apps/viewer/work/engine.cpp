@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/step_kinds.hpp"
+#include "glconv/error.hpp"
 #include "viewer/model/filter_job.hpp"
 
 namespace glconv::viewer {
@@ -49,10 +50,11 @@ void Engine::fulfil(const Order& order) {
                      (last_.difference.statistics || !order.wants_difference);
   outcome.parameters = shader_parameters(order.design);
   outcome.order = order;
-  outcome.direct = &device_for(order) == &window_device_ && fits_float_texture(order.image->format());
 
   const auto start = Clock::now();
-  outcome.direct ? filter_in_textures(outcome) : filter_on_host(outcome);
+  outcome.direct = &device_for(order) == &window_device_ && fits_float_texture(order.image->format()) &&
+                   filter_in_textures(outcome);
+  if (!outcome.direct) filter_on_host(outcome);
   outcome.ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
   outcome.run = pipeline_->last_run();
   outcome.difference = {outcome.result.texture, nullptr,
@@ -73,6 +75,7 @@ void Engine::show_original(const Order& order, Outcome& outcome) {
   outcome.original = {std::make_shared<Texture>(gl_, *order.image, order.first_channel), order.image,
                       shared(measure(*order.image))};
   input_.reset();
+  needs_tiles_ = false;
   pipeline_key_.clear();
   publish(outcome);
 }
@@ -138,17 +141,27 @@ std::shared_ptr<Image> Engine::take_image(Size size, Format format) {
                       [&] { return std::make_unique<Image>(Image::uninitialized(size, format)); });
 }
 
-void Engine::filter_in_textures(Outcome& outcome) {
+bool Engine::filter_in_textures(Outcome& outcome) {
+  if (needs_tiles_) return false;
   const Image& image = *outcome.order.image;
-  if (!input_) input_ = window_device_.upload(image);
   const Format format = image.format().with(PixelType::f32);
   // GPUs need not be able to render to three floats.
   const auto texture = take_texture(pipeline_->output_size(image.size()),
                                     {format.type, format.channels == 3 ? 4 : format.channels});
-  (*pipeline_)(*input_, window_device_.wrap_texture(texture->name(), format));
-  window_device_.finish();
+  try {
+    if (!input_) input_ = window_device_.upload(image);
+    (*pipeline_)(*input_, window_device_.wrap_texture(texture->name(), format));
+    window_device_.finish();
+  } catch (const WrongResult&) {
+    // The variant is barred by now.
+    return filter_in_textures(outcome);
+  } catch (const Unsupported&) {
+    needs_tiles_ = !input_;
+    return false;
+  }
   outcome.result.texture = texture;
   outcome.result.pixels = nullptr;
+  return true;
 }
 
 void Engine::filter_on_host(Outcome& outcome) {

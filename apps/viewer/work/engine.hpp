@@ -30,7 +30,8 @@ class Engine {
   const Device& device_for(const Order& order);
   std::shared_ptr<Texture> take_texture(Size size, Format format);
   std::shared_ptr<Image> take_image(Size size, Format format);
-  void filter_in_textures(Outcome& outcome);
+  /// False if the device cannot hold the image in one piece.
+  bool filter_in_textures(Outcome& outcome);
   void filter_on_host(Outcome& outcome);
   void survey(Outcome& outcome);
   void publish(const Outcome& outcome);
@@ -42,6 +43,8 @@ class Engine {
   Device window_device_ = current_device();
   std::optional<Device> other_device_;
   std::optional<DeviceImage> input_;
+  /// Whether the original itself is beyond the device's buffers.
+  bool needs_tiles_ = false;
 
   std::optional<Pipeline> pipeline_;
   Words pipeline_key_;

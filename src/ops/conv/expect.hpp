@@ -10,4 +10,9 @@ namespace glconv::conv {
 tuner::Expectation expect(ImageView input, const Kernel& kernel, const ConvOptions& options, PixelType output,
                           double most_products, const FusedTones& fused = {});
 
+/// The same for one pixel, by channel.
+std::vector<reference::Answer> answers_at(glm::ivec2 pixel, ImageView input, const Kernel& kernel,
+                                          const ConvOptions& options, PixelType output,
+                                          const FusedTones& fused);
+
 }  // namespace glconv::conv

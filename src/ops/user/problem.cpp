@@ -1,22 +1,26 @@
 #include "ops/user/problem.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "core/fail.hpp"
 #include "ops/per_pixel.hpp"
 #include "ops/user/compile_log.hpp"
+#include "ops/user/loop_guard.hpp"
 
 namespace glconv::user {
 namespace {
 
 constexpr int source_binding = per_pixel::first_free_binding;
 constexpr int second_binding = source_binding + 1;
+constexpr int guard_binding = second_binding + 1;
 
 /// All that comes before the user's text.
-shader::Source frame(const Spec& spec, Storage storage) {
+shader::Source frame(const Spec& spec, Storage storage, const std::string& prologue) {
   // Users have functions of these names too.
   per_pixel::Text text(storage, PixelType::f32, spec.input.with(spec.output),
-                       "#define saturate glconv_saturate\n#define periodic glconv_periodic\n");
+                       prologue + "#define saturate glconv_saturate\n#define periodic glconv_periodic\n");
   text.code().define("CHANNELS", spec.input.channels);
   text.code().define_flag("HAS_ALPHA", spec.input.alpha);
   const auto offer = [&](const std::string& name, int binding, Format format) {
@@ -35,8 +39,9 @@ shader::Source frame(const Spec& spec, Storage storage) {
 class ShaderSolver final : public tuner::Solver {
  public:
   /// Compiles at once, since no validation will.
-  ShaderSolver(gl::Context& context, Spec spec, Storage storage)
-      : context_(context), spec_(std::move(spec)), source_(frame(spec_, storage)) {
+  ShaderSolver(gl::Context& context, Spec spec, Storage storage) : context_(context), spec_(std::move(spec)) {
+    if (spec_.shader->has_loops() && LoopGuard::is_needed_on(context)) guard_.emplace(context, guard_binding);
+    source_ = frame(spec_, storage, guard_ ? guard_->prologue() : "");
     const auto lines_before = static_cast<int>(std::ranges::count(source_.text, '\n'));
     source_.text += spec_.shader->code();
     try {
@@ -50,7 +55,7 @@ class ShaderSolver final : public tuner::Solver {
   }
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
-    // Its real length is unknown, so this errs towards short dispatches.
+    // Without loops it can hardly be longer.
     constexpr double assumed_loads = 64;
     const double outside = spec_.border.value;
     context_.run([&] {
@@ -63,7 +68,16 @@ class ShaderSolver final : public tuner::Solver {
       // Equal shaders share a program, so a default is set like any other value.
       const std::shared_ptr<const Parameters> parameters = spec_.shader->parameters();
       for (const ShaderParameter& parameter : *parameters) set(launch, parameter);
-      per_pixel::run(launch, outputs[0], assumed_loads);
+      if (needs_timing(*parameters, inputs)) launch.time_bands();
+      if (guard_) guard_->arm(launch);
+      per_pixel::run(launch, outputs[0], assumed_loads, work_per_pixel_);
+      work_per_pixel_ = std::max(work_per_pixel_, launch.timed_work_per_pixel());
+      if (guard_ && guard_->found_cut_loop()) {
+        fail(
+            "{}: a loop was cut short, since software rendering stops after 65,535 turns for a pixel; "
+            "split the work into several steps, or use a hardware GPU",
+            spec_.shader->name());
+      }
     });
   }
 
@@ -71,6 +85,20 @@ class ShaderSolver final : public tuner::Solver {
   std::string listing() const override { return source_.text + program_->log(); }
 
  private:
+  /// Any number may bound a loop, so the shader is timed whenever one comes to another power of two.
+  bool needs_timing(const Parameters& parameters, std::span<const Surface> inputs) {
+    if (!spec_.shader->has_loops() || context_.caps().software()) return false;
+    const std::size_t known = timed_magnitudes_.size();
+    int place = 0;
+    const auto note = [&](double value) { timed_magnitudes_.emplace(place++, std::ilogb(value)); };
+    for (const Surface& input : inputs) {
+      note(input.size().width);
+      note(input.size().height);
+    }
+    for (const ShaderParameter& parameter : parameters) std::ranges::for_each(parameter.value, note);
+    return timed_magnitudes_.size() > known;
+  }
+
   void set(gl::Launch& launch, const ShaderParameter& parameter) const {
     if (parameter.value.empty()) return;
     if (parameter.kind == ShaderParameter::Kind::real) {
@@ -87,6 +115,10 @@ class ShaderSolver final : public tuner::Solver {
   Spec spec_;
   shader::Source source_;
   std::shared_ptr<gl::Program> program_;
+  std::optional<LoopGuard> guard_;
+  /// Each number's place and binary exponent.
+  std::set<std::pair<int, int>> timed_magnitudes_;
+  double work_per_pixel_ = 0;
 };
 
 class Problem final : public tuner::Problem {

@@ -34,6 +34,9 @@ ShaderState::ShaderState(std::string_view text, std::string name) : name_(std::m
     fail("{}:{}: glconv supplies main(); define vec4 pixel(ivec2 at) instead", name_, line);
   }
   if (line_of_function("pixel") == 0) fail("{} does not define vec4 pixel(ivec2 at)", name_);
+  has_loops_ = std::ranges::any_of(shader::tokens_of(code_), [](const shader::Token& token) {
+    return token.text == "for" || token.text == "while";
+  });
   parameters_ = std::make_shared<const Parameters>(declared_parameters(code_, name_));
 }
 

@@ -18,6 +18,7 @@ class ShaderState {
   const std::string& code() const { return code_; }
   /// The first line that calls or defines this function, or 0.
   int line_of_function(std::string_view function) const;
+  bool has_loops() const { return has_loops_; }
 
   std::shared_ptr<const Parameters> parameters() const;
   void set(std::string_view parameter, std::vector<double> value);
@@ -25,6 +26,7 @@ class ShaderState {
  private:
   std::string name_;
   std::string code_;
+  bool has_loops_ = false;
   mutable std::mutex mutex_;
   std::shared_ptr<const Parameters> parameters_;
 };

@@ -3,8 +3,11 @@
 #include <cmath>
 #include <fstream>
 
+#include "ops/probe_images.hpp"
 #include "ops/user/compile_log.hpp"
+#include "support/compare.hpp"
 #include "support/devices.hpp"
+#include "support/faulty_driver.hpp"
 #include "support/scratch_folder.hpp"
 
 using namespace glconv;
@@ -181,4 +184,64 @@ TEST_CASE("every vendor's log gives the user's line") {
         "f: (0) : error C3002: call to undefined function");
   CHECK(first_error("0(7) : error C1013: defined twice\n", "f", 100) == "f: error C1013: defined twice");
   CHECK(first_error("error: unresolved reference\n", "f", 100) == "f: error: unresolved reference");
+}
+
+namespace {
+
+/// The mean of a square around each pixel.
+UserShader square_mean() {
+  return UserShader(R"(uniform int radius = 1;
+vec4 pixel(ivec2 at) {
+  vec4 sum = vec4(0);
+  for (int y = -radius; y <= radius; ++y)
+    for (int x = -radius; x <= radius; ++x) sum += source(at + ivec2(x, y));
+  return sum / float((2 * radius + 1) * (2 * radius + 1));
+})",
+                    "mean");
+}
+
+}  // namespace
+
+TEST_CASE("a user's long loop gives the right result or an error, never a part of its sum") {
+  const Image flat = flat_image({9, 3}, {PixelType::f32}, 100);
+  for (const char* variant : {"fragment/user", "compute/user"}) {
+    if (variant[0] == 'c' && !gl_device().info().limits.compute_shaders) continue;
+    UserShader mean = square_mean();
+    Pipeline pipeline = Pipeline(gl_device(), {.variants = variant}).then(steps::shader(mean));
+    for (const int radius : {150, 64, 128, 50}) {
+      CAPTURE(radius);
+      mean.set("radius", radius);
+      try {
+        CHECK(pipeline(flat).at(8, 2) == doctest::Approx(100));
+      } catch (const Error& error) {
+        CHECK(radius > 50);
+        CHECK(Contains("mean: a loop was cut short").checkWith(error.what()));
+      }
+    }
+  }
+}
+
+TEST_CASE("on a GPU, a user's loops are timed in bands until its numbers stay about the same") {
+  const Device device = test::capped_gl_device("hardware=1,speed=1");
+  const Image image = noise_image({700, 301}, {PixelType::f32});
+  const DeviceImage input = device.upload(image);
+  const DeviceImage output = device.create(image.size(), image.format());
+  UserShader mean = square_mean();
+  Pipeline pipeline = Pipeline(device).then(steps::shader(mean));
+  test::FaultyDriver driver(device);
+  const auto launches_at = [&](int radius) {
+    mean.set("radius", radius);
+    driver.calls();
+    pipeline(input, output);
+    const int launches = driver.calls().launches;
+    const Image expected = convolve(image, kernels::box({2 * radius + 1, 2 * radius + 1}));
+    CHECK(test::largest_difference(output.download(), expected) < 1e-2);
+    return launches;
+  };
+  CHECK(launches_at(2) >= 3);
+  driver.calls();
+  pipeline(input, output);
+  // The guard against llvmpipe's cut loops waits once.
+  CHECK(driver.calls().waits <= 1);
+  CHECK(launches_at(4) >= 3);
 }
