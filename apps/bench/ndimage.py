@@ -101,7 +101,8 @@ def main() -> None:
     options = parser.parse_args()
     print(f"glconv on {glconv.Device().info}; SciPy {scipy.__version__}; OpenCV {cv2.__version__}.", end=" ")
     print("Times are in milliseconds. A ratio is the other time over glconv's.\n")
-    print(comparison(Glconv(options), options.names, options.time), smallest_calls(options.time), sep="\n\n")
+    table = comparison(Glconv([options.program]), options.names, options.time)
+    print(table, smallest_calls(options.time), sep="\n\n")
 
 
 if __name__ == "__main__":

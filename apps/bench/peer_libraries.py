@@ -2,10 +2,12 @@
 
 import ctypes
 import ctypes.util
+import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -123,17 +125,18 @@ def cupy_and_cufft() -> list[Peer]:
         host_output = np.zeros_like(host_input)
         source, output = cupy.asarray(host_input), cupy.asarray(host_output)
         between = cupy.empty(source.shape, np.float32)
-        kernel = cupy.asarray(problem.kernel if source.ndim == 2 else problem.kernel[..., None], np.float32)
-        factors = [cupy.asarray(factor, np.float32) for factor in problem.factors or ()]
+        # Its convolve would turn the weights in every call, with a kernel launch of its own.
+        kernel = cupy.asarray(turned(problem.kernel if source.ndim == 2 else problem.kernel[..., None]))
+        factors = [cupy.asarray(turned(factor)) for factor in problem.factors or ()]
 
         def run() -> None:
             if transfers:
                 source.set(host_input)
             if factors:
-                ndimage.convolve1d(source, factors[1], axis=1, output=between, mode=mode)
-                ndimage.convolve1d(between, factors[0], axis=0, output=output, mode=mode)
+                ndimage.correlate1d(source, factors[1], axis=1, output=between, mode=mode)
+                ndimage.correlate1d(between, factors[0], axis=0, output=output, mode=mode)
             else:
-                ndimage.convolve(source, kernel, output=output, mode=mode)
+                ndimage.correlate(source, kernel, output=output, mode=mode)
             if transfers:
                 output.get(out=host_output)
 
@@ -145,7 +148,8 @@ def cupy_and_cufft() -> list[Peer]:
             return None
         source, radius = cupy.asarray(problem.image[..., 0]), problem.radius
         height, width = source.shape
-        size = tuple(fft.next_fast_len(side + 2 * radius) for side in source.shape)
+        # Even, since a real transform is then a complex one of half the length.
+        size = tuple(2 * fft.next_fast_len((side + 1) // 2 + radius) for side in source.shape)
         spectrum = fft.rfft2(cupy.asarray(problem.kernel, np.float32), size)
 
         def run() -> Any:
@@ -157,7 +161,7 @@ def cupy_and_cufft() -> list[Peer]:
 
         return Job(run, lambda: run().get(), wait, has_border=problem.border == "zero")
 
-    version = f"CuPy {cupy.__version__}"
+    version = f"CuPy {cupy.__version__} on {cupy.cuda.runtime.getDeviceProperties(0)['name'].decode()}"
     return [
         Peer("CuPy", version, True, partial(direct, transfers=False)),
         Peer("CuPy with transfers", version, False, partial(direct, transfers=True)),
@@ -218,11 +222,22 @@ class NppStreamContext(ctypes.Structure):
     )
 
 
+def find_npp() -> str:
+    """Its filters, from NVIDIA's wheel or a CUDA toolkit, neither of which the loader need know of."""
+    toolkits = [os.environ.get(name) for name in ("CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX")]
+    places = [(folder, "nvidia/*/lib") for folder in sys.path]
+    places += [(folder, "lib*") for folder in toolkits if folder] + [("/usr/local", "cuda*/lib64")]
+    found = (str(file) for folder, below in places for file in Path(folder).glob(f"{below}/libnppif.so.*"))
+    if name := next(found, None) or ctypes.util.find_library("nppif"):
+        return name
+    raise FileNotFoundError("found no libnppif; NVIDIA's wheel nvidia-npp has it")
+
+
 def npp() -> list[Peer]:
     """Called through its C interface, on memory from CuPy. Its only border is replicate."""
     import cupy
 
-    name = ctypes.util.find_library("nppif") or "libnppif.so"
+    name = find_npp()
     library = ctypes.CDLL(name)
     replicate = 2
     card = cupy.cuda.runtime.getDeviceProperties(0)
@@ -259,14 +274,16 @@ def npp() -> list[Peer]:
             calls = [bind("", source, output, problem.kernel)]
         return Job(lambda: [call() for call in calls], output.get, cupy.cuda.runtime.deviceSynchronize)
 
-    return [Peer("NPP", f"NPP ({name})", True, prepare)]
+    return [Peer("NPP", f"NPP ({Path(name).resolve().name})", True, prepare)]
 
 
-def available_peers(finders: Iterable[Callable[[], list[Peer]]]) -> list[Peer]:
+def find_peers(finders: Iterable[Callable[[], list[Peer]]]) -> tuple[list[Peer], dict[str, str]]:
+    """Those that are there, and why the others are not."""
     peers: list[Peer] = []
+    absent = {}
     for find in finders:
         try:
             peers += find()
         except Exception as error:  # A missing module, library, driver or card.
-            print(f"without {find.__name__}: {error}", file=sys.stderr)
-    return peers
+            absent[find.__name__] = " ".join(str(error).split())
+    return peers, absent

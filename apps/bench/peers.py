@@ -24,7 +24,7 @@ from typing import Any
 
 import numpy as np
 from peer_gemm import Product, cublas, eigen
-from peer_libraries import Job, Peer, Problem, available_peers, cudnn, cupy_and_cufft, npp, opencv
+from peer_libraries import Job, Peer, Problem, cudnn, cupy_and_cufft, find_peers, npp, opencv
 from peer_pixel import PixelTask, opencv_core
 from peer_report import Comparison, Report, Row
 from peer_stereo import StereoTask, opencv_stereo
@@ -43,14 +43,13 @@ Json = dict[str, Any]
 class Glconv:
     """The program. Each call starts with no remembered plans, so that none stands in for an estimate."""
 
-    def __init__(self, options: argparse.Namespace) -> None:
-        self.options = options
-        self.device: Json = {}
+    def __init__(self, command: list[str]) -> None:
+        self.command = command
 
     def call(self, *arguments: str) -> Json:
         with tempfile.TemporaryDirectory() as cache:
             done = subprocess.run(
-                [self.options.program, *arguments, "--json"],
+                [*self.command, *arguments, "--json"],
                 capture_output=True,
                 text=True,
                 env={**os.environ, "XDG_CACHE_HOME": cache},
@@ -60,6 +59,32 @@ class Glconv:
             sys.exit(done.stderr.strip() or f"glconv {' '.join(arguments)} ended with {done.returncode}")
         report: Json = json.loads(done.stdout)
         return report
+
+    def problem(self, case: Json) -> Problem | Product | PixelTask | StereoTask | None:
+        """None for a case that no peer can do."""
+        if case["operation"] == "gemm":
+            return Product.on_noise(case)
+        if case["operation"] == "pixel":
+            return PixelTask.on_noise(case)
+        if case["operation"] == "stereo":
+            return StereoTask.on_noise(case)
+        if case["color"] != "each":
+            return None
+        weights = np.array(self.call("kernel", case["kernel"])["weights"])
+        with tempfile.TemporaryDirectory() as folder:
+            saved = Path(folder, "input.npy")
+            subprocess.run([*self.command, "bench", case["name"], "--save-input", saved], check=True)
+            image = np.load(saved).reshape(case["height"], case["width"], case["channels"])
+        return Problem.on_image(image, weights, case["separable"], case["border"])
+
+
+class Bench(Glconv):
+    """`glconv bench` with the options of this run."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        super().__init__([options.program])
+        self.options = options
+        self.device: Json = {}
 
     def bench(self, name: str, effort: str | None = None, variant: str | None = None) -> Json:
         options = self.options
@@ -75,23 +100,6 @@ class Glconv:
         if result["status"] != "passed":
             print(f"{name}: {result['status']}: {result['reason']}", file=sys.stderr)
         return result
-
-    def problem(self, case: Json) -> Problem | Product | PixelTask | StereoTask | None:
-        """None for a case that no peer can do."""
-        if case["operation"] == "gemm":
-            return Product.on_noise(case)
-        if case["operation"] == "pixel":
-            return PixelTask.on_noise(case)
-        if case["operation"] == "stereo":
-            return StereoTask.on_noise(case)
-        if case["color"] != "each":
-            return None
-        weights = np.array(self.call("kernel", case["kernel"])["weights"])
-        with tempfile.TemporaryDirectory() as folder:
-            saved = Path(folder, "input.npy")
-            subprocess.run([self.options.program, "bench", case["name"], "--save-input", saved], check=True)
-            image = np.load(saved).reshape(case["height"], case["width"], case["channels"])
-        return Problem.on_image(image, weights, case["separable"], case["border"])
 
 
 def milliseconds(job: Job, seconds: float) -> float:
@@ -115,27 +123,26 @@ def milliseconds(job: Job, seconds: float) -> float:
 def time_peer(
     peer: Peer, problem: Problem | Product | PixelTask | StereoTask, seconds: float
 ) -> float | None:
-    """None where the peer cannot do the case, or does it wrongly."""
-    try:
-        job = peer.prepare(problem)
-        if job is None:
-            return None
-        job.run()
-        problem.check(job.result(), job.has_border)
-        return milliseconds(job, seconds)
-    except Exception as error:  # Each library has its own kinds, and one peer must not end the run.
-        print(f"{peer.name} is left out of this case: {error}", file=sys.stderr)
+    """None where the peer cannot do the case. Raises where it does it wrongly."""
+    job = peer.prepare(problem)
+    if job is None:
         return None
+    job.run()
+    problem.check(job.result(), job.has_border)
+    return milliseconds(job, seconds)
 
 
-def measure(glconv: Glconv, case: Json, peers: list[Peer], compare: list[str]) -> Row:
+def measure(glconv: Bench, case: Json, peers: list[Peer], compare: list[str]) -> Row:
     name = case["name"]
     row = Row(case, glconv.bench(name))
     peers = [peer for peer in peers if peer.operation == case["operation"]]
     if peers and (problem := glconv.problem(case)):
         for peer in peers:
-            if (ms := time_peer(peer, problem, glconv.options.time)) is not None:
-                row.others[peer.name] = ms
+            try:
+                if (ms := time_peer(peer, problem, glconv.options.time)) is not None:
+                    row.others[peer.name] = ms
+            except Exception as error:  # Each library has its own kinds, and one peer must not end the run.
+                print(f"{peer.name} is left out of this case: {error}", file=sys.stderr)
 
     def add(label: str, result: Json) -> None:
         if result["device_ms"] is not None:
@@ -196,13 +203,15 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    glconv = Glconv(options)
+    glconv = Bench(options)
     cases = glconv.call("bench", "--list", *options.names)["cases"]
     cases = [case for case in cases if options.names or case["default"]]
     operations = {case["operation"] for case in cases if "peers" in options.compare}
-    peers = available_peers(
+    peers, absent = find_peers(
         find for operation in PEERS if operation in operations for find in PEERS[operation]
     )
+    for name, reason in absent.items():
+        print(f"without {name}: {reason}", file=sys.stderr)
     settings = {key: vars(options)[key] for key in ("compare", "device", "variant", "effort", "seconds")}
     report = Report(settings, comparisons(peers, options.compare), sorted({peer.version for peer in peers}))
     if options.results and options.results.exists():
