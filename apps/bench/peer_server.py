@@ -9,6 +9,16 @@ from typing import Any
 Json = dict[str, Any]
 
 
+def cuda_is_lost() -> bool:
+    """After a fault in one kernel, CUDA refuses all further work in the process."""
+    try:
+        if cupy := sys.modules.get("cupy"):
+            cupy.cuda.runtime.deviceSynchronize()
+    except RuntimeError:
+        return True
+    return False
+
+
 def main() -> None:
     # Libraries print too, and must not do so among the replies.
     replies = os.fdopen(os.dup(1), "w")
@@ -41,9 +51,8 @@ def main() -> None:
             ms = problem and time_peer(peers[request["peer"]], problem, settings["time"])
             reply({"status": "passed", "ms": ms} if ms else {"status": "not applicable"})
         except Exception as error:  # Each library has its own kinds.
-            # After a fault in one kernel, CUDA refuses all further work in the process.
-            restart = "cudaError" in str(error) or "CUDA_ERROR" in str(error)
-            reply({"status": "failed", "reason": f"{type(error).__name__}: {error}", "restart": restart})
+            reason = f"{type(error).__name__}: {error}"
+            reply({"status": "failed", "reason": reason, "restart": cuda_is_lost()})
 
 
 if __name__ == "__main__":

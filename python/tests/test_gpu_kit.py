@@ -126,7 +126,7 @@ def test_a_crash_loses_no_other_case_or_peer(tmp_path: Path, monkeypatch: pytest
 
     assert cells(good) == ["106", "106", "50.0", "crashed", "212", "2.00x", "53.0", "2.00x"]
     assert cells(crashing)[:5] == ["crashed", "crashed", "", "crashed", "212"]
-    assert cells(on_cpu)[:5] == ["unsupported", "unsupported", "", "", "212"]
+    assert cells(on_cpu)[:5] == ["unsupported", "unsupported", "", "not reached", "212"]
 
 
 @pytest.mark.skipif("GLCONV_PROGRAM" not in os.environ, reason="needs the program")

@@ -33,10 +33,11 @@ class PeerClient:
         self._report.record_facts(peers=found.get("peers", []), absent_peers=absent)
 
     def names(self, operation: str) -> list[str]:
-        names = [peer["name"] for peer in self._report.facts["peers"] if peer["operation"] == operation]
-        return [name for name in names if self._losses.count(name) < MOST_LOSSES]
+        return [peer["name"] for peer in self._report.facts["peers"] if peer["operation"] == operation]
 
     def time(self, case: str, peer: str, seconds: float) -> Json:
+        if self._losses.count(peer) >= MOST_LOSSES:
+            return {"status": "not reached"}
         deadline = time.monotonic() + seconds
         if self._server is None:
             self._launch()
