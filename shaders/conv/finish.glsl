@@ -12,7 +12,7 @@ Real4 finish(Px sums, int x, int y) {
   Real alpha = pixel[ALPHA];
   pixel = mix(pixel / alpha, Real4(0), bvec4(alpha == Real(0)));
 #elif PASSES_ALPHA
-  Real alpha = original_at(original_column(x + alpha_shift.x), original_row(y + alpha_shift.y))[ALPHA];
+  Real alpha = ${original}_at(${original}_column(x + alpha_shift.x), ${original}_row(y + alpha_shift.y))[ALPHA];
 #endif
 #if AFFINE
   pixel = pixel * scale + offset;

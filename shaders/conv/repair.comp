@@ -1,6 +1,6 @@
 // Computes flagged cells again by the definition, in which a zero weight meets no NaN. A workgroup takes one
-// cell, and goes through the kernel in chunks whose pixels fit its shared memory. Each invocation makes eight
-// sums of one row.
+// cell, and goes through the kernel in chunks whose pixels fit its shared memory. Each invocation makes four
+// or eight sums of one row.
 layout(local_size_x = CELL_HEIGHT, local_size_y = RUNS_ACROSS) in;
 
 const int weight_quads = (KERNEL_WIDTH + 3) / 4;
@@ -29,20 +29,27 @@ void stage(ivec2 from, ivec2 size, int chunk) {
   if (magnitudes != Px(0)) atomicMax(latest_with_values, chunk + 1);
 }
 
+#if BLOCK_WIDTH == 8
 #define EACH_SUM(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
+#else
+#define EACH_SUM(DO) DO(0) DO(1) DO(2) DO(3)
+#endif
+#define QUAD(array, i) array[i], array[i + 1], array[i + 2], array[i + 3]
 
 // For the part of the kernel at `first`. Testing each weight takes time, and finite pixels do without.
-void add_rows(inout Px sums[8], ivec2 own, ivec2 first, ivec2 size, const bool skips_zeros) {
-  Px of_row[8], v[12];
+void add_rows(inout Px sums[BLOCK_WIDTH], ivec2 own, ivec2 first, ivec2 size, const bool skips_zeros) {
+  Px of_row[BLOCK_WIDTH], v[BLOCK_WIDTH + 4];
   for (int j = 0; j < size.y; ++j) {
-    get_shared(own.x, own.y + j, v[4], v[5], v[6], v[7]);
-    get_shared(own.x + 4, own.y + j, v[8], v[9], v[10], v[11]);
+    get_shared(own.x, own.y + j, QUAD(v, 4));
+#if BLOCK_WIDTH == 8
+    get_shared(own.x + 4, own.y + j, QUAD(v, 8));
+#endif
 #define START_ROW(i) of_row[i] = Px(0);
     EACH_SUM(START_ROW)
     for (int tap = 0; tap < size.x; tap += 4) {
 #define SLIDE(i) v[i] = v[i + 4];
       EACH_SUM(SLIDE)
-      get_shared(own.x + tap + 8, own.y + j, v[8], v[9], v[10], v[11]);
+      get_shared(own.x + tap + BLOCK_WIDTH, own.y + j, QUAD(v, BLOCK_WIDTH));
       Real4 w = weights[(first.y + j) * weight_quads + (first.x + tap) / 4];
 #define BY_X(i) of_row[i] += w.x * v[i];
 #define BY_Y(i) of_row[i] += w.y * v[i + 1];
@@ -60,12 +67,12 @@ void add_rows(inout Px sums[8], ivec2 own, ivec2 first, ivec2 size, const bool s
 
 void main() {
   ivec2 corner = first_pixel + ivec2(gl_WorkGroupID.xy) * ivec2(CELL_WIDTH, CELL_HEIGHT);
-  ivec2 own = ivec2(gl_LocalInvocationID.y * 8u, gl_LocalInvocationID.x);
+  ivec2 own = ivec2(gl_LocalInvocationID.y * uint(BLOCK_WIDTH), gl_LocalInvocationID.x);
   bool flagged = is_flagged(corner.x, corner.y);
   if (gl_LocalInvocationIndex == 0u) latest_with_values = latest_non_finite = 0;
 
   // Sums by rows and by chunks keep the rounding error of a long sum down.
-  Px total[8], of_chunk[8];
+  Px total[BLOCK_WIDTH], of_chunk[BLOCK_WIDTH];
 #define START(i) total[i] = Px(0);
   EACH_SUM(START)
   for (int chunk = 0; chunk < (flagged ? chunks : 0); ++chunk) {
@@ -84,6 +91,8 @@ void main() {
   }
   if (!flagged) return;
   ivec2 at = corner + own;
-  store_quad(at.x, at.y, total[0], total[1], total[2], total[3]);
-  store_quad(at.x + 4, at.y, total[4], total[5], total[6], total[7]);
+  store_quad(at.x, at.y, QUAD(total, 0));
+#if BLOCK_WIDTH == 8
+  store_quad(at.x + 4, at.y, QUAD(total, 4));
+#endif
 }

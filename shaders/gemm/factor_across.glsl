@@ -1,5 +1,5 @@
-// Neighbouring lines lie side by side, and k counts rows.
-layout(std430, binding = ${binding}) readonly restrict buffer ${name}_buffer { Group ${name}_groups[]; };
+// Neighbouring lines lie side by side, and k counts rows. It is not `restrict`, since A and B may be one matrix.
+layout(std430, binding = ${binding}) readonly buffer ${name}_buffer { Group ${name}_groups[]; };
 uniform ivec4 ${name}_shape;
 
 // The elements at k + k_step of one group of lines. Groups beyond the matrix repeat its last.

@@ -1,5 +1,5 @@
-// Each line is a row, and k counts columns.
-layout(std430, binding = ${binding}) readonly restrict buffer ${name}_buffer { Element ${name}_elements[]; };
+// Each line is a row, and k counts columns. It is not `restrict`, since A and B may be one matrix.
+layout(std430, binding = ${binding}) readonly buffer ${name}_buffer { Element ${name}_elements[]; };
 uniform ivec4 ${name}_shape;
 
 Element ${name}_element(int line, int k, int k_step) {

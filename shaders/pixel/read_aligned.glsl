@@ -1,4 +1,4 @@
-layout(std430, binding = ${binding}) readonly restrict buffer ${name}_as_blocks { ${block} ${name}_blocks[]; };
+layout(std430, binding = ${binding}) readonly buffer ${name}_as_blocks { ${block} ${name}_blocks[]; };
 
 // A row's padding holds the whole of its last run.
 void ${name}_read(int x, int y, out uint words[${words}]) {

@@ -1,4 +1,4 @@
-layout(std430, binding = ${binding}) readonly restrict buffer ${name}_as_words { uint ${name}_words[]; };
+layout(std430, binding = ${binding}) readonly buffer ${name}_as_words { uint ${name}_words[]; };
 
 // The run may start at any byte, and stick out of the row at either end.
 void ${name}_read(int x, int y, out uint words[${words}]) {

@@ -12,11 +12,6 @@
 namespace glconv::gl {
 namespace {
 
-bool renders_in_software(std::string_view renderer) {
-  constexpr std::array names = {"llvmpipe", "softpipe", "SwiftShader", "Software Re", "Basic Render"};
-  return std::ranges::any_of(names, [&](const char* name) { return renderer.find(name) != renderer.npos; });
-}
-
 /// Transfers and dispatches stay as they are, since they depend on the host more than on the card.
 void assume_speed(double share_of_default, Capabilities& caps) {
   caps.speed = {};
@@ -26,9 +21,9 @@ void assume_speed(double share_of_default, Capabilities& caps) {
 }
 
 void apply_cap(std::string_view setting, Capabilities& caps) {
-  enum class Cap { version, texture, buffer, shared, float64, work, memory, hardware, speed, reset };
-  constexpr std::array<std::string_view, 10> names = {"version", "texture", "buffer",   "shared", "float64",
-                                                      "work",    "memory",  "hardware", "speed",  "reset"};
+  enum class Cap { version, texture, buffer, shared, float64, work, memory, hardware, speed, reset, registers, code };
+  constexpr std::array<std::string_view, 12> names = {"version", "texture", "buffer",   "shared", "float64",
+                                                      "work",    "memory",  "hardware", "speed",  "reset", "registers", "code"};
   const std::size_t equals = setting.find('=');
   const Cap cap = parse_name<Cap>("cap in GLCONV_GL_LIMITS", names, setting.substr(0, equals));
   const auto value = parse_number<double>(setting.substr(equals + 1));
@@ -45,6 +40,8 @@ void apply_cap(std::string_view setting, Capabilities& caps) {
     case Cap::hardware: caps.info.kind = *value != 0 ? DeviceKind::gpu : DeviceKind::software; return;
     case Cap::speed: return assume_speed(*value, caps);
     case Cap::reset: caps.reset_at_launch = static_cast<std::int64_t>(*value); return;
+    case Cap::registers: return lower(caps.budget.registers, *value);
+    case Cap::code: return lower(caps.budget.code_length, *value);
     case Cap::float64: limits.float64 = limits.float64 && *value != 0;
   }
 }
@@ -69,11 +66,12 @@ Capabilities query_capabilities(const GladGLContext& api) {
   caps.fragment_uniform_vectors = number(GL_MAX_FRAGMENT_UNIFORM_COMPONENTS) / 4;
   caps.uniform_block_bytes = number(GL_MAX_UNIFORM_BLOCK_SIZE);
   caps.program_binaries = api.ProgramBinary != nullptr && number(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
+  const GpuTraits traits = traits_of(info.platform, info.renderer);
+  caps.budget = traits.budget;
   if (info.gl_version >= 43) {
     info.limits.buffer_bytes = number(GL_MAX_SHADER_STORAGE_BLOCK_SIZE);
     info.limits.shared_memory_bytes = number(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
-    // Intel's recent GPUs emulate it, in shaders that take minutes to compile.
-    info.limits.float64 = !info.platform.starts_with("Intel");
+    info.limits.float64 = traits.native_float64;
   }
 
   const char* settings = std::getenv("GLCONV_GL_LIMITS");

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "gl/gpu_traits.hpp"
 #include "gl/speed.hpp"
 #include "glconv/device.hpp"
 
@@ -16,6 +17,8 @@ struct Capabilities {
   int uniform_block_bytes = 0;
   int fragment_uniform_vectors = 0;
   bool program_binaries = false;
+  /// Software rendering is not held to it.
+  ShaderBudget budget;
   /// The most multiply-adds in one dispatch: well under the 2 s after which desktops reset a busy GPU.
   double work_per_dispatch = 8e9;
   /// The same for work that cannot be cut up, by this device's own speed. It is measured when first needed.

@@ -50,6 +50,12 @@ double hardware_seconds(const Work& work, const Workload& on, double pixels) {
 
 }  // namespace
 
+double room_for_values(const Capabilities& caps, PixelType type) {
+  constexpr int addresses_and_weights = 40;
+  if (caps.software()) return INFINITY;
+  return (caps.budget.registers - addresses_and_weights) / (type == PixelType::f64 ? 2.0 : 1.0);
+}
+
 double run_seconds(const Work& work, const Workload& workload, const Capabilities& caps) {
   const double pixels = workgroups(work, workload.size) * static_cast<double>(work.tile.area());
   if (!caps.software()) return hardware_seconds(work, workload, pixels);

@@ -21,8 +21,9 @@ struct Work {
   double carried = 0;
   /// Whether each turn of a loop has to wait for a few loads of its own.
   bool waits_for_loads = false;
-  /// Per invocation: values held at once, and multiply-adds in the text.
+  /// Per invocation: values in use at once, values that wait meanwhile, and multiply-adds in the text.
   double registers = 0;
+  double waiting = 0;
   double code_length = 0;
 };
 
@@ -34,6 +35,9 @@ struct Workload {
   Format target;
   PixelType arithmetic = PixelType::f32;
 };
+
+/// How many values of this type an invocation can hold beside its addresses without spilling.
+double room_for_values(const Capabilities& caps, PixelType type);
 
 /// The cost model. It only has to rank variants, and to tell milliseconds from minutes.
 double run_seconds(const Work& work, const Workload& workload, const Capabilities& caps);

@@ -14,6 +14,8 @@ constexpr std::array<char, 4> components = {'x', 'y', 'z', 'w'};
 
 int bytes_of(PixelType type) { return static_cast<int>(size_of(type)); }
 
+std::string block_type(int words) { return words == 1 ? "uint" : fmt::format("uvec{}", words); }
+
 /// A quad moves in the widest vectors of words that divide it.
 struct QuadLayout {
   explicit QuadLayout(Format format)
@@ -23,7 +25,6 @@ struct QuadLayout {
                                    : 1) {}
 
   int blocks() const { return words / per_block; }
-  std::string block_type() const { return per_block == 1 ? "uint" : fmt::format("uvec{}", per_block); }
   std::string word(int index) const {
     if (per_block == 1) return fmt::format("block{}", index);
     return fmt::format("block{}.{}", index / per_block, components[index % per_block]);
@@ -59,7 +60,7 @@ void ImageAccess::include_once(const std::string& file) {
 }
 
 void ImageAccess::readable(const ImageBinding& image) {
-  image.storage == Storage::buffer ? readable_buffer(image) : readable_texture(image);
+  image.storage == Storage::buffer ? readable_buffer(image, 1, "readonly") : readable_texture(image);
 }
 
 void ImageAccess::include_rounding(PixelType type) {
@@ -93,27 +94,46 @@ std::string ImageAccess::encoded(PixelType type, int word, const std::function<s
   return fmt::format("{}", fmt::join(parts, " | "));
 }
 
-void ImageAccess::readable_buffer(const ImageBinding& image) {
+void ImageAccess::readable_buffer(const ImageBinding& image, int per_block, std::string_view qualifiers) {
+  const Format format = image.format;
+  const int pixel_bytes = static_cast<int>(format.pixel_bytes());
+  const int block_bytes = 4 * per_block;
+  include_once(fmt::format("access/decode_{}.glsl", to_string(format.type)));
+
+  // The word that holds this byte of the pixel. A pixel of whole words or blocks needs no sum per channel.
+  const auto word = [&](int byte) {
+    if (per_block > 1 && pixel_bytes % block_bytes == 0) {
+      return fmt::format("{}_blocks[at / {}u + {}u][{}]", image.name, block_bytes, byte / block_bytes,
+                         byte / 4 % per_block);
+    }
+    const std::string index = pixel_bytes % 4 == 0 ? fmt::format("(at / 4u + {}u)", byte / 4)
+                                                   : fmt::format("(at + {}u) / 4u", format.channels == 3 ? byte : 0);
+    if (per_block == 1) return fmt::format("{}_blocks[{}]", image.name, index);
+    return fmt::format("{0}_blocks[{1} / {2}u][{1} % {2}u]", image.name, index, per_block);
+  };
+  const std::string pixel = pixel_of(format.channels, [&](int channel) {
+    const int byte = channel * bytes_of(format.type);
+    return decode(format.type, word(byte), word(byte + 4),
+                  pixel_bytes % 4 == 0 ? fmt::format("{}u", byte % 4 * 8) : fmt::format("(at + {}u) % 4u * 8u", byte));
+  });
+  code_.append(embedded("access/read_buffer.glsl", {{"name", image.name},
+                                                    {"binding", std::to_string(image.binding)},
+                                                    {"qualifiers", qualifiers},
+                                                    {"block", block_type(per_block)},
+                                                    {"pixel_bytes", std::to_string(pixel_bytes)},
+                                                    {"pixel", pixel}}));
+}
+
+void ImageAccess::readable_in_quads(const ImageBinding& image) {
+  if (image.storage == Storage::texture) return readable_texture(image);
   const Format format = image.format;
   const int bytes = bytes_of(format.type);
   const QuadLayout layout(format);
-  include_once(fmt::format("access/decode_{}.glsl", to_string(format.type)));
-
-  const std::string pixel = pixel_of(format.channels, [&](int channel) {
-    const int byte = channel * bytes;
-    // A pixel of whole words, or one that lies within a word, needs no sum per channel.
-    if (format.pixel_bytes() % 4 == 0) {
-      const auto word = [&](int index) { return fmt::format("{}_words[at / 4u + {}u]", image.name, index); };
-      return decode(format.type, word(byte / 4), word(byte / 4 + 1), fmt::format("{}u", byte % 4 * 8));
-    }
-    const int word_from = format.channels == 3 ? byte : 0;
-    return decode(format.type, fmt::format("{}_words[(at + {}u) / 4u]", image.name, word_from), "",
-                  fmt::format("(at + {}u) % 4u * 8u", byte));
-  });
+  readable_buffer(image, layout.per_block, "readonly restrict");
   Code quad;
   quad.line("{}", layout.first_block(image.name));
   for (int block = 0; block < layout.blocks(); ++block) {
-    quad.line("{0} block{1} = {2}_blocks[first + {1}u];", layout.block_type(), block, image.name);
+    quad.line("{0} block{1} = {2}_blocks[first + {1}u];", block_type(layout.per_block), block, image.name);
   }
   for (int x = 0; x < 4; ++x) {
     quad.line("{} = {};", quad_pixels[x], pixel_of(format.channels, [&](int channel) {
@@ -122,12 +142,7 @@ void ImageAccess::readable_buffer(const ImageBinding& image) {
                               fmt::format("{}u", byte % 4 * 8));
               }));
   }
-  code_.append(embedded("access/read_buffer.glsl", {{"name", image.name},
-                                                    {"binding", std::to_string(image.binding)},
-                                                    {"block", layout.block_type()},
-                                                    {"pixel_bytes", std::to_string(format.pixel_bytes())},
-                                                    {"pixel", pixel},
-                                                    {"quad", quad.text()}}));
+  code_.append(embedded("access/read_quad.glsl", {{"name", image.name}, {"quad", quad.text()}}));
 }
 
 void ImageAccess::readable_texture(const ImageBinding& image) {
@@ -164,12 +179,12 @@ void ImageAccess::writable_buffer(const ImageBinding& image) {
     words.reserve(layout.per_block);
     for (int i = 0; i < layout.per_block; ++i)
       words.push_back(encoded(image.format.type, block * layout.per_block + i, value));
-    quad.line("{}_blocks[first + {}u] = {}({});", image.name, block, layout.block_type(),
+    quad.line("{}_blocks[first + {}u] = {}({});", image.name, block, block_type(layout.per_block),
               fmt::join(words, ", "));
   }
   code_.append(embedded("access/write_buffer.glsl", {{"name", image.name},
                                                      {"binding", std::to_string(image.binding)},
-                                                     {"block", layout.block_type()},
+                                                     {"block", block_type(layout.per_block)},
                                                      {"quad", quad.text()}}));
 }
 

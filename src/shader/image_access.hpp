@@ -22,12 +22,16 @@ struct ImageBinding {
 
 /// Writes the GLSL that knows storages, pixel types and borders, so that no variant has to. A quad is four
 /// pixels side by side, from a column that is a multiple of four; in a buffer, it is always whole words.
+/// Each buffer is one storage block, of which GL guarantees a shader eight.
 class ImageAccess {
  public:
   ImageAccess(Code& code, PixelType arithmetic) : code_(code), arithmetic_(arithmetic) {}
 
-  /// Real4 NAME_read(int x, int y), and for buffers NAME_read_quad(int x, int y, out Real4 a, b, c, d).
+  /// Real4 NAME_read(int x, int y). Other readable images may be the same one.
   void readable(const ImageBinding& image);
+  /// That, and for buffers NAME_read_quad(int x, int y, out Real4 a, b, c, d). The buffer is `restrict`, so no
+  /// other image of the shader may be the same one.
+  void readable_in_quads(const ImageBinding& image);
   /// For a readable image: NAME_column(x) and NAME_row(y), which give the place that the border repeats
   /// there, or -1 for the uniform NAME_outside; and NAME_at(column, row), which reads such a place.
   /// Pixels that are read in this way, but not NAME_outside, go through the function `adjust`, if one is
@@ -45,7 +49,7 @@ class ImageAccess {
  private:
   void include_rounding(PixelType type);
   void include_once(const std::string& file);
-  void readable_buffer(const ImageBinding& image);
+  void readable_buffer(const ImageBinding& image, int per_block, std::string_view qualifiers);
   void readable_texture(const ImageBinding& image);
   void writable_buffer(const ImageBinding& image);
   void writable_texture(const ImageBinding& image);

@@ -75,12 +75,12 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
   shader::ImageAccess access(code, spec_.arithmetic);
   const auto read_with_border = [&](std::string_view name, Binding binding, Slot slot) {
     const shader::ImageBinding image{name, binding, storage_, slot_format(spec_, slot)};
-    access.readable(image);
+    binding == Binding::source ? access.readable_in_quads(image) : access.readable(image);
     access.bordered(image, spec_.border.mode, slot == Slot::input ? on_load : "");
   };
   read_with_border("source", Binding::source, source_);
-  if (passes_alpha()) read_with_border("original", Binding::original, Slot::input);
-  if (carry_) access.readable({"carry", Binding::carry, storage_, slot_format(spec_, *carry_)});
+  if (binds_original()) read_with_border("original", Binding::original, Slot::input);
+  if (carry_) access.readable_in_quads({"carry", Binding::carry, storage_, slot_format(spec_, *carry_)});
   access.writable({"target", Binding::target, storage_, slot_format(spec_, target_)});
 
   code.append(shader::embedded("conv/load.glsl",
@@ -88,7 +88,7 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
   if (compute) code.append(shader::embedded("conv/load_quad.glsl"));
   if (flags_ != Flags::none) code.append(Repair::flags_glsl(Binding::flags));
   code.append(
-      shader::embedded("conv/finish.glsl", {{"spread", spread_glsl(spec_.lanes())}, {"adjust", on_store}}));
+      shader::embedded("conv/finish.glsl", {{"spread", spread_glsl(spec_.lanes())}, {"adjust", on_store}, {"original", binds_original() ? "original" : "source"}}));
   code.append(shader::embedded(compute ? "conv/store_quad.glsl" : "conv/store_fragment.glsl"));
   return code;
 }
@@ -108,12 +108,12 @@ Surface LoadStore::bind(gl::Context& context, gl::Launch& launch, const Operands
   launch.image("source", Binding::source, surface(context, source_, operands));
   launch.set("origin", origin_);
   launch.set("source_outside", outside_, spec_.arithmetic);
-  if (passes_alpha()) {
+  if (binds_original()) {
     const double value = spec_.border.value;
     launch.image("original", Binding::original, operands.input);
     launch.set("original_outside", std::array{value, value, value, value}, spec_.arithmetic);
-    launch.set("alpha_shift", spec_.anchor - spec_.origin);
   }
+  if (passes_alpha()) launch.set("alpha_shift", spec_.anchor - spec_.origin);
   if (is_affine()) {
     launch.set("scale", {&spec_.scale, 1}, spec_.arithmetic);
     launch.set("offset", {&spec_.offset, 1}, spec_.arithmetic);

@@ -36,6 +36,8 @@ class LoadStore {
   bool is_last() const { return target_ == Slot::output; }
   bool is_affine() const { return is_last() && (spec_.scale != 1 || spec_.offset != 0); }
   bool passes_alpha() const { return is_last() && spec_.passes_alpha(); }
+  /// Alpha comes from the input, which is bound a second time only where it is not the source.
+  bool binds_original() const { return passes_alpha() && source_ != Slot::input; }
   Surface surface(gl::Context& context, Slot slot, const Operands& operands) const;
 
   const Spec& spec_;

@@ -25,6 +25,14 @@ Size chunk_for(const Spec& spec, const gl::Capabilities& caps) {
   return chunk;
 }
 
+/// Each invocation holds three sets of sums and a window, which is a quad longer.
+int values_held(const Spec& spec, int run) { return spec.lanes() * (4 * run + 4); }
+
+/// How many sums an invocation makes.
+int run_for(const Spec& spec, const gl::Capabilities& caps) {
+  return values_held(spec, 8) <= gl::room_for_values(caps, spec.arithmetic) ? 8 : 4;
+}
+
 class PlainSum final : public Method {
  public:
   /// More chunks would add up to too much rounding error, and to too many turns for llvmpipe's loops.
@@ -44,18 +52,20 @@ class PlainSum final : public Method {
     const double chunks =
         ceil_div(stencil.size.width, chunk.width) * ceil_div(stencil.size.height, chunk.height);
     const double staged = chunks * shared.across * shared.rows / static_cast<double>(cell.area());
+    const int run = run_for(*stencil.spec, caps);
     return {.tile = cell,
-            .invocations = static_cast<int>(cell.area() / 8),
+            .invocations = static_cast<int>(cell.area() / run),
             .multiply_adds = 1.3 * taps * stencil.lanes(),
             .loads = 4 * staged,
-            .shared_moves = (staged + taps / 25) * stencil.lanes(),
-            .weight_loads = taps / 8};
+            .shared_moves = (staged + taps / 25 * 8 / run) * stencil.lanes(),
+            .weight_loads = taps / run};
   }
 
   PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
     const Size chunk = chunk_for(*stencil.spec, caps);
-    shader::Code code = stencil_defines(stencil, {8, 1});
-    code.define("RUNS_ACROSS", cell.width / 8);
+    const int run = run_for(*stencil.spec, caps);
+    shader::Code code = stencil_defines(stencil, {run, 1});
+    code.define("RUNS_ACROSS", cell.width / run);
     code.define("CHUNK_WIDTH", chunk.width);
     code.define("CHUNK_HEIGHT", chunk.height);
     quads_for(chunk).declare(code);

@@ -15,6 +15,11 @@ shader::Code tile_code(const Stencil& stencil, Size tile, Size block, SharedQuad
   return code;
 }
 
+Slide from_shared(Slide slide) {
+  slide.from = Slide::From::shared;
+  return slide;
+}
+
 class SharedTile final : public Method {
  public:
   SharedTile(Size tile, int run) : tile_(tile), block_{run, 1} {}
@@ -28,13 +33,13 @@ class SharedTile final : public Method {
     gl::Work work{.tile = tile_, .invocations = static_cast<int>(tile_.area() / block_.area())};
     work.loads = static_cast<double>(shared.across) * shared.rows / static_cast<double>(tile_.area());
     work.shared_moves = work.loads * stencil.lanes();
-    slide(stencil).count(work, stencil.size.height);
+    slide(stencil, caps).count(work, stencil.size.height);
     return work;
   }
 
-  PassCode write(const Stencil& stencil, const gl::Capabilities&) const override {
+  PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
     shader::Code block;
-    write_row_slides(block, slide(stencil), stencil.size.height);
+    write_row_slides(block, slide(stencil, caps), stencil.size.height);
     shader::Code code = tile_code(stencil, tile_, block_, quads(stencil));
     code.append(shader::embedded("conv/tile.comp", {{"block", block.text()}}));
     return {code.text(), WeightsIn::uniform_block, padded_rows(stencil)};
@@ -44,12 +49,8 @@ class SharedTile final : public Method {
   SharedQuads quads(const Stencil& stencil) const {
     return {stencil.quads_for(tile_.width), tile_.height + stencil.size.height - 1};
   }
-  Slide slide(const Stencil& stencil) const {
-    return {.from = Slide::From::shared,
-            .block = block_,
-            .taps = stencil.size.width,
-            .shift = stencil.shift(),
-            .lanes = stencil.lanes()};
+  Slide slide(const Stencil& stencil, const gl::Capabilities& caps) const {
+    return from_shared(slide_across(stencil, block_, caps));
   }
 
   Size tile_;
@@ -71,12 +72,12 @@ class SharedSeparable final : public Method {
     const double runs = terms * shared.rows / tile_.height;
     gl::Work work{.tile = tile_, .invocations = static_cast<int>(tile_.area() / block_.area())};
     work.shared_moves = runs * stencil.lanes() / 4;
-    along(stencil).count(work, runs);
-    down(stencil).count(work, terms);
+    along(stencil, caps).count(work, runs);
+    down(stencil, caps).count(work, terms);
     return work;
   }
 
-  PassCode write(const Stencil& stencil, const gl::Capabilities&) const override {
+  PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
     const int row_quads = ceil_div(stencil.size.width, 4);
     const int term_quads = row_quads + ceil_div(stencil.size.height, 4);
     std::vector<double> weights;
@@ -86,7 +87,7 @@ class SharedSeparable final : public Method {
         weights.resize(round_up<std::size_t>(weights.size(), 4));
       }
     }
-    const Slide rows = along(stencil);
+    const Slide rows = along(stencil, caps);
     shader::Code run;
     declare_sums(run, "sum", rows.block);
     rows.write(run, "sum", "top", fmt::format("term * {}", term_quads));
@@ -94,7 +95,7 @@ class SharedSeparable final : public Method {
     shader::Code start;
     declare_sums(start, "sum", block_);
     shader::Code columns;
-    down(stencil).write(columns, "sum", "top", fmt::format("term * {} + {}", term_quads, row_quads));
+    down(stencil, caps).write(columns, "sum", "top", fmt::format("term * {} + {}", term_quads, row_quads));
     shader::Code end;
     store_sums(end, "store_quad", block_);
 
@@ -112,18 +113,14 @@ class SharedSeparable final : public Method {
   SharedQuads quads(const Stencil& stencil) const {
     return {tile_.width / 4, tile_.height + stencil.size.height - 1};
   }
-  static Slide along(const Stencil& stencil) {
-    return {.block = {stencil.lanes() == 1 ? 8 : 4, 1},
-            .taps = stencil.size.width,
-            .shift = stencil.shift(),
-            .lanes = stencil.lanes()};
+  Slide along(const Stencil& stencil, const gl::Capabilities& caps) const {
+    Slide slide = slide_across(stencil, {stencil.lanes() == 1 ? 8 : 4, 1}, caps);
+    // The sums of earlier terms.
+    slide.waiting = stencil.spec->terms.size() > 1 ? stencil.lanes() * block_.width * block_.height : 0;
+    return slide;
   }
-  Slide down(const Stencil& stencil) const {
-    return {.axis = Slide::Axis::down,
-            .from = Slide::From::shared,
-            .block = block_,
-            .taps = stencil.size.height,
-            .lanes = stencil.lanes()};
+  Slide down(const Stencil& stencil, const gl::Capabilities& caps) const {
+    return from_shared(slide_down(stencil, block_, caps));
   }
 
   Size tile_;

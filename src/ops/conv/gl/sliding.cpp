@@ -16,21 +16,17 @@ class SlidingRows final : public Method {
 
   gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
     gl::Work work = block_work(block_, caps);
-    slide(stencil).count(work, stencil.size.height);
+    slide_across(stencil, block_, caps).count(work, stencil.size.height);
     return work;
   }
 
   PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
     shader::Code body;
-    write_row_slides(body, slide(stencil), stencil.size.height);
+    write_row_slides(body, slide_across(stencil, block_, caps), stencil.size.height);
     return {block_shader(stencil, block_, caps, body), WeightsIn::uniform_block, padded_rows(stencil)};
   }
 
  private:
-  Slide slide(const Stencil& stencil) const {
-    return {.block = block_, .taps = stencil.size.width, .shift = stencil.shift(), .lanes = stencil.lanes()};
-  }
-
   Size block_;
 };
 
@@ -42,14 +38,14 @@ class SlidingColumn final : public Method {
 
   gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
     gl::Work work = block_work(block_, caps);
-    slide(stencil).count(work, 1);
+    slide_down(stencil, block_, caps).count(work, 1);
     return work;
   }
 
   PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
     shader::Code body;
     declare_sums(body, "sum", block_);
-    slide(stencil).write(body, "sum", "top", "0");
+    slide_down(stencil, block_, caps).write(body, "sum", "top", "0");
     store_sums(body, "store_quad", block_);
     std::vector<double> weights(stencil.size.height);
     for (int y = 0; y < stencil.size.height; ++y) weights[y] = stencil.weight(0, y);
@@ -57,11 +53,6 @@ class SlidingColumn final : public Method {
   }
 
  private:
-  Slide slide(const Stencil& stencil) const {
-    return {
-        .axis = Slide::Axis::down, .block = block_, .taps = stencil.size.height, .lanes = stencil.lanes()};
-  }
-
   Size block_;
 };
 

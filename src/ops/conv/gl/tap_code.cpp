@@ -172,6 +172,19 @@ int Slide::window(int tap_count) const {
                               : block.height + tap_count - 1;
 }
 
+int Slide::values(int tap_count) const {
+  const int lines = axis == Axis::across ? block.height : block.width;
+  return lanes * (block.width * block.height + window(tap_count) * lines);
+}
+
+int Slide::chunk() const {
+  int chunk = axis == Axis::across && lanes == 1 ? 16 : 8;
+  while (chunk > 4 && !fits(chunk)) chunk /= 2;
+  return chunk;
+}
+
+int Slide::turns() const { return taps > (fits(taps) ? 2 : 1) * chunk() ? taps / chunk() : 0; }
+
 void Slide::write(shader::Code& code, std::string_view sums, std::string_view top,
                   std::string_view first_weight) const {
   SlideWriter(code, *this, sums, top, first_weight).write();
@@ -186,9 +199,30 @@ void Slide::count(gl::Work& work, double times) const {
   work.multiply_adds += times * lanes * (taps + turns() + 1);
   work.weight_loads += times * taps / outputs;
   work.carried += times * lanes * (1 + turns() * (1 + window(0) * lines / outputs));
-  work.registers = std::max(work.registers, lanes * (outputs + window(std::min(taps, 8)) * lines));
+  const double in_use = values(std::min({taps, chunk(), 8}));
+  const double held = std::max<double>(work.registers + work.waiting, values(turns() > 0 ? chunk() : taps) + waiting);
+  work.registers = std::max(work.registers, in_use);
+  work.waiting = held - work.registers;
   work.code_length +=
       (lanes * outputs * unrolled_taps + 10 * window(unrolled_taps) * lines) * (from == From::source ? 2 : 1);
+}
+
+Slide slide_across(const Stencil& stencil, Size block, const gl::Capabilities& caps) {
+  return {.block = block,
+          .taps = stencil.size.width,
+          .shift = stencil.shift(),
+          .lanes = stencil.lanes(),
+          .room = gl::room_for_values(caps, stencil.spec->arithmetic),
+          // The total waits for each row's sum.
+          .waiting = stencil.size.height > 1 ? stencil.lanes() * block.width * block.height : 0};
+}
+
+Slide slide_down(const Stencil& stencil, Size block, const gl::Capabilities& caps) {
+  return {.axis = Slide::Axis::down,
+          .block = block,
+          .taps = stencil.size.height,
+          .lanes = stencil.lanes(),
+          .room = gl::room_for_values(caps, stencil.spec->arithmetic)};
 }
 
 void write_row_slides(shader::Code& code, const Slide& slide, int rows) {

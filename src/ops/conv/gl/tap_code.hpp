@@ -37,6 +37,9 @@ struct Slide {
   int taps = 1;
   int shift = 0;
   int lanes = 1;
+  /// The values that it may hold at once, and that wait elsewhere in the shader meanwhile.
+  double room = 0;
+  int waiting = 0;
 
   /// Adds the filtered pixels into the block `sums`. The window starts at the GLSL variable `left` and the
   /// row `top`, and the weights at the element `first_weight` of the uniform block.
@@ -45,12 +48,19 @@ struct Slide {
   /// Adds into `work` what `times` such slides per output pixel of a block cost.
   void count(gl::Work& work, double times) const;
 
-  /// Taps per turn of the loop.
-  int chunk() const { return axis == Axis::across && lanes == 1 ? 16 : 8; }
-  int turns() const { return taps > 2 * chunk() ? taps / chunk() : 0; }
+  /// Taps per turn of the loop: fewer where their window would not fit the room.
+  int chunk() const;
+  int turns() const;
   /// How many places along the axis feed the block through this many taps.
   int window(int tap_count) const;
+  /// The block's sums and that window.
+  int values(int tap_count) const;
+  bool fits(int tap_count) const { return values(tap_count) + waiting <= room; }
 };
+
+/// A slide along each of the stencil's rows, or down its column.
+Slide slide_across(const Stencil& stencil, Size block, const gl::Capabilities& caps);
+Slide slide_down(const Stencil& stencil, Size block, const gl::Capabilities& caps);
 
 /// Slides along each row of a stencil, whose weights are padded_rows(), and stores the block.
 void write_row_slides(shader::Code& code, const Slide& slide, int rows);

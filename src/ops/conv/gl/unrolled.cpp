@@ -158,6 +158,8 @@ class Unrolled final : public RowByRow {
     work.loads = rows * quads / outputs;
     work.registers =
         stencil.lanes() * (block_.width * std::min(block_.height, stencil.size.height + 1) + 4.0 * quads);
+    // Finished rows wait to be stored.
+    work.waiting = stencil.lanes() * block_.width * std::max(block_.height - stencil.size.height - 1, 0);
     work.code_length = 2 * outputs * (work.multiply_adds + 40 * work.loads);
     return checked(work);
   }

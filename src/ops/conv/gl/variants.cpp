@@ -43,7 +43,7 @@ void add_dense_rows(std::vector<Row>& rows) {
   for (const Size block : {Size{4, 1}, {8, 1}, {16, 1}}) {
     rows.push_back({named("rows", block), Needs::nothing, sliding_rows(block)});
   }
-  for (const Size block : {Size{4, 4}, {4, 16}}) {
+  for (const Size block : {Size{4, 1}, {4, 4}, {4, 16}}) {
     rows.push_back({named("column", block), Needs::one_column, sliding_column(block)});
   }
   for (const auto& [tile, run] : {std::pair{Size{64, 32}, 16}, {{32, 32}, 8}, {{16, 16}, 4}}) {
@@ -63,7 +63,7 @@ void add_term_rows(std::vector<Row>& rows, const std::string& family, Needs need
     rows.push_back({named(family + "-tile", tile), needs, shared_separable(tile, height)});
   }
   for (const auto& [along, down] :
-       {std::pair{Size{4, 2}, Size{4, 4}}, {{8, 1}, {4, 8}}, {{16, 1}, {4, 16}}, {{32, 1}, {4, 32}}}) {
+       {std::pair{Size{4, 1}, Size{4, 1}}, {{4, 2}, {4, 4}}, {{8, 1}, {4, 8}}, {{16, 1}, {4, 16}}, {{32, 1}, {4, 32}}}) {
     rows.push_back({named(family + "-passes", along) + "+" + to_string(down), needs, sliding_rows(along),
                     sliding_column(down)});
   }

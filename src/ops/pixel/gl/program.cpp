@@ -70,7 +70,8 @@ class Writer {
                                            {"words", std::to_string(words)},
                                            {"block", block},
                                            {"per_block", std::to_string(per_block)},
-                                           {"blocks", blocks.text()}}));
+                                           {"word_i", per_block == 1 ? "" : fmt::format("[i % {}]", per_block)},
+ {"blocks", blocks.text()}}));
     }
   }
 

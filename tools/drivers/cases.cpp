@@ -1,0 +1,153 @@
+#include "cases.hpp"
+
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "core/random.hpp"
+#include "glconv/kernels.hpp"
+#include "ops/blur/problem.hpp"
+#include "ops/conv/problem.hpp"
+#include "ops/gemm/problem.hpp"
+#include "ops/pixel/problem.hpp"
+#include "ops/stereo/problem.hpp"
+
+namespace glconv::drivers {
+namespace {
+
+constexpr Size small{512, 512};
+/// Its widest format here still fits a buffer of 128 MiB.
+constexpr Size large{3200, 2400};
+
+constexpr Format grey8{PixelType::u8};
+constexpr Format rgb8{PixelType::u8, 3};
+constexpr Format rgba8{PixelType::u8, 4, true};
+constexpr Format grey16{PixelType::u16};
+constexpr Format rgb16{PixelType::u16, 3};
+constexpr Format rgba_half{PixelType::f16, 4, true};
+constexpr Format grey32{PixelType::f32};
+constexpr Format complex32{PixelType::f32, 2};
+constexpr Format rgb32{PixelType::f32, 3};
+constexpr Format rgba32{PixelType::f32, 4, true};
+constexpr Format grey64{PixelType::f64};
+constexpr Format complex64{PixelType::f64, 2};
+
+std::string label(Format format) { return fmt::format("{}x{}{}", to_string(format.type), format.channels, format.alpha ? " with alpha" : ""); }
+
+Case convolution(const std::string& kernel, Format format, Size size = large,
+                 BorderMode border = ConvOptions().border.mode) {
+  return {fmt::format("conv {} {} {} {}", kernel, label(format), to_string(size), to_string(Border{border})),
+          [=] {
+            return std::make_unique<conv::Problem>(parse_kernel(kernel), ConvOptions{.border = {border}},
+                                                   format, format.type, size);
+          }};
+}
+
+Case pixels(std::string_view name, const pixel::Spec& spec) {
+  return {fmt::format("pixel {} {}", name, label(spec.outputs[0])),
+          [=] { return std::make_unique<pixel::Problem>(spec, large); }};
+}
+
+Case product(const matmul::Spec& spec, GemmShape shape) {
+  return {fmt::format("gemm {} {}x{}x{}", matmul::describe_factors(spec), shape.m, shape.n, shape.k),
+          [=] { return std::make_unique<matmul::Problem>(spec, shape); }};
+}
+
+Case matching(const StereoOptions& options, int channels) {
+  return {fmt::format("stereo {} radius {}, {} disparities, u8x{}", to_string(options.method),
+                      options.window_radius(), options.disparities(), channels),
+          [=] { return std::make_unique<stereo::Problem>(options, Size{800, 600}, channels); }};
+}
+
+Case variable_blur(Format format, std::optional<Format> map = {}) {
+  return {fmt::format("blur by {} {}", map ? "map" : "gaze", label(format)),
+          [=] { return blur::make_problem({format, format.type, map}, large); }};
+}
+
+}  // namespace
+
+std::vector<Case> cases() {
+  using pixel::Operation;
+  return {
+      convolution("random:size=3", grey32),
+      convolution("random:size=5", grey32, large, BorderMode::constant),
+      convolution("random:size=7", grey32, large, BorderMode::reflect101),
+      convolution("random:size=9", grey32),
+      convolution("random:size=11", grey32),
+      convolution("random:size=15", grey32),
+      convolution("random:size=19", grey32),
+      convolution("random:size=31", grey32),
+      convolution("random:size=63", grey32),
+      convolution("lowpass:cutoff=0.1,transition=0.012", grey32),
+      convolution("random:size=9", grey32, small),
+      convolution("random:size=19", grey32, small),
+      convolution("disk:radius=4", grey16),
+      convolution("disk:radius=20", grey16),
+      convolution("random:size=3", rgba8),
+      convolution("random:size=5", rgb8, large, BorderMode::symmetric),
+      convolution("random:size=9", rgba8),
+      convolution("random:size=19", rgba8),
+      convolution("disk:radius=20", rgb8),
+      convolution("random:size=5", rgba32),
+      convolution("disk:radius=7", rgb32),
+      convolution("disk:radius=20", rgba_half),
+      convolution("random:size=3", grey64),
+      convolution("random:size=9", grey64),
+      convolution("random:size=31", grey64),
+      convolution("random:size=5", {PixelType::f64, 4}, small),
+      convolution("gaussian:sigma=1,size=5", grey32),
+      convolution("gaussian:sigma=2,size=15", grey32),
+      convolution("gaussian:sigma=5,size=33", grey32, small),
+      convolution("gaussian:sigma=20,size=127", grey32),
+      convolution("gaussian:sigma=1,size=5", rgba8),
+      convolution("gaussian:sigma=2,size=15", rgb8),
+      convolution("gaussian:sigma=5,size=33", rgba8, large, BorderMode::wrap),
+      convolution("gaussian:sigma=2,size=9", rgb16),
+      convolution("gaussian:sigma=2,size=15", rgba32, large, BorderMode::constant),
+      convolution("gaussian:sigma=2,size=15", grey64),
+      convolution("dog:sigma=1.2", grey32),
+      convolution("log:sigma=3", rgb8),
+      pixels("merge", {Operation::merge, {grey8, grey8, grey8}, {rgb8}}),
+      pixels("split", {Operation::split, {rgba8}, {grey8, grey8, grey8, grey8}}),
+      pixels("split of a region", {Operation::split, {rgb8}, {grey8, grey8, grey8}, {}, {}, true}),
+      pixels("scale", {Operation::convert, {rgb8}, {rgb32}, {.scale = 0.5}}),
+      pixels("encode", {Operation::convert, {rgba32}, {rgba8}, {.curve = Curve::encode_srgb}}),
+      pixels("widen", {Operation::convert, {grey32}, {grey64}}),
+      pixels("fill", {Operation::fill, {}, {rgb16}, {}, {1}}),
+      pixels("masked copy", {Operation::masked_copy, {rgb8, grey8, rgb8}, {rgb8}}),
+      product({grey32}, {4096, 4096, 4096}),
+      product({grey32, true, true}, {1024, 1024, 1024}),
+      product({grey32}, {64, 64, 16384}),
+      product({complex32}, {2048, 2048, 2048}),
+      product({grey64}, {2048, 2048, 2048}),
+      product({complex64}, {1024, 1024, 1024}),
+      matching({}, 1),
+      matching({}, 3),
+      matching({.radius = 16}, 4),
+      matching({.method = StereoMethod::sgm}, 3),
+      matching({.max_disparity = 255, .method = StereoMethod::sgm}, 1),
+      variable_blur(rgba8),
+      variable_blur(grey32, grey32),
+      variable_blur(grey64),
+  };
+}
+
+std::vector<Case> seeded_cases(int count) {
+  Random random(1);
+  std::vector<Case> drawn;
+  while (std::ssize(drawn) < count) {
+    const int side = 1 + 2 * static_cast<int>(std::pow(30, random.uniform()));
+    const std::array kernels = {fmt::format("random:size={}", side), fmt::format("disk:radius={}", side / 2),
+                                fmt::format("gaussian:sigma={},size={}", 1 + side / 8, side),
+                                fmt::format("dog:sigma={},size={}", 1 + side / 12, side)};
+    Format format{static_cast<PixelType>(random.integer(0, 6)), random.integer(1, 4)};
+    format.alpha = format.channels % 2 == 0 && random.integer(0, 1) == 0;
+    const std::string& kernel = kernels[random.integer(0, 3)];
+    const Size size = random.integer(0, 2) == 0 ? small : Size{2000, 2000};
+    drawn.push_back(convolution(kernel, format, size, static_cast<BorderMode>(random.integer(0, 4))));
+  }
+  return drawn;
+}
+
+}  // namespace glconv::drivers
