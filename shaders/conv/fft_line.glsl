@@ -6,19 +6,20 @@ int own_line() { return int(gl_LocalInvocationID.x % uint(LINES)); }
 int own_slot() { return int(gl_LocalInvocationID.x / uint(LINES)); }
 
 // One product is cheaper than one load.
-#define LOADED(j) twiddles[own_slot() + (j) * SLOTS]
+#define LOADED(j) twiddles[own_slot() + zero + (j) * SLOTS]
 #define TWIDDLE(j) (j < 8 || j % 8 == 0 ? LOADED(j) : times(LOADED(j % 8), LOADED(j / 8 * 8)))
 
-void transform_line() {
+// `zero` is a multiple of unknown_zero.
+void transform_line(int zero) {
   transform_points();
 #define TURN(j) if (j > 0) v[j] = times(v[j], TWIDDLE(j));
   EACH_POINT(TURN)
 
   const int pitch = (SLOTS + 1) * LINES;
   const int groups = POINTS / SLOTS;
-  int to = int(gl_LocalInvocationID.x);
-  int from = own_slot() * pitch + own_line();
-  for (int part = 0; part < 2; ++part) {
+  int to = int(gl_LocalInvocationID.x) + zero;
+  int from = own_slot() * pitch + own_line() + zero;
+  for (int part = 0; part < 2; ++part, to += unknown_zero, from += unknown_zero) {
 #define SEND(j) GIVE(j, to + j * pitch)
     EACH_POINT(SEND)
     synchronize();

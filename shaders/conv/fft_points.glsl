@@ -1,6 +1,14 @@
 // Each invocation holds POINTS complex numbers. Their indices are always literals, so they stay in registers.
 Wide2 v[POINTS];
 
+// Workaround "hidden indices": compilers keep each point's address and twiddle factor for their next use, and
+// Intel's then spills. Adding another multiple of this uniform, which is never set, makes an index look new.
+#if HIDES_INDICES
+uniform int unknown_zero;
+#else
+const int unknown_zero = 0;
+#endif
+
 shared Wide scratch[SHARED_VALUES];
 
 void synchronize() {

@@ -30,16 +30,18 @@ ivec2 staged_place(int turn) {
 }
 
 // With a fixed number of turns and no branch around a load, compilers start many loads at once.
+// Beside points of float64 there is no room for that.
 void stage_rows(ivec2 from) {
+  int turns = staging_turns + WIDE_IS_DOUBLE * unknown_zero;
   Px a, b, c, d;
   if (columns_inside(from.x, SIDE + 4)) {
-    for (int turn = 0; turn < staging_turns; ++turn) {
+    for (int turn = 0; turn < turns; ++turn) {
       ivec2 at = staged_place(turn);
       load_quad_inside(from.x + at.x, source_row(from.y + at.y), a, b, c, d);
       stage_quad(at, a, b, c, d);
     }
   } else {
-    for (int turn = 0; turn < staging_turns; ++turn) {
+    for (int turn = 0; turn < turns; ++turn) {
       ivec2 at = staged_place(turn);
       load_quad_anywhere(from.x + at.x, source_row(from.y + at.y), a, b, c, d);
       stage_quad(at, a, b, c, d);
@@ -58,7 +60,7 @@ void load_pair(int pair, int first_row, int place) {
   synchronize();
 #endif
   int shift = -origin.x & 3;
-  for (int part = 0; part < 2; ++part) {
+  for (int part = 0; part < 2; ++part, place += unknown_zero) {
     ivec2 from = corner_of(2 * pair + part) - origin + ivec2(-shift, first_row);
 #if PROVES
     staged_grades = uvec3(0);
@@ -124,7 +126,7 @@ void store_rows(int tile, int first_row, Wide4 verdict) {
 
 // The parts are swapped, so the second tile goes first.
 void store_pair(int pair, int first_row, int place, Wide4 verdict) {
-  for (int part = 1; part >= 0; --part) {
+  for (int part = 1; part >= 0; --part, place += unknown_zero) {
 #define DELIVER(j) GIVE(j, place + j * STRIDE) v[j].x = v[j].y;
     EACH_POINT(DELIVER)
     synchronize();

@@ -5,7 +5,7 @@ void main() {
   int first = place_in_planes(group.y, own_slot(), group.x * LINES + own_line());
 #define READ(j) v[j] = planes[first + j * SLOTS * SIDE];
   EACH_POINT(READ)
-  transform_line();
+  transform_line(0);
 #if PROVES
   Wide4 levels = point_levels(false);
   if (gl_LocalInvocationID.x == 0u) records[levels_of(group.y, lane, group.x) + 1] = levels;

@@ -6,7 +6,7 @@ void main() {
   Wide4 levels = point_levels(true);
   if (gl_LocalInvocationID.x == 0u) records[levels_of(group.y, lane, group.x)] = levels;
 #endif
-  transform_line();
+  transform_line(0);
   int first = place_in_planes(group.y, own_slot(), group.x * LINES + own_line());
 #define WRITE(j) planes[first + j * SLOTS * SIDE] = v[j];
   EACH_POINT(WRITE)

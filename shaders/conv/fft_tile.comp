@@ -4,7 +4,7 @@ layout(local_size_x = INVOCATIONS) in;
 
 void transpose_points(int line) {
   const int pitch = SIDE + 1;
-  for (int part = 0; part < 2; ++part) {
+  for (int part = 0; part < 2; ++part, line += unknown_zero) {
 #define SEND(j) GIVE(j, j * pitch + line)
     EACH_POINT(SEND)
     synchronize();
@@ -21,7 +21,7 @@ void main() {
 #if PROVES
   Wide4 before = point_levels(true);
 #endif
-  for (int way = 0; way < 2; ++way) {
+  for (int way = 0; way < 2; ++way, line += unknown_zero) {
     transform_points();
     transpose_points(line);
     transform_points();

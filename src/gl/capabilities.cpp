@@ -21,9 +21,23 @@ void assume_speed(double share_of_default, Capabilities& caps) {
 }
 
 void apply_cap(std::string_view setting, Capabilities& caps) {
-  enum class Cap { version, texture, buffer, shared, float64, work, memory, hardware, speed, reset, registers, code };
-  constexpr std::array<std::string_view, 12> names = {"version", "texture", "buffer",   "shared", "float64",
-                                                      "work",    "memory",  "hardware", "speed",  "reset", "registers", "code"};
+  enum class Cap {
+    version,
+    texture,
+    buffer,
+    shared,
+    float64,
+    work,
+    memory,
+    hardware,
+    speed,
+    reset,
+    registers,
+    code
+  };
+  constexpr std::array<std::string_view, 12> names = {"version", "texture", "buffer",    "shared",
+                                                      "float64", "work",    "memory",    "hardware",
+                                                      "speed",   "reset",   "registers", "code"};
   const std::size_t equals = setting.find('=');
   const Cap cap = parse_name<Cap>("cap in GLCONV_GL_LIMITS", names, setting.substr(0, equals));
   const auto value = parse_number<double>(setting.substr(equals + 1));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fail.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 
@@ -30,40 +31,68 @@ double software_nanoseconds_per_pixel(const Work& work, const Workload& on) {
          wide * (spilling * (work.multiply_adds * 0.016 + work.carried * 0.06) + work.shared_moves * 2.6);
 }
 
-/// A large discrete card: the slower of memory and arithmetic, less what a small launch leaves idle.
-double hardware_seconds(const Work& work, const Workload& on, double pixels) {
-  constexpr double launch = 3e-6;
+/// Fitted to hand-written shaders of the same forms on an H100. docs/drivers.md has their times.
+Demand demand_of(const Work& work, const Workload& on, double pixels) {
   const double bytes = pixels * static_cast<double>(on.source.pixel_bytes() + on.target.pixel_bytes());
   if (on.storage == Storage::texture)
-    return launch + bytes / 1e12 + pixels * (work.loads + work.weight_loads) / 3e11;
+    return {.bytes = 2.8 * bytes, .instructions = 100 * pixels * (work.loads + work.weight_loads)};
 
-  const double wide = on.arithmetic == PixelType::f64 ? 4 : 1;
-  const double per_load = 8 + 4 * static_cast<double>(on.source.pixel_bytes());
-  const double instructions = work.multiply_adds * wide + work.loads * per_load + work.shared_moves * 16 +
-                              work.weight_loads * 0.5 + work.carried * 0.1;
-  const double crowding = std::max(1.0, work.registers * std::sqrt(wide) / 96);
-  const double invocations = workgroups(work, on.size) * work.invocations;
-  const double idle = std::max(1.0, 40e3 / invocations);
-  return launch + (work.waits_for_loads ? 1.12 : 1) *
-                      std::hypot(bytes / 2.8e12, pixels * instructions * crowding * idle / 3e13);
+  const bool wide = on.arithmetic == PixelType::f64;
+  const double words = wide ? 2 : 1;
+  const double per_load = 8.5 + 3.5 * static_cast<double>(on.source.pixel_bytes());
+  const double moves =
+      work.loads * per_load + words * (work.shared_moves * 3.5 + work.weight_loads + work.carried * 0.1);
+  // With many registers each, too few invocations are left to cover one another's waits.
+  const double registers = words * (work.registers + work.waiting);
+  const double crowded = pixels * std::max(1.0, registers / 100);
+  // Loads overlap least with sums where a barrier parts the two, and less in a loop than in straight code.
+  const double stalling = work.shared_moves > 0 ? 1.57 : work.waits > 1 ? 1.19 : 1;
+  return {.bytes = bytes,
+          .instructions = crowded * (moves + (wide ? 0 : work.multiply_adds)),
+          .float64_instructions = crowded * (wide ? work.multiply_adds : 0),
+          .invocations = workgroups(work, on.size) * work.invocations,
+          .waits = 3 + work.waits,
+          .stalling = stalling * (1 + 3e-7 * work.code_length * registers)};
 }
 
 }  // namespace
 
-double room_for_values(const Capabilities& caps, PixelType type) {
-  constexpr int addresses_and_weights = 40;
-  if (caps.software()) return INFINITY;
-  return (caps.budget.registers - addresses_and_weights) / (type == PixelType::f64 ? 2.0 : 1.0);
+double relative_size(const Speed& speed) { return speed.multiply_adds / Speed().multiply_adds; }
+
+double gpu_seconds(const Demand& demand, const Speed& speed) {
+  constexpr double seconds_per_wait = 0.25e-6;
+  const double filling_invocations = 22e3 * relative_size(speed);
+  const double idle = std::max(1.0, filling_invocations / demand.invocations);
+  const double computing =
+      demand.instructions / speed.multiply_adds + demand.float64_instructions / speed.float64_multiply_adds;
+  return demand.dispatches / speed.dispatches + demand.waits * seconds_per_wait +
+         demand.stalling * std::hypot(demand.bytes / speed.bytes, computing * idle);
 }
 
 double run_seconds(const Work& work, const Workload& workload, const Capabilities& caps) {
   const double pixels = workgroups(work, workload.size) * static_cast<double>(work.tile.area());
-  if (!caps.software()) return hardware_seconds(work, workload, pixels);
+  if (!caps.software()) return gpu_seconds(demand_of(work, workload, pixels), caps.speed);
   return 30e-6 + pixels * software_nanoseconds_per_pixel(work, workload) * 1e-9 / thread_count();
 }
 
-double compile_seconds(const Work& work) {
-  return 0.02 + work.code_length * (8e-5 + work.code_length * 5e-9);
+double compile_seconds(const Work& work, const Capabilities& caps) {
+  if (caps.software()) return 0.02 + work.code_length * (8e-5 + work.code_length * 5e-9);
+  const double length = work.code_length / caps.budget.code_length;
+  return 0.03 + length * (0.7 + 0.3 * length);
+}
+
+double room_for_values(const Capabilities& caps, PixelType type) {
+  constexpr int addresses_and_weights = 48;
+  if (caps.software()) return INFINITY;
+  return (caps.budget.registers - addresses_and_weights) / (type == PixelType::f64 ? 2.0 : 1.0);
+}
+
+void check_budget(const Work& work, PixelType type, const Capabilities& caps) {
+  constexpr double longest_compile = 1.4;
+  if (work.registers + work.waiting > room_for_values(caps, type))
+    fail<Unsupported>("it would spill from the device's {} registers", caps.budget.registers);
+  if (!caps.software() && compile_seconds(work, caps) > longest_compile)
+    fail<Unsupported>("it would take seconds to compile");
 }
 
 double transfer_seconds(double bytes) { return 30e-6 + bytes / 2e10; }

@@ -7,7 +7,7 @@ namespace glconv::gl {
 namespace {
 
 constexpr ShaderBudget large_budget{256, 10000};
-constexpr ShaderBudget small_budget{128, 4000};
+constexpr ShaderBudget small_budget{128, 4500};
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&](std::string_view name) { return text.find(name) != text.npos; });
@@ -21,7 +21,8 @@ bool renders_in_software(std::string_view renderer) {
 
 // Zink and D3D12 give the GPU beneath them in their renderer's name.
 GpuTraits traits_of(std::string_view vendor, std::string_view renderer) {
-  const bool nvidia = mentions(vendor, {"NVIDIA"}) || mentions(renderer, {"NVIDIA"}) || renderer.starts_with("NV");
+  const bool nvidia =
+      mentions(vendor, {"NVIDIA"}) || mentions(renderer, {"NVIDIA"}) || renderer.starts_with("NV");
   // Radeons before GCN have the old kernel driver, and most of them no float64.
   const bool before_gcn = mentions(renderer, {"DRM 2."}) && !mentions(renderer, {"radeonsi"});
   const bool amd = mentions(renderer, {"AMD", "Radeon"}) && !before_gcn;

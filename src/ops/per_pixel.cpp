@@ -63,7 +63,7 @@ std::vector<tuner::Variant> variants(const Family& family, const gl::Capabilitie
     const auto [size, result] = family.images.front();
     const gl::Workload workload{storage, size, family.images[1].second, result, family.arithmetic};
     const gl::Work work = work_of(family.loads);
-    both.push_back({name, storage, gl::run_seconds(work, workload, caps), gl::compile_seconds(work),
+    both.push_back({name, storage, gl::run_seconds(work, workload, caps), gl::compile_seconds(work, caps),
                     [build = family.build, storage] { return build(storage); }});
   }
   return both;

@@ -106,15 +106,17 @@ void ImageAccess::readable_buffer(const ImageBinding& image, int per_block, std:
       return fmt::format("{}_blocks[at / {}u + {}u][{}]", image.name, block_bytes, byte / block_bytes,
                          byte / 4 % per_block);
     }
-    const std::string index = pixel_bytes % 4 == 0 ? fmt::format("(at / 4u + {}u)", byte / 4)
-                                                   : fmt::format("(at + {}u) / 4u", format.channels == 3 ? byte : 0);
+    const std::string index = pixel_bytes % 4 == 0
+                                  ? fmt::format("(at / 4u + {}u)", byte / 4)
+                                  : fmt::format("(at + {}u) / 4u", format.channels == 3 ? byte : 0);
     if (per_block == 1) return fmt::format("{}_blocks[{}]", image.name, index);
     return fmt::format("{0}_blocks[{1} / {2}u][{1} % {2}u]", image.name, index, per_block);
   };
   const std::string pixel = pixel_of(format.channels, [&](int channel) {
     const int byte = channel * bytes_of(format.type);
-    return decode(format.type, word(byte), word(byte + 4),
-                  pixel_bytes % 4 == 0 ? fmt::format("{}u", byte % 4 * 8) : fmt::format("(at + {}u) % 4u * 8u", byte));
+    return decode(
+        format.type, word(byte), word(byte + 4),
+        pixel_bytes % 4 == 0 ? fmt::format("{}u", byte % 4 * 8) : fmt::format("(at + {}u) % 4u * 8u", byte));
   });
   code_.append(embedded("access/read_buffer.glsl", {{"name", image.name},
                                                     {"binding", std::to_string(image.binding)},

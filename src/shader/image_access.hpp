@@ -29,8 +29,8 @@ class ImageAccess {
 
   /// Real4 NAME_read(int x, int y). Other readable images may be the same one.
   void readable(const ImageBinding& image);
-  /// That, and for buffers NAME_read_quad(int x, int y, out Real4 a, b, c, d). The buffer is `restrict`, so no
-  /// other image of the shader may be the same one.
+  /// That, and for buffers NAME_read_quad(int x, int y, out Real4 a, b, c, d). The buffer is `restrict`, so
+  /// no other image of the shader may be the same one.
   void readable_in_quads(const ImageBinding& image);
   /// For a readable image: NAME_column(x) and NAME_row(y), which give the place that the border repeats
   /// there, or -1 for the uniform NAME_outside; and NAME_at(column, row), which reads such a place.

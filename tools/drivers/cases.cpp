@@ -33,7 +33,9 @@ constexpr Format rgba32{PixelType::f32, 4, true};
 constexpr Format grey64{PixelType::f64};
 constexpr Format complex64{PixelType::f64, 2};
 
-std::string label(Format format) { return fmt::format("{}x{}{}", to_string(format.type), format.channels, format.alpha ? " with alpha" : ""); }
+std::string label(Format format) {
+  return fmt::format("{}x{}{}", to_string(format.type), format.channels, format.alpha ? " with alpha" : "");
+}
 
 Case convolution(const std::string& kernel, Format format, Size size = large,
                  BorderMode border = ConvOptions().border.mode) {
@@ -57,12 +59,15 @@ Case product(const matmul::Spec& spec, GemmShape shape) {
 Case matching(const StereoOptions& options, int channels) {
   return {fmt::format("stereo {} radius {}, {} disparities, u8x{}", to_string(options.method),
                       options.window_radius(), options.disparities(), channels),
-          [=] { return std::make_unique<stereo::Problem>(options, Size{800, 600}, channels); }};
+          [=] {
+            return std::make_unique<stereo::Problem>(options, Size{800, 600}, channels);
+          }};
 }
 
 Case variable_blur(Format format, std::optional<Format> map = {}) {
-  return {fmt::format("blur by {} {}", map ? "map" : "gaze", label(format)),
-          [=] { return blur::make_problem({format, format.type, map}, large); }};
+  return {fmt::format("blur by {} {}", map ? "map" : "gaze", label(format)), [=] {
+            return blur::make_problem({format, format.type, map}, large);
+          }};
 }
 
 }  // namespace
@@ -79,7 +84,7 @@ std::vector<Case> cases() {
       convolution("random:size=19", grey32),
       convolution("random:size=31", grey32),
       convolution("random:size=63", grey32),
-      convolution("lowpass:cutoff=0.1,transition=0.012", grey32),
+      convolution("disk:radius=100", grey32),
       convolution("random:size=9", grey32, small),
       convolution("random:size=19", grey32, small),
       convolution("disk:radius=4", grey16),

@@ -28,7 +28,8 @@ std::vector<tuner::Variant> candidates(const tuner::Problem& problem, gl::Contex
   std::vector<tuner::Variant> variants = problem.shader_variants(context);
   std::erase_if(variants, [](const auto& one) { return !one.concerns_problem || std::isinf(one.estimate); });
   const tuner::Search search(problem, &context, {});
-  std::ranges::sort(variants, {}, [&](const auto& one) { return std::ranges::find(search.names(), one.name); });
+  std::ranges::sort(variants, {},
+                    [&](const auto& one) { return std::ranges::find(search.names(), one.name); });
   return variants;
 }
 

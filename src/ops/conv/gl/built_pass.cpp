@@ -9,7 +9,6 @@ BuiltPass::BuiltPass(const Pass& pass, LoadStore::Flags flags, const gl::Capabil
   const gl::Work work = pass.method->work(pass.stencil, caps);
   const PixelType arithmetic = pass.stencil.spec->arithmetic;
   tile_ = work.tile;
-  if (getenv("DUMP")) fmt::print(" [{} {} {}] ", (work.registers) * size_of(arithmetic) / 4, work.waiting * size_of(arithmetic) / 4, work.code_length);  // TEMP
   load_per_pixel_ = gl::watchdog_load(work, arithmetic);
 
   const PassCode code = pass.method->write(pass.stencil, caps);

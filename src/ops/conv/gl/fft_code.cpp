@@ -122,7 +122,8 @@ FftLayout::FftLayout(const Spec& spec, FftShape tile)
       proves(needs_proof(spec)),
       staged(spec.lanes() > 1 || (proves && !tile.in_one_workgroup())) {}
 
-shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store) {
+shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store,
+                          const gl::Capabilities& caps) {
   constexpr std::array<std::string_view, 6> mains = {"tile",      "rows_forward", "columns",
                                                      "rows_back", "verdict",      "finish"};
   const bool meets_images = pass != FftPass::columns;
@@ -134,6 +135,7 @@ shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore
   };
   code.define("INVOCATIONS", pass == FftPass::finish ? fft_finish_invocations : layout.shape.invocations());
   append_layout(code, layout);
+  code.define_flag("HIDES_INDICES", !caps.software());
   if (transforms) append_transforms(code, layout.shape);
   const bool proves = meets_images && layout.proves;
   include_if(meets_images, "tiles");

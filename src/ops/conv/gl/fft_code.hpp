@@ -13,6 +13,7 @@ constexpr int fft_records_binding = fft_tables_binding + 2;
 constexpr int fft_finish_invocations = 128;
 
 /// The text depends on neither the kernel nor the image's size.
-shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store);
+shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store,
+                          const gl::Capabilities& caps);
 
 }  // namespace glconv::conv

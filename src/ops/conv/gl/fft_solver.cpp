@@ -29,7 +29,9 @@ class FftSolver final : public tuner::Solver {
  public:
   FftSolver(gl::Context& context, SpecPtr spec, FftShape shape)
       : context_(context), spec_(std::move(spec)), shape_(shape) {
-    const auto add = [&](FftPass pass) { stages_[pass].source = fft_source(pass, layout_, load_store_); };
+    const auto add = [&](FftPass pass) {
+      stages_[pass].source = fft_source(pass, layout_, load_store_, context.caps());
+    };
     if (shape.in_one_workgroup()) {
       add(FftPass::tile);
     } else {

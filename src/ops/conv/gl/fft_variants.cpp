@@ -16,19 +16,24 @@ struct Row {
   int side;
   /// Shorter kernels are better served by another row, or by plain sums.
   int shortest_kernel;
-  /// Per value of a tile: nanoseconds on one core under llvmpipe, and picoseconds on a large discrete card.
+  /// Under llvmpipe: one core's time for each value of a tile, and the time to compile.
   double software_nanoseconds;
-  double hardware_picoseconds;
-  double compile_seconds;
+  double software_compile_seconds;
 };
 
-constexpr std::array<Row, 7> rows = {{{32, 7, 24, 3.3, 1},
-                                      {64, 9, 21, 3.6, 1.6},
-                                      {128, 17, 36, 8, 0.8},
-                                      {256, 25, 36, 8, 0.8},
-                                      {512, 41, 36, 8.5, 1.8},
-                                      {1024, 65, 37, 9, 2},
-                                      {2048, 129, 36, 11, 5}}};
+constexpr std::array<Row, 7> rows = {{{32, 7, 24, 1},
+                                      {64, 9, 21, 1.6},
+                                      {128, 17, 36, 0.8},
+                                      {256, 25, 36, 0.8},
+                                      {512, 41, 36, 1.8},
+                                      {1024, 65, 37, 2},
+                                      {2048, 129, 36, 5}}};
+
+/// What a hardware compiler has to cope with, in all passes together.
+gl::Work work_of(FftShape shape) {
+  return {.registers = 2.0 * shape.points(),
+          .code_length = (shape.in_one_workgroup() ? 150.0 : 135.0) * shape.points()};
+}
 
 /// More would not stay in registers.
 bool has_room_for_doubles(FftShape shape) { return shape.points() <= 32; }
@@ -45,6 +50,7 @@ void check_applies(const Spec& spec, FftShape shape, const gl::Capabilities& cap
     fail<Unsupported>("it needs {} bytes of shared memory, and the device has {}", shape.shared_bytes(),
                       limits.shared_memory_bytes);
   }
+  gl::check_budget(work_of(shape), shape.type, caps);
   if (!spectrum_fits(spec)) fail<Unsupported>("the kernel's spectrum is beyond the arithmetic's range");
 }
 
@@ -76,11 +82,32 @@ double run_seconds(const Row& row, const FftLayout& layout, const Spec& spec, Si
     return 300e-6 + transforms * 30e-6 +
            (values * per_value + staged * (layout.proves ? 8 : 1)) * 1e-9 / thread_count();
   }
-  // However few workgroups there are, each takes its time.
-  const double latency = 3e-6 + shape.points() * 0.1e-6;
-  // Most cards do float64 many times slower than the largest.
-  const double per_value = row.hardware_picoseconds * (doubles ? 16 : 1) + 0.2 * other_bytes;
-  return 3e-6 + transforms * latency + (values * per_value + staged * 3) * 1e-12;
+  // An H100 takes about 5 ps for each value of a 64x64 tile. A third of that is the transforms' arithmetic.
+  const double arithmetic = 8 * std::log2(shape.side);
+  const double moves = (doubles ? 200 : 100) + 6 * other_bytes;
+  // Three passes write and read the planes twice, and staged sums go to memory and back.
+  const double plane_bytes = shape.in_one_workgroup() ? 0 : 4.0 * shape.value_bytes();
+  const auto input_bytes = static_cast<double>(spec.input.pixel_bytes());
+  const double bytes = values * (input_bytes + plane_bytes) + 2 * staged * shape.value_bytes() +
+                       static_cast<double>(output.area() * spec.output.pixel_bytes());
+  const double short_dispatches =
+      batches * ((layout.staged ? 1 : 0) + (layout.proves && !shape.in_one_workgroup() ? lanes : 0));
+  return gl::gpu_seconds({.dispatches = transforms + short_dispatches,
+                          .bytes = bytes,
+                          .instructions = values * (moves + (doubles ? 0 : arithmetic)) + 60 * staged,
+                          .float64_instructions = doubles ? values * arithmetic : 0,
+                          .invocations = 1.0 * tiling.pairs / batches * shape.side * shape.slots(),
+                          .waits = transforms * shape.points() / 2},
+                         caps.speed);
+}
+
+double build_seconds(const Row& row, const FftLayout& layout, const Spec& spec,
+                     const gl::Capabilities& caps) {
+  if (caps.software()) return row.software_compile_seconds;
+  const FftShape shape = layout.shape;
+  const double spectrum = static_cast<double>(shape.area()) * (shape.type == PixelType::f64 ? 100e-9 : 30e-9);
+  return spectrum + gl::compile_seconds(work_of(shape), caps) +
+         (layout.proves ? Repair::build_seconds(spec, caps) : 0);
 }
 
 tuner::Variant variant_of(const Row& row, std::string_view family, FftShape shape, gl::Context& context,
@@ -95,7 +122,7 @@ tuner::Variant variant_of(const Row& row, std::string_view family, FftShape shap
     const FftLayout layout(*spec, shape);
     double seconds = run_seconds(row, layout, *spec, output, caps);
     if (layout.proves) seconds += Repair::seconds(*spec, input, repaired_share(*spec, shape), caps);
-    return {std::move(name), Storage::buffer, seconds, row.compile_seconds,
+    return {std::move(name), Storage::buffer, seconds, build_seconds(row, layout, *spec, caps),
             [&context, spec, shape] { return make_fft_shader_solver(context, spec, shape); }};
   } catch (const Unsupported& error) {
     return tuner::unsupported(name, Storage::buffer, error.what());

@@ -87,8 +87,9 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
                                {{"lanes", source_ == Slot::input ? lanes_glsl(spec_) : "Px(pixel)"}}));
   if (compute) code.append(shader::embedded("conv/load_quad.glsl"));
   if (flags_ != Flags::none) code.append(Repair::flags_glsl(Binding::flags));
-  code.append(
-      shader::embedded("conv/finish.glsl", {{"spread", spread_glsl(spec_.lanes())}, {"adjust", on_store}, {"original", binds_original() ? "original" : "source"}}));
+  code.append(shader::embedded("conv/finish.glsl", {{"spread", spread_glsl(spec_.lanes())},
+                                                    {"adjust", on_store},
+                                                    {"original", binds_original() ? "original" : "source"}}));
   code.append(shader::embedded(compute ? "conv/store_quad.glsl" : "conv/store_fragment.glsl"));
   return code;
 }

@@ -107,10 +107,16 @@ std::string Repair::flags_glsl(int binding) {
 }
 
 double Repair::seconds(const Spec& spec, Size input, double share, const gl::Capabilities& caps) {
-  double seconds = caps.software() ? 20e-6 : 5e-6;
+  double seconds = caps.software() ? 20e-6 : gl::gpu_seconds({.dispatches = 2}, caps.speed);
   for (const Pass& pass : plain_sum(spec, caps))
     seconds += share * gl::run_seconds(pass.method->work(pass.stencil, caps), workload_of(pass, input), caps);
   return seconds;
+}
+
+double Repair::build_seconds(const Spec& spec, const gl::Capabilities& caps) {
+  // Of many slices, the first, the last and those between differ.
+  const double programs = std::min<double>(std::ssize(plain_sum(spec, caps)), 3);
+  return programs * gl::compile_seconds({.code_length = 400.0 + 150 * spec.lanes()}, caps);
 }
 
 GLuint Repair::lower_flags(gl::Context& context, Size output) {

@@ -14,6 +14,7 @@ class Repair {
   static std::string flags_glsl(int binding);
   /// What it adds to a run in which this share of the cells is flagged.
   static double seconds(const Spec& spec, Size input, double share, const gl::Capabilities& caps);
+  static double build_seconds(const Spec& spec, const gl::Capabilities& caps);
 
   std::span<BuiltPass> passes() { return passes_; }
   /// Starts a run with no cell flagged, and returns the buffer for Operands::flags.

@@ -1,5 +1,8 @@
 #include "ops/conv/gl/schedule_solver.hpp"
 
+#include <set>
+#include <tuple>
+
 #include "core/fail.hpp"
 #include "ops/compute_support.hpp"
 #include "ops/conv/gl/repair.hpp"
@@ -74,14 +77,24 @@ tuner::Variant schedule_variant(std::string name, gl::Context& context, const Sp
   try {
     check_applies(schedule, caps);
     gl::check_fits(caps, variant.storage, input, spec->input);
+    // Slices and terms that are alike share a program.
+    std::set<std::tuple<double, bool, bool, bool>> programs;
     for (const Pass& pass : schedule) {
       const gl::Work work = pass.method->work(pass.stencil, caps);
       const gl::Workload workload = workload_of(pass, input);
       gl::check_fits(caps, variant.storage, workload.size, workload.target);
+      gl::check_budget(work, spec->arithmetic, caps);
       variant.estimate += gl::run_seconds(work, workload, caps);
-      variant.build_estimate += gl::compile_seconds(work);
+      if (programs
+              .emplace(work.code_length, pass.source == Slot::input, pass.target == Slot::output,
+                       pass.carry.has_value())
+              .second)
+        variant.build_estimate += gl::compile_seconds(work, caps);
     }
-    if (needs_repair(schedule)) variant.estimate += Repair::seconds(*spec, input, 0, caps);
+    if (needs_repair(schedule)) {
+      variant.estimate += Repair::seconds(*spec, input, 0, caps);
+      variant.build_estimate += Repair::build_seconds(*spec, caps);
+    }
   } catch (const Unsupported& error) {
     return tuner::unsupported(variant.name, variant.storage, error.what());
   }

@@ -33,6 +33,7 @@ class SharedTile final : public Method {
     gl::Work work{.tile = tile_, .invocations = static_cast<int>(tile_.area() / block_.area())};
     work.loads = static_cast<double>(shared.across) * shared.rows / static_cast<double>(tile_.area());
     work.shared_moves = work.loads * stencil.lanes();
+    work.waits = ceil_div(shared.across * shared.rows, work.invocations);
     slide(stencil, caps).count(work, stencil.size.height);
     return work;
   }

@@ -197,10 +197,13 @@ void Slide::count(gl::Work& work, double times) const {
   const int unrolled_taps = turns() > 0 ? chunk() + taps % chunk() : taps;
   (from == From::source ? work.loads : work.shared_moves) += from == From::source ? quads : quads * lanes;
   work.multiply_adds += times * lanes * (taps + turns() + 1);
+  const double slides_each = times * static_cast<double>(work.tile.area()) / (outputs * work.invocations);
+  if (from == From::source) work.waits += slides_each * (turns() + 1);
   work.weight_loads += times * taps / outputs;
   work.carried += times * lanes * (1 + turns() * (1 + window(0) * lines / outputs));
   const double in_use = values(std::min({taps, chunk(), 8}));
-  const double held = std::max<double>(work.registers + work.waiting, values(turns() > 0 ? chunk() : taps) + waiting);
+  const double held =
+      std::max<double>(work.registers + work.waiting, values(turns() > 0 ? chunk() : taps) + waiting);
   work.registers = std::max(work.registers, in_use);
   work.waiting = held - work.registers;
   work.code_length +=

@@ -156,6 +156,7 @@ class Unrolled final : public RowByRow {
     gl::Work work = block_work(block_, caps);
     work.multiply_adds = per_load * rows / block_.height + per_kernel_row * stencil.size.height;
     work.loads = rows * quads / outputs;
+    work.waits = 1;
     work.registers =
         stencil.lanes() * (block_.width * std::min(block_.height, stencil.size.height + 1) + 4.0 * quads);
     // Finished rows wait to be stored.
@@ -196,7 +197,7 @@ class Strip final : public RowByRow {
     gl::Work work = block_work(block_, caps);
     work.multiply_adds = turns * per_turn;
     work.loads = turns * quads / block_.width;
-    work.waits_for_loads = true;
+    work.waits = block_.height + stencil.size.height - 1;
     work.carried = turns * stencil.lanes() * (stencil.size.height - 1);
     work.registers = stencil.lanes() * (block_.width * stencil.size.height + 4.0 * quads);
     work.code_length =

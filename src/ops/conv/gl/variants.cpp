@@ -59,11 +59,15 @@ void add_term_rows(std::vector<Row>& rows, const std::string& family, Needs need
   for (const Size block : {Size{4, 16}, {4, 64}, {8, 128}, {16, 64}}) {
     rows.push_back({named(family + "-strip", block), needs, strip(block, Form::terms)});
   }
-  for (const auto& [tile, height] : {std::pair{Size{64, 64}, 4}, {{32, 64}, 8}, {{32, 16}, 2}}) {
+  for (const auto& [tile, height] :
+       {std::pair{Size{64, 64}, 4}, {{32, 64}, 8}, {{32, 16}, 2}, {{32, 32}, 1}}) {
     rows.push_back({named(family + "-tile", tile), needs, shared_separable(tile, height)});
   }
-  for (const auto& [along, down] :
-       {std::pair{Size{4, 1}, Size{4, 1}}, {{4, 2}, {4, 4}}, {{8, 1}, {4, 8}}, {{16, 1}, {4, 16}}, {{32, 1}, {4, 32}}}) {
+  for (const auto& [along, down] : {std::pair{Size{4, 1}, Size{4, 1}},
+                                    {{4, 2}, {4, 4}},
+                                    {{8, 1}, {4, 8}},
+                                    {{16, 1}, {4, 16}},
+                                    {{32, 1}, {4, 32}}}) {
     rows.push_back({named(family + "-passes", along) + "+" + to_string(down), needs, sliding_rows(along),
                     sliding_column(down)});
   }

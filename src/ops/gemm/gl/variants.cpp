@@ -87,28 +87,32 @@ double software_seconds(const Spec& spec, const Tiling& tiling, double invocatio
   return 30e-6 + invocations * (depth * per_k + sum_registers(spec, tiling) * 2) * 1e-9 / thread_count();
 }
 
-/// A large discrete card, which is held up by arithmetic, by memory, or by the wait for each step's loads.
-double hardware_seconds(const Spec& spec, const Tiling& tiling, double workgroups, double depth) {
-  constexpr double processors = 132;
-  constexpr double instructions_per_second = 128 * 1.75e9;
-  constexpr double cache_bytes_per_second = 4e12;
-  constexpr double load_seconds = 0.5e-6;
+/// A GPU is held up by arithmetic, by its cache, or by the wait for each step's loads. It counts as so many
+/// of an H100's processors, each of which takes whole workgroups.
+gl::Demand demand_of(const Spec& spec, const Tiling& tiling, double workgroups, double depth,
+                     const gl::Speed& speed) {
+  const double processors = std::max(std::round(132 * gl::relative_size(speed)), 1.0);
   const int registers = sum_registers(spec, tiling) + 56;
   const double resident = std::clamp(
       std::min(65536 / (registers * tiling.invocations()), 200000 / (tiling.shared_bytes(spec) + 1)), 1, 16);
   const double step_bytes =
       static_cast<double>(spec.format.pixel_bytes()) * (tiling.tile.width + tiling.tile.height);
   const double fetches = step_bytes / group_bytes / tiling.invocations();
-  const double instructions =
-      multiply_adds_each(spec, tiling) * (spec.wide() ? 3 : 1) +
-      (tiling.depth > 0 ? groups_each(spec, tiling) * 4 + fetches * 12 : groups_each(spec, tiling) * 30);
+  const double moves =
+      tiling.depth > 0 ? groups_each(spec, tiling) * 4 + fetches * 12 : groups_each(spec, tiling) * 30;
   // With many registers each, too few invocations are left to cover one another's waits.
   const double crowding = registers > 128 ? 1.15 : 1;
   const double turns = std::ceil(workgroups / processors);
-  const double computing = std::max(turns * tiling.invocations(), 128.0) * depth * instructions * crowding /
-                           instructions_per_second;
-  const double waiting = std::ceil(turns / resident) * (depth / std::max(tiling.depth, 2) + 1) * load_seconds;
-  return 3e-6 + std::max({computing, waiting, workgroups * depth * step_bytes / cache_bytes_per_second});
+  const double steps = processors * std::max(turns * tiling.invocations(), 128.0) * depth * crowding;
+  const double products = steps * multiply_adds_each(spec, tiling);
+  const gl::Demand computing{.instructions = steps * moves + (spec.wide() ? 0 : products),
+                             .float64_instructions = spec.wide() ? 1.5 * products : 0};
+  // The cache is 1.4 times as quick as memory.
+  const gl::Demand fetching{.bytes = workgroups * depth * step_bytes / 1.4};
+  const gl::Demand waiting{.waits =
+                               2 * std::ceil(turns / resident) * (depth / std::max(tiling.depth, 2) + 1)};
+  return std::ranges::max({computing, fetching, waiting}, {},
+                          [&](const gl::Demand& demand) { return gl::gpu_seconds(demand, speed); });
 }
 
 double estimate_seconds(const Spec& spec, const Tiling& tiling, GemmShape shape,
@@ -123,14 +127,26 @@ double estimate_seconds(const Spec& spec, const Tiling& tiling, GemmShape shape,
     return software_seconds(spec, tiling, workgroups * tiling.invocations(), depth) + finishes * 30e-6 +
            sliced_bytes * 0.3e-9;
   }
-  return hardware_seconds(spec, tiling, workgroups, depth) + finishes * (3e-6 + slices * 0.08e-6) +
-         sliced_bytes / 1e12;
+  const gl::Demand finishing{
+      .dispatches = finishes, .bytes = 2.8 * sliced_bytes, .waits = finishes * slices / 3};
+  return gl::gpu_seconds(demand_of(spec, tiling, workgroups, depth, caps.speed), caps.speed) +
+         gl::gpu_seconds(finishing, caps.speed);
+}
+
+/// In registers of 32 bits: the sums, their factors for one k, and a share of the next step.
+gl::Work work_of(const Spec& spec, const Tiling& tiling) {
+  const double words = static_cast<double>(spec.format.pixel_bytes()) / 4;
+  const double fetched = 1.0 * tiling.depth * (tiling.tile.width + tiling.tile.height) / tiling.invocations();
+  return {.registers = sum_registers(spec, tiling) + words * (tiling.each.width + tiling.each.height),
+          .waiting = words * fetched,
+          .code_length = multiply_adds_each(spec, tiling) * (tiling.depth + 8)};
 }
 
 void check_applies(const Spec& spec, const Tiling& tiling, GemmShape shape, const gl::Capabilities& caps) {
   require_compute(caps, spec.format.type);
   if (tiling.shared_bytes(spec) > caps.info.limits.shared_memory_bytes)
     fail<Unsupported>("it needs {} bytes of shared memory", tiling.shared_bytes(spec));
+  gl::check_budget(work_of(spec, tiling), PixelType::f32, caps);
   const auto check_fits = [&](bool transposed, Size size) {
     gl::check_fits(caps, Storage::buffer, transposed_if(transposed, size), spec.format);
   };
@@ -150,8 +166,7 @@ tuner::Variant variant_of(gl::Context& context, const Spec& spec, const Tiling& 
       .name = name_of(tiling),
       .storage = Storage::buffer,
       .estimate = estimate_seconds(spec, tiling, shape, context.caps()),
-      .build_estimate =
-          gl::compile_seconds({.code_length = multiply_adds_each(spec, tiling) * (tiling.depth + 8)}),
+      .build_estimate = gl::compile_seconds(work_of(spec, tiling), context.caps()),
       .build = [&context, spec, tiling, shape] { return make_shader_solver(context, spec, tiling, shape.k); },
       .concerns_problem = !tiling.splits || slice(tiling, shape).slices > 1};
 }

@@ -63,15 +63,16 @@ class Writer {
     }
     const char* reader = spec_.shifted ? "pixel/read_shifted.glsl" : "pixel/read_aligned.glsl";
     for (const char* file : {"pixel/operand.glsl", written ? "pixel/write.glsl" : reader}) {
-      code_.append(shader::embedded(file, {{"name", name},
-                                           {"binding", std::to_string(binding)},
-                                           {"pixel_bytes", std::to_string(format.pixel_bytes())},
-                                           {"unit_bytes", std::to_string(layout_.unit_bytes(format))},
-                                           {"words", std::to_string(words)},
-                                           {"block", block},
-                                           {"per_block", std::to_string(per_block)},
-                                           {"word_i", per_block == 1 ? "" : fmt::format("[i % {}]", per_block)},
- {"blocks", blocks.text()}}));
+      code_.append(
+          shader::embedded(file, {{"name", name},
+                                  {"binding", std::to_string(binding)},
+                                  {"pixel_bytes", std::to_string(format.pixel_bytes())},
+                                  {"unit_bytes", std::to_string(layout_.unit_bytes(format))},
+                                  {"words", std::to_string(words)},
+                                  {"block", block},
+                                  {"per_block", std::to_string(per_block)},
+                                  {"word_i", per_block == 1 ? "" : fmt::format("[i % {}]", per_block)},
+                                  {"blocks", blocks.text()}}));
     }
   }
 

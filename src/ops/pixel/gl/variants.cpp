@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/fail.hpp"
+#include "gl/cost.hpp"
 #include "gl/launch.hpp"
 #include "gl/store.hpp"
 #include "ops/compute_support.hpp"
@@ -105,7 +106,7 @@ void check_applies(const Spec& spec, Size size, const gl::Capabilities& caps) {
 
 /// A GPU reaches its bandwidth with about 32 bytes of loads under way in each of many invocations.
 double best_rows(const Spec& spec, Size size, const gl::Capabilities& caps) {
-  constexpr double bytes_that_fill_a_gpu = 8e6;
+  const double bytes_that_fill_a_gpu = 8e6 * gl::relative_size(caps.speed);
   const RunLayout layout(spec);
   int loaded = 0;
   for (const Format format : spec.inputs) loaded += 4 * layout.words(format);
@@ -117,8 +118,9 @@ double best_rows(const Spec& spec, Size size, const gl::Capabilities& caps) {
 
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const Spec& spec, Size size) {
   const gl::Capabilities& caps = context.caps();
-  const double seconds =
-      caps.software() ? 5e-5 + traffic(spec, size) / 2e9 : 3e-6 + traffic(spec, size) / 1e12;
+  const double seconds = caps.software()
+                             ? 5e-5 + traffic(spec, size) / 2e9
+                             : gl::gpu_seconds({.bytes = traffic(spec, size), .stalling = 1.15}, caps.speed);
   std::vector<tuner::Variant> variants;
   for (const int rows : {1, 2, 4}) {
     const std::string name = fmt::format("compute/runs:rows={}", rows);

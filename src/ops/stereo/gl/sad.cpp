@@ -41,6 +41,10 @@ class SadTile final : public ShaderSolver {
     return estimate(covered, steps(), static_cast<double>(covered.area()) / tile_.height, 1);
   }
 
+  gl::Work longest_pass() const override {
+    return {.code_length = (tile_.height + reach_) * (15.0 + 10 * channels())};
+  }
+
  private:
   static constexpr int invocations = 128;
   /// Disparities for which the right image is staged at once.
@@ -86,6 +90,8 @@ class SadPasses final : public ShaderSolver {
     return estimate(size, caps().software() ? steps() / 4 : steps(), static_cast<double>(size.area()) / run_,
                     dispatches);
   }
+
+  gl::Work longest_pass() const override { return {.code_length = 200.0 * channels()}; }
 
  private:
   static constexpr int sums_binding = first_free_binding;

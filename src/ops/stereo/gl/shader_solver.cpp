@@ -45,6 +45,12 @@ void ShaderSolver::prefetch() {
   });
 }
 
+double ShaderSolver::build_seconds() const {
+  if (caps().software()) return 0.5;
+  const auto short_passes = static_cast<double>(sources_.size() - 1);
+  return gl::compile_seconds(longest_pass(), caps()) + short_passes * gl::compile_seconds({}, caps());
+}
+
 std::string ShaderSolver::listing() const {
   std::string text;
   for (std::size_t i = 0; i < sources_.size(); ++i)
@@ -89,11 +95,16 @@ Surface ShaderSolver::scratch(int slot, Size size, int words_per_pixel) const {
   return setting_.context->scratch(slot, Storage::buffer, size, {PixelType::i32, words_per_pixel});
 }
 
-// A step is one instruction of a large discrete card, where a load from shared memory counts as four.
+// A step is one instruction of a GPU, where a load from shared memory counts as four.
 double ShaderSolver::estimate(Size size, double steps, double invocations, int dispatches) const {
   const double all_steps = static_cast<double>(size.area()) * options().disparities() * steps;
   if (caps().software()) return 30e-6 * dispatches + all_steps * 0.2e-9 / thread_count();
-  return 3e-6 * dispatches + all_steps * std::max(1.0, 50e3 / invocations) / 2.5e13;
+  // Its long chains of dependent steps take twice the usual number of invocations to fill a GPU.
+  return gl::gpu_seconds({.dispatches = 1.0 * dispatches,
+                          .instructions = all_steps,
+                          .invocations = invocations / 2,
+                          .stalling = 1.2},
+                         caps().speed);
 }
 
 }  // namespace glconv::stereo

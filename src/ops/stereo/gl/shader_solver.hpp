@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gl/cost.hpp"
 #include "gl/launch.hpp"
 #include "glconv/stereo.hpp"
 #include "tune/solver.hpp"
@@ -34,6 +35,9 @@ class ShaderSolver : public tuner::Solver {
  public:
   /// The cost model's time for one pair. Throws Unsupported if the pair is beyond the variant's limits.
   virtual double seconds(Size size) const = 0;
+  /// The registers and the code length of the pass that needs most.
+  virtual gl::Work longest_pass() const = 0;
+  double build_seconds() const;
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) final;
   std::string identity() const final;

@@ -28,13 +28,14 @@ constexpr std::array<Row, 8> table = {{
 }};
 
 tuner::Variant variant_of(const Row& row, const Setting& setting, Size size) {
-  constexpr double build_seconds = 0.5;
   const gl::Capabilities& caps = setting.context->caps();
   try {
     require_compute(caps);
     gl::check_fits(caps, Storage::buffer, size, disparity_format);
-    return {std::string(row.name), Storage::buffer, row.make(setting, row.parameter)->seconds(size),
-            build_seconds, [row, setting] { return row.make(setting, row.parameter); }};
+    const std::unique_ptr<ShaderSolver> solver = row.make(setting, row.parameter);
+    gl::check_budget(solver->longest_pass(), PixelType::f32, caps);
+    return {std::string(row.name), Storage::buffer, solver->seconds(size), solver->build_seconds(),
+            [row, setting] { return row.make(setting, row.parameter); }};
   } catch (const Unsupported& error) {
     return tuner::unsupported(std::string(row.name), Storage::buffer, error.what());
   }
