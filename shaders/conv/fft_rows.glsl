@@ -84,12 +84,9 @@ void load_pair(int pair, int first_row, int place) {
 // Of the points that the workgroup holds. Of sums, only the largest matters.
 Wide4 point_levels(bool of_values) {
   Wide2 magnitudes = Wide2(0), squares = Wide2(0), peaks = Wide2(0), fractions = Wide2(0);
-#define PEAK(j) peaks = max(peaks, abs(v[j]));
-  EACH_POINT(PEAK)
-  if (of_values) {
-#define ADD(j) magnitudes += abs(v[j]), squares += v[j] * v[j];
-    EACH_POINT(ADD)
-  }
+  // One point at a time, or all their magnitudes would wait in registers.
+#define ADD(j) peaks = max(peaks, abs(v[j])); if (of_values) magnitudes += abs(v[j]), squares += v[j] * v[j];
+  EACH_POINT(ADD)
   if (of_values && exact_below > 0.0) {
 #define FRACTION(j) fractions = max(fractions, abs(v[j] - roundEven(v[j])));
     EACH_POINT(FRACTION)

@@ -65,7 +65,8 @@ bool slide(int i, float term) {
 
 void slide_down(int i) {
   uint right_pixel = right_pixels[i * RIGHT_PITCH + lane + (index & (CHUNK - 1))];
-  if (slide(i, difference(left_column[i], right_pixel))) {
+  // Otherwise compilers unpack the left column once for all disparities, and a long one spills.
+  if (slide(i, difference(left_column[i] + uint(index * unknown_zero), right_pixel))) {
     column_sums[max(i - 2 * RADIUS, 0) * SUMS_PITCH + lane] = window_sum;
   }
 }

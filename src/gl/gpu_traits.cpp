@@ -7,6 +7,7 @@ namespace glconv::gl {
 namespace {
 
 constexpr ShaderBudget large_budget{256, 10000};
+constexpr ShaderBudget amd_budget{256, 10000, true};
 constexpr ShaderBudget small_budget{128, 4500};
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> names) {
@@ -26,7 +27,8 @@ GpuTraits traits_of(std::string_view vendor, std::string_view renderer) {
   // Radeons before GCN have the old kernel driver, and most of them no float64.
   const bool before_gcn = mentions(renderer, {"DRM 2."}) && !mentions(renderer, {"radeonsi"});
   const bool amd = mentions(renderer, {"AMD", "Radeon"}) && !before_gcn;
-  if (nvidia || amd || renders_in_software(renderer)) return {large_budget, true};
+  if (nvidia || renders_in_software(renderer)) return {large_budget, true};
+  if (amd) return {amd_budget, true};
   // Intel dropped float64 with Ice Lake, and brought it back with Meteor Lake.
   return {small_budget, mentions(renderer, {"(BDW", "(SKL", "(KBL", "(AML", "(CFL", "(WHL", "(CML", "(MTL",
                                             "(ARL", "(LNL", "(BMG"})};

@@ -10,6 +10,8 @@ struct ShaderBudget {
   int registers = 0;
   /// The Work::code_length that takes a second to compile.
   double code_length = 0;
+  /// Whether it moves every load of straight code to the top, even if the values then spill.
+  bool loads_early = false;
 };
 
 /// What GL cannot be asked, and a GPU's name has to tell.

@@ -161,6 +161,10 @@ class Unrolled final : public RowByRow {
         stencil.lanes() * (block_.width * std::min(block_.height, stencil.size.height + 1) + 4.0 * quads);
     // Finished rows wait to be stored.
     work.waiting = stencil.lanes() * block_.width * std::max(block_.height - stencil.size.height - 1, 0);
+    if (caps.budget.loads_early) {
+      const double all_at_once = stencil.lanes() * (outputs + rows * (block_.width + stencil.size.width - 1));
+      work.waiting = std::max(work.waiting, all_at_once - work.registers);
+    }
     work.code_length = 2 * outputs * (work.multiply_adds + 40 * work.loads);
     return checked(work);
   }

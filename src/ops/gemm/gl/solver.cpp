@@ -6,7 +6,6 @@
 #include "gl/cost.hpp"
 #include "gl/launch.hpp"
 #include "ops/gemm/gl/sources.hpp"
-#include "tune/stopwatch.hpp"
 
 namespace glconv::matmul {
 namespace {
@@ -25,12 +24,7 @@ class ShaderSolver final : public Solver {
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
     context_.run([&] {
       prefetch();
-      const Surface& d = outputs[0];
-      const GemmShape shape = spec().shape_of(inputs, d);
-      const double load = shape.products() * load_per_product();
-      if (timings_left_ == 0 || load <= context_.caps().work_per_dispatch) return multiply(inputs, d, shape);
-      headroom_ = measure_headroom(load, [&] { multiply(inputs, d, shape); });
-      --timings_left_;
+      multiply(inputs, outputs[0], spec().shape_of(inputs, outputs[0]));
     });
   }
 
@@ -62,19 +56,6 @@ class ShaderSolver final : public Solver {
     return load_of({.multiply_adds = spec().complex() ? 4.0 : 1.0, .loads = loads}) - load_of({});
   }
 
-  /// Dispatches are kept short enough for the watchdog of the slowest GPU, which leaves them too few tiles to
-  /// fill a fast one. So the first long products are timed. Returns how many times longer dispatches can be.
-  double measure_headroom(double load, FunctionRef<void()> product) {
-    constexpr double safe_seconds = 0.1;
-    constexpr double most = 1024;
-    context_.finish();
-    const double start = tuner::wall_clock();
-    product();
-    context_.finish();
-    const double safe_load = load / (tuner::wall_clock() - start) * safe_seconds;
-    return std::clamp(safe_load / context_.caps().work_per_dispatch, 1.0, most);
-  }
-
   void multiply(std::span<const Surface> inputs, const Surface& d, GemmShape shape) {
     const Slicing slicing = slice(tiling_, shape);
     const bool adds_c = spec().has_c && !spec().transpose_c && slicing.slices == 1;
@@ -98,7 +79,7 @@ class ShaderSolver final : public Solver {
       launch.set("addition", static_cast<int>(k == 0 ? first : Addition::addend));
       launch.set("k_range", {k, k + depth});
       launch.dispatch({shape.n, round_up(shape.m, tiling_.tile.height) * ceil_div(depth, slicing.depth)},
-                      tiling_.tile, std::min(slicing.depth, depth) * load_per_product() / headroom_);
+                      tiling_.tile, std::min(slicing.depth, depth) * load_per_product());
     }
     if (slicing.slices > 1 || spec().transpose_c) finish(slices, spec().has_c ? inputs[2] : d, d);
   }
@@ -126,9 +107,6 @@ class ShaderSolver final : public Solver {
   /// The product, then the finish if it may be needed.
   std::vector<shader::Source> sources_;
   std::vector<std::shared_ptr<gl::Program>> programs_;
-  double headroom_ = 1;
-  /// The first timing may include compiling.
-  int timings_left_ = 2;
 };
 
 }  // namespace

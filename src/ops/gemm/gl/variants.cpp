@@ -53,7 +53,25 @@ int sum_registers(const Spec& spec, const Tiling& tiling) {
   return static_cast<int>(tiling.each.area() * spec.format.pixel_bytes() / 4);
 }
 
-/// Nothing if the row does not suit the type. Where shared memory is short, the steps get shorter.
+/// In registers of 32 bits: the sums, their factors for one k or for all, and a share of the next step.
+gl::Work work_of(const Spec& spec, const Tiling& tiling, const gl::Capabilities& caps) {
+  const double words = static_cast<double>(spec.format.pixel_bytes()) / 4;
+  const double factors = words * (tiling.each.width + tiling.each.height);
+  const double fetched = 1.0 * tiling.depth * (tiling.tile.width + tiling.tile.height) / tiling.invocations();
+  const int later_ks = caps.budget.loads_early ? std::max(tiling.depth - 1, 0) : 0;
+  return {.registers = sum_registers(spec, tiling) + factors,
+          .waiting = words * fetched + later_ks * factors,
+          .code_length = multiply_adds_each(spec, tiling) * (tiling.depth + 8)};
+}
+
+bool has_room_for_step(const Spec& spec, const Tiling& tiling, const gl::Capabilities& caps) {
+  const gl::Work work = work_of(spec, tiling, caps);
+  const bool spills = work.registers + work.waiting > gl::room_for_values(caps, PixelType::f32);
+  return tiling.shared_bytes(spec) <= caps.info.limits.shared_memory_bytes &&
+         !(spills && caps.budget.loads_early);
+}
+
+/// Nothing if the row does not suit the type. Where room is short, the steps get shorter.
 std::optional<Tiling> fit(const Row& row, const Spec& spec, const gl::Capabilities& caps) {
   Tiling tiling{{row.columns, row.rows}, {row.each_columns, row.each_rows}, row.depth};
   // Only software rendering has room for more.
@@ -62,8 +80,7 @@ std::optional<Tiling> fit(const Row& row, const Spec& spec, const gl::Capabiliti
       sum_registers(spec, tiling) > most_registers) {
     return std::nullopt;
   }
-  while (tiling.depth > 4 && tiling.shared_bytes(spec) > caps.info.limits.shared_memory_bytes)
-    tiling.depth /= 2;
+  while (tiling.depth > 4 && !has_room_for_step(spec, tiling, caps)) tiling.depth /= 2;
   return tiling;
 }
 
@@ -133,20 +150,11 @@ double estimate_seconds(const Spec& spec, const Tiling& tiling, GemmShape shape,
          gl::gpu_seconds(finishing, caps.speed);
 }
 
-/// In registers of 32 bits: the sums, their factors for one k, and a share of the next step.
-gl::Work work_of(const Spec& spec, const Tiling& tiling) {
-  const double words = static_cast<double>(spec.format.pixel_bytes()) / 4;
-  const double fetched = 1.0 * tiling.depth * (tiling.tile.width + tiling.tile.height) / tiling.invocations();
-  return {.registers = sum_registers(spec, tiling) + words * (tiling.each.width + tiling.each.height),
-          .waiting = words * fetched,
-          .code_length = multiply_adds_each(spec, tiling) * (tiling.depth + 8)};
-}
-
 void check_applies(const Spec& spec, const Tiling& tiling, GemmShape shape, const gl::Capabilities& caps) {
   require_compute(caps, spec.format.type);
   if (tiling.shared_bytes(spec) > caps.info.limits.shared_memory_bytes)
     fail<Unsupported>("it needs {} bytes of shared memory", tiling.shared_bytes(spec));
-  gl::check_budget(work_of(spec, tiling), PixelType::f32, caps);
+  gl::check_budget(work_of(spec, tiling, caps), PixelType::f32, caps);
   const auto check_fits = [&](bool transposed, Size size) {
     gl::check_fits(caps, Storage::buffer, transposed_if(transposed, size), spec.format);
   };
@@ -166,7 +174,7 @@ tuner::Variant variant_of(gl::Context& context, const Spec& spec, const Tiling& 
       .name = name_of(tiling),
       .storage = Storage::buffer,
       .estimate = estimate_seconds(spec, tiling, shape, context.caps()),
-      .build_estimate = gl::compile_seconds(work_of(spec, tiling), context.caps()),
+      .build_estimate = gl::compile_seconds(work_of(spec, tiling, context.caps()), context.caps()),
       .build = [&context, spec, tiling, shape] { return make_shader_solver(context, spec, tiling, shape.k); },
       .concerns_problem = !tiling.splits || slice(tiling, shape).slices > 1};
 }

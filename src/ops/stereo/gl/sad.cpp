@@ -30,6 +30,8 @@ class SadTile final : public ShaderSolver {
     code.define("RADIUS", reach_ / 2);
     code.define("WIDTH", tile_.width);
     code.define("HEIGHT", rows);
+    code.define_flag("HIDES_INDICES", !caps().software() && (rows + reach_) * channels() > most_unpacked);
+    code.append(shader::embedded("unknown_zero.glsl"));
     define_unrolled(code, "ALONG_WINDOWS", rows + reach_);
     define_unrolled(code, "EACH_OUTPUT", rows);
     define_unrolled(code, "EACH_QUAD", rows / 4);
@@ -49,6 +51,8 @@ class SadTile final : public ShaderSolver {
   static constexpr int invocations = 128;
   /// Disparities for which the right image is staged at once.
   static constexpr int chunk = 32;
+  /// Values of the left column that a large GPU has registers for.
+  static constexpr int most_unpacked = 96;
 
   double steps() const {
     const double overlap = 1 + static_cast<double>(reach_) / tile_.height;

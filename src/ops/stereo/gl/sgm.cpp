@@ -61,7 +61,9 @@ class Sgm final : public ShaderSolver {
                     2.0 * lanes_ * std::min(size.width, size.height), 7);
   }
 
-  gl::Work longest_pass() const override { return {.registers = 2.0 * share_, .code_length = 30.0 * share_}; }
+  gl::Work longest_pass() const override {
+    return {.registers = 3.25 * share_, .code_length = 30.0 * share_};
+  }
 
  private:
   static constexpr int path_invocations = 64;
