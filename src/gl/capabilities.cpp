@@ -33,11 +33,12 @@ void apply_cap(std::string_view setting, Capabilities& caps) {
     speed,
     reset,
     registers,
-    code
+    code,
+    early
   };
-  constexpr std::array<std::string_view, 12> names = {"version", "texture", "buffer",    "shared",
-                                                      "float64", "work",    "memory",    "hardware",
-                                                      "speed",   "reset",   "registers", "code"};
+  constexpr std::array<std::string_view, 13> names = {"version",   "texture", "buffer",   "shared", "float64",
+                                                      "work",      "memory",  "hardware", "speed",  "reset",
+                                                      "registers", "code",    "early"};
   const std::size_t equals = setting.find('=');
   const Cap cap = parse_name<Cap>("cap in GLCONV_GL_LIMITS", names, setting.substr(0, equals));
   const auto value = parse_number<double>(setting.substr(equals + 1));
@@ -56,6 +57,7 @@ void apply_cap(std::string_view setting, Capabilities& caps) {
     case Cap::reset: caps.reset_at_launch = static_cast<std::int64_t>(*value); return;
     case Cap::registers: return lower(caps.budget.registers, *value);
     case Cap::code: return lower(caps.budget.code_length, *value);
+    case Cap::early: caps.budget.loads_early = *value != 0; return;
     case Cap::float64: limits.float64 = limits.float64 && *value != 0;
   }
 }

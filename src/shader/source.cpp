@@ -67,4 +67,8 @@ Code preamble(Stage stage, PixelType arithmetic) {
   return code;
 }
 
+std::string_view unknown_zero(bool hidden) {
+  return hidden ? "uniform int unknown_zero;\n" : "const int unknown_zero = 0;\n";
+}
+
 }  // namespace glconv::shader

@@ -71,4 +71,9 @@ class Code {
 /// The #version line, and the types Real and Real4 that arithmetic is done in.
 Code preamble(Stage stage, PixelType arithmetic);
 
+/// Declares `unknown_zero`: if `hidden`, as a uniform that is never set. Compilers keep results for their
+/// next use, and unroll loops to start all loads at once, even where the values then spill. Adding a multiple
+/// of it makes an index look new, and a loop's length unknown.
+std::string_view unknown_zero(bool hidden);
+
 }  // namespace glconv::shader

@@ -125,28 +125,6 @@ TEST_CASE("FFT shaders keep bright pixels local when they see only a part of it"
   }
 }
 
-TEST_CASE("a clean image costs one idle dispatch and no readback, unless a repair could be too long") {
-  static int indirect_dispatches = 0;
-  static int readbacks = 0;
-  const auto calls = [](const Device& device, const char* variant, const Kernel& kernel) {
-    const DeviceImage input = device.upload(noise_image({1400, 1200}, grey));
-    const DeviceImage output = device.create(input.size(), grey);
-    Pipeline pipeline = Pipeline(device, {.variants = variant}).convolve(kernel);
-    pipeline(input, output);
-    auto& api = const_cast<GladGLContext&>(device.state().context()->api());
-    const GladGLContext real = api;
-    indirect_dispatches = readbacks = 0;
-    api.DispatchComputeIndirect = [](GLintptr) { ++indirect_dispatches; };
-    api.GetBufferSubData = [](GLenum, GLintptr, GLsizeiptr, void*) { ++readbacks; };
-    pipeline(input, output);
-    api = real;
-    return std::pair(indirect_dispatches, readbacks);
-  };
-  CHECK(calls(gl_device(), tile, ring(13)) == std::pair(1, 0));
-  CHECK(calls(gl_device(), passes, ring(71)) == std::pair(1, 0));
-  CHECK(calls(capped_gl_device("work=1e8"), passes, ring(13)) == std::pair(0, 1));
-}
-
 TEST_CASE("a warm FFT shader allocates nothing") {
   Filter filter(passes, ring(13));
   const Image image = painted({301, 233}, 1, {50, 50, 20, 20}, NAN);

@@ -129,6 +129,33 @@ TEST_CASE("equal weights do not make neighbouring huge values overflow" * doctes
   });
 }
 
+TEST_CASE("a shader stays right when a driver takes its uniforms for constants" *
+          doctest::test_suite("core")) {
+  if (!gl_device().info().limits.compute_shaders) return;
+  const Image input = full_range_noise({203, 117}, {PixelType::f32}, 1);
+  const Kernel kernel = parse_kernel("dog:sigma=1.2");
+  // Software rendering has shader text of its own, so Zink is also tried as what it is.
+  const Limits none("", Limits::alone);
+  const Device device("gl");
+  for (const char* variant : {"compute/low-rank-strip:4x64", "compute/low-rank-passes:4x1+4x1"}) {
+    Pipeline pipeline(device, {.variants = variant});
+    pipeline.convolve(kernel);
+    for (int call = 0; call < 4; ++call) check_against_reference(pipeline(input), input, kernel, {});
+  }
+}
+
+TEST_CASE("the shaders for a compiler that loads early match the reference") {
+  const Device device = capped_gl_device("hardware=1,speed=1,early=1");
+  const Image input = full_range_noise({150, 70}, {PixelType::f32, 2}, 1);
+  const Kernel kernel = parse_kernel("dog:sigma=3,size=29");
+  for (const char* variant :
+       {"compute/rows", "compute/tile", "compute/low-rank-tile", "compute/low-rank-passes"}) {
+    CAPTURE(variant);
+    check_against_reference(Pipeline(device, {.variants = variant}).convolve(kernel)(input), input, kernel,
+                            {});
+  }
+}
+
 TEST_CASE("long sums are cut into slices and bands" * doctest::test_suite("core")) {
   const Device device = capped_gl_device("work=2e7");
   Image input = full_range_noise({70, 21}, {PixelType::f32}, 1);

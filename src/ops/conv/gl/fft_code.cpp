@@ -136,7 +136,7 @@ shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore
   code.define("INVOCATIONS", pass == FftPass::finish ? fft_finish_invocations : layout.shape.invocations());
   append_layout(code, layout);
   code.define_flag("HIDES_INDICES", !caps.software());
-  code.append(shader::embedded("unknown_zero.glsl"));
+  code.append(shader::unknown_zero(!caps.software()));
   if (transforms) append_transforms(code, layout.shape);
   const bool proves = meets_images && layout.proves;
   include_if(meets_images, "tiles");

@@ -10,6 +10,10 @@ namespace {
 /// llvmpipe runs eight invocations at once, and narrow workgroups keep most of them off the border's path.
 Size workgroup(const gl::Capabilities& caps) { return caps.software() ? Size{8, 2} : Size{32, 4}; }
 
+std::string loop_end(const Slide& slide, int end) {
+  return fmt::format("{}{}", end, slide.hides_turns ? " + unknown_zero" : "");
+}
+
 /// Writes one Slide. A place counts along its axis, and a line across it.
 class SlideWriter {
  public:
@@ -32,7 +36,7 @@ class SlideWriter {
     declare(slide_.window(looped > 0 ? chunk : rest));
     load(0, kept, "0");
     if (looped > 0) {
-      code_.open(fmt::format("for (int tap = 0; tap < {}; tap += {})", looped, chunk));
+      code_.open(fmt::format("for (int tap = 0; tap < {}; tap += {})", loop_end(slide_, looped), chunk));
       load(kept, kept + chunk, "tap");
       multiply(chunk, "tap");
       for (int line = 0; line < lines_; ++line) {
@@ -217,7 +221,8 @@ Slide slide_across(const Stencil& stencil, Size block, const gl::Capabilities& c
           .lanes = stencil.lanes(),
           .room = gl::room_for_values(caps, stencil.spec->arithmetic),
           // The total waits for each row's sum.
-          .waiting = stencil.size.height > 1 ? stencil.lanes() * block.width * block.height : 0};
+          .waiting = stencil.size.height > 1 ? stencil.lanes() * block.width * block.height : 0,
+          .hides_turns = caps.budget.loads_early};
 }
 
 Slide slide_down(const Stencil& stencil, Size block, const gl::Capabilities& caps) {
@@ -225,13 +230,14 @@ Slide slide_down(const Stencil& stencil, Size block, const gl::Capabilities& cap
           .block = block,
           .taps = stencil.size.height,
           .lanes = stencil.lanes(),
-          .room = gl::room_for_values(caps, stencil.spec->arithmetic)};
+          .room = gl::room_for_values(caps, stencil.spec->arithmetic),
+          .hides_turns = caps.budget.loads_early};
 }
 
 void write_row_slides(shader::Code& code, const Slide& slide, int rows) {
   const bool subtotals = rows > 1 && slide.turns() > 0;
   declare_sums(code, "sum", slide.block);
-  code.open(rows > 1 ? fmt::format("for (int j = 0; j < {}; ++j)", rows) : "");
+  code.open(rows > 1 ? fmt::format("for (int j = 0; j < {}; ++j)", loop_end(slide, rows)) : "");
   if (rows == 1) code.line("const int j = 0;");
   if (subtotals) declare_sums(code, "part", slide.block);
   slide.write(code, subtotals ? "part" : "sum", "top + j", fmt::format("j * {}", ceil_div(slide.taps, 4)));

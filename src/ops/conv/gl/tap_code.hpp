@@ -40,6 +40,8 @@ struct Slide {
   /// The values that it may hold at once, and that wait elsewhere in the shader meanwhile.
   double room = 0;
   int waiting = 0;
+  /// For a compiler that would unroll its loops, and then load all their pixels at once.
+  bool hides_turns = false;
 
   /// Adds the filtered pixels into the block `sums`. The window starts at the GLSL variable `left` and the
   /// row `top`, and the weights at the element `first_weight` of the uniform block.

@@ -30,8 +30,7 @@ class SadTile final : public ShaderSolver {
     code.define("RADIUS", reach_ / 2);
     code.define("WIDTH", tile_.width);
     code.define("HEIGHT", rows);
-    code.define_flag("HIDES_INDICES", !caps().software() && (rows + reach_) * channels() > most_unpacked);
-    code.append(shader::embedded("unknown_zero.glsl"));
+    code.append(shader::unknown_zero(!caps().software() && (rows + reach_) * channels() > most_unpacked));
     define_unrolled(code, "ALONG_WINDOWS", rows + reach_);
     define_unrolled(code, "EACH_OUTPUT", rows);
     define_unrolled(code, "EACH_QUAD", rows / 4);
