@@ -33,8 +33,10 @@ struct Capabilities {
   bool knows_speed = false;
 
   bool software() const { return info.kind == DeviceKind::software; }
-  /// Not through Zink, which miscompiles what is meant for llvmpipe once it takes uniforms for constants.
-  bool is_llvmpipe() const { return software() && info.renderer.starts_with("llvmpipe"); }
+  /// Whether compute shaders have to go through shader::with_decoy_uniforms().
+  bool needs_decoys() const {
+    return info.renderer.starts_with("zink") && renders_in_software(info.renderer);
+  }
 };
 
 Capabilities query_capabilities(const GladGLContext& api);
