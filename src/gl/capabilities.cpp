@@ -57,7 +57,7 @@ void apply_cap(std::string_view setting, Capabilities& caps) {
     case Cap::reset: caps.reset_at_launch = static_cast<std::int64_t>(*value); return;
     case Cap::registers: return lower(caps.budget.registers, *value);
     case Cap::code: return lower(caps.budget.code_length, *value);
-    case Cap::early: caps.budget.loads_early = *value != 0; return;
+    case Cap::early: caps.budget.loads_early = caps.budget.unrolls_early = *value != 0; return;
     case Cap::float64: limits.float64 = limits.float64 && *value != 0;
   }
 }

@@ -6,9 +6,10 @@
 namespace glconv::gl {
 namespace {
 
-constexpr ShaderBudget large_budget{256, 10000};
-constexpr ShaderBudget amd_budget{256, 10000, true};
-constexpr ShaderBudget small_budget{128, 4500};
+constexpr ShaderBudget large_budget{.registers = 256, .code_length = 10000};
+constexpr ShaderBudget amd_budget{
+    .registers = 256, .code_length = 10000, .loads_early = true, .unrolls_early = true};
+constexpr ShaderBudget small_budget{.registers = 128, .code_length = 4500, .unrolls_early = true};
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&](std::string_view name) { return text.find(name) != text.npos; });

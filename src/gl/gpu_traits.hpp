@@ -12,6 +12,8 @@ struct ShaderBudget {
   double code_length = 0;
   /// Whether it moves every load of straight code to the top, even if the values then spill.
   bool loads_early = false;
+  /// Whether it unrolls loops of a known length, even if the values then spill.
+  bool unrolls_early = false;
 };
 
 /// What GL cannot be asked, and a GPU's name has to tell.

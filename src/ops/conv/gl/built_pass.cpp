@@ -20,7 +20,7 @@ BuiltPass::BuiltPass(const Pass& pass, LoadStore::Flags flags, const gl::Capabil
   for (int i = 0; i < count; ++i) weights_.set(i % row, i / row, 0, code.weights[i]);
 
   shader::Code text = load_store_.glsl(caps.software());
-  if (caps.budget.loads_early) text.append(shader::unknown_zero(true));
+  if (caps.budget.unrolls_early) text.append(shader::unknown_zero(true));
   if (weights_in_ == WeightsIn::uniform_block) {
     text.line("layout(std140, binding = 0) uniform weight_block {{ Real4 weights[{}]; }};", row / 4);
   }

@@ -222,7 +222,7 @@ Slide slide_across(const Stencil& stencil, Size block, const gl::Capabilities& c
           .room = gl::room_for_values(caps, stencil.spec->arithmetic),
           // The total waits for each row's sum.
           .waiting = stencil.size.height > 1 ? stencil.lanes() * block.width * block.height : 0,
-          .hides_turns = caps.budget.loads_early};
+          .hides_turns = caps.budget.unrolls_early};
 }
 
 Slide slide_down(const Stencil& stencil, Size block, const gl::Capabilities& caps) {
@@ -231,7 +231,7 @@ Slide slide_down(const Stencil& stencil, Size block, const gl::Capabilities& cap
           .taps = stencil.size.height,
           .lanes = stencil.lanes(),
           .room = gl::room_for_values(caps, stencil.spec->arithmetic),
-          .hides_turns = caps.budget.loads_early};
+          .hides_turns = caps.budget.unrolls_early};
 }
 
 void write_row_slides(shader::Code& code, const Slide& slide, int rows) {
