@@ -104,7 +104,7 @@ TEST_CASE_FIXTURE(Shell, "the device that did the work is named") {
   CHECK_FALSE(cpu.says("no GPU"));
 }
 
-TEST_CASE_FIXTURE(Shell, "with no driver, the CPU stands in and says so, unless a shader was asked for") {
+TEST_CASE_FIXTURE(Shell, "with no driver, the CPU does the work, unless a shader was asked for") {
   save("in.npy", ramp);
   const std::string command =
       no_driver + std::string("glconv filter in.npy out.npy -k '[1 10]' --border zero");
@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(Shell, "with no driver, the CPU stands in and says so, unless 
   check_refusal(command + " --variant 'compute/*'", 1, "GL");
   check_refusal(no_driver + std::string("glconv tune -k sobel"), 1, "GL");
   CHECK_FALSE(exists("out.npy"));
-  CHECK(succeed(command).says("running on the CPU"));
+  CHECK(succeed(command).says("by cpu/"));
   CHECK(show("out.npy") == "f32 [12 23 34 40]");
 }
 

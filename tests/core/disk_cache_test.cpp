@@ -22,7 +22,7 @@ TEST_CASE("a damaged cache entry is absent") {
 
 TEST_CASE("a remembered plan with a right checksum and wrong contents does no harm") {
   const auto recalled = [](const std::string& entry) {
-    DiskCache("plans").put("\n\n" + entry, entry);
+    DiskCache("plans").put("\n\ncpu\n" + entry, entry);
     return tuner::Memory(DeviceInfo{}).plan(entry);
   };
   CHECK(recalled("cpu/direct measure 1.5").value().correction == 1.5);

@@ -50,11 +50,12 @@ TEST_CASE("a wrong result in a device image is raised at the next wait, once" * 
   const Image image = full_range_noise({203, 117}, rare, 2);
   const DeviceImage input = device.upload(image);
   Pipeline pipeline = Pipeline(device).convolve(kernel).output_type(PixelType::f32);
-  pipeline(input).download();
+  // Another image, since a first pass that does nothing leaves the sums of the call before.
+  pipeline(device.upload(full_range_noise(image.size(), rare, 3))).download();
 
+  const DeviceImage output = device.create(image.size(), rare.with(PixelType::f32));
   FaultyDriver driver(device);
   driver.break_next_program();
-  const DeviceImage output = device.create(image.size(), rare.with(PixelType::f32));
   pipeline(input, output);
   CHECK(driver.calls().waits == 0);
   CHECK_THROWS_AS(output.download(), WrongResult);
