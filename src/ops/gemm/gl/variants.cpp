@@ -128,8 +128,9 @@ gl::Demand demand_of(const Spec& spec, const Tiling& tiling, double workgroups, 
   const gl::Demand fetching{.bytes = workgroups * depth * step_bytes / 1.4};
   const gl::Demand waiting{.waits =
                                2 * std::ceil(turns / resident) * (depth / std::max(tiling.depth, 2) + 1)};
-  return std::ranges::max({computing, fetching, waiting}, {},
-                          [&](const gl::Demand& demand) { return gl::gpu_seconds(demand, speed); });
+  return std::max({computing, fetching, waiting}, [&](const gl::Demand& a, const gl::Demand& b) {
+    return gl::gpu_seconds(a, speed) < gl::gpu_seconds(b, speed);
+  });
 }
 
 double estimate_seconds(const Spec& spec, const Tiling& tiling, GemmShape shape,
