@@ -19,3 +19,10 @@ add_test(NAME core COMMAND glconv_tests --test-suite=core)
 add_test(NAME core_on_gl_3.3 COMMAND glconv_tests --test-suite=core)
 set_tests_properties(core_on_gl_3.3 PROPERTIES ENVIRONMENT GLCONV_GL_LIMITS=version=3.3)
 add_test(NAME others COMMAND glconv_tests --test-suite-exclude=core)
+
+# A second compiler, work that runs later than its call, and the shader text and routing of a hardware GPU.
+add_test(NAME shaders_on_zink
+         COMMAND glconv_tests "--source-file=*tests/ops/*,*faults_test*"
+                 "--test-case-exclude=*CPU*,*hostile tiles*,*1023*,product shaders are right in every*,long sums*,every shader variant*")
+set_tests_properties(shaders_on_zink PROPERTIES ENVIRONMENT
+                     "GALLIUM_DRIVER=zink;LIBGL_ALWAYS_SOFTWARE=1;GLCONV_GL_LIMITS=hardware=1,speed=1")

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "shader/decoys.hpp"
+
 namespace glconv::gl {
 namespace {
 
@@ -81,7 +83,8 @@ void Program::store_binary() const {
 void Program::start_compiling() {
   const GladGLContext& api = context_.api();
   if (source_.stage == shader::Stage::compute) {
-    attach_stage(api, program_.name(), GL_COMPUTE_SHADER, source_.text);
+    attach_stage(api, program_.name(), GL_COMPUTE_SHADER,
+                 context_.caps().needs_decoys() ? shader::with_decoy_uniforms(source_.text) : source_.text);
   } else {
     attach_stage(api, program_.name(), GL_VERTEX_SHADER, shader::covering_vertex_shader());
     attach_stage(api, program_.name(), GL_FRAGMENT_SHADER, source_.text);
