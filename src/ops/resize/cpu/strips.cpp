@@ -1,0 +1,228 @@
+#include <array>
+#include <bit>
+
+#include "core/parallel.hpp"
+#include "cpu/convert.hpp"
+#include "ops/conv/cpu/pixel_loops.hpp"
+#include "ops/resize/cpu/loops.hpp"
+#include "ops/resize/cpu/resampler.hpp"
+
+namespace glconv::resize {
+namespace {
+
+/// Some columns of the operands, and the pass across them.
+template <class T>
+struct Strip {
+  Span inputs;
+  Span outputs;
+  std::vector<Lookup<T>> steps;
+};
+
+/// All that the tasks of a run share.
+template <class T>
+struct Job {
+  Spec spec;
+  PixelType real = arithmetic(spec);
+  bool weighted = has_straight_alpha(spec);
+  Loops<T> sums = loops();
+  conv::PixelLoops<T> alpha = conv::pixel_loops();
+  cpu::Converter<T> source = cpu::converter<T>(spec.input.type);
+  cpu::Converter<T> target = cpu::converter<T>(spec.output);
+  typename Loops<T>::Down among_reals = sums.down(real, real);
+  /// Null unless the pass down can convert as it goes.
+  typename Loops<T>::Down from_source = weighted ? nullptr : sums.down(spec.input.type, real);
+  typename Loops<T>::Down to_target = weighted ? nullptr : sums.down(real, spec.output);
+
+  bool down_first = true;
+  Taps rows = {};
+  /// Values in the longest row that any strip works on.
+  std::ptrdiff_t room = 0;
+  ImageView input = {};
+  MutableView output = {};
+};
+
+/// Makes some rows of one strip.
+template <class T>
+class Task {
+ public:
+  Task(const Job<T>& job, const Strip<T>& strip, cpu::Buffer<T>& scratch)
+      : job_(job), strip_(strip), scratch_(scratch) {
+    const auto halvings = static_cast<int>(std::bit_width<unsigned>(job.rows.most / longest_sum));
+    scratch.reshape(ring_rows + ring_ + halvings, job.room);
+    held_.fill(-1);
+  }
+
+  void down_then_across(Span rows) {
+    for (int y = rows.first; y < rows.end; y += rows_at_once) {
+      const int count = std::min(rows_at_once, rows.end - y);
+      for (int i = 0; i < count; ++i)
+        sum_inputs(job_.rows.spans[y + i], job_.rows.of(y + i), scratch_.row(i), 0);
+      across(scratch_.row(ring_rows - rows_at_once));
+      for (int i = 0; i < count; ++i) finish(scratch_.row(ring_rows - rows_at_once + i), y + i);
+    }
+  }
+
+  void across_then_down(Span rows) {
+    const int first = job_.rows.spans[rows.first].first;
+    const auto filtered = [&](int y) { return scratch_.row(ring_rows + (y - first) % ring_); };
+    int next = first;
+    for (int y = rows.first; y < rows.end; ++y) {
+      const Span span = job_.rows.spans[y];
+      for (; next < span.end; next += rows_at_once) {
+        for (int i = 0; i < rows_at_once && next + i < job_.input.height(); ++i)
+          load(next + i, scratch_.row(i));
+        across(filtered(next));
+      }
+      const bool direct = job_.to_target != nullptr;
+      sum(direct ? job_.to_target : job_.among_reals, span, job_.rows.of(y), filtered,
+          direct ? static_cast<void*>(target(y)) : scratch_.row(), outputs_);
+      if (!direct) finish(scratch_.row(), y);
+    }
+  }
+
+ private:
+  /// Scratch holds two blocks for the steps across, one for their result, the ring, and partial sums.
+  static constexpr int ring_rows = 3 * rows_at_once;
+
+  const std::byte* source(int y) const { return job_.input.address(strip_.inputs.first, y); }
+  std::byte* target(int y) const { return job_.output.address(strip_.outputs.first, y); }
+
+  void load(int y, T* to) const {
+    job_.source.load(source(y), to, inputs_);
+    if (job_.weighted) job_.alpha.premultiply(to, inputs_, job_.input.channels());
+  }
+
+  void finish(T* values, int y) const {
+    if (job_.weighted) job_.alpha.unpremultiply(values, outputs_, job_.input.channels(), 1, 0);
+    job_.target.store(values, target(y), outputs_, 1, 0);
+  }
+
+  /// From the first block.
+  void across(T* to) const {
+    const auto block = [&](std::size_t step) {
+      return scratch_.row(static_cast<int>(step % 2) * rows_at_once);
+    };
+    for (std::size_t i = 0; i < strip_.steps.size(); ++i)
+      job_.sums.across(strip_.steps[i], block(i), i + 1 == strip_.steps.size() ? to : block(i + 1),
+                       scratch_.pitch());
+  }
+
+  template <class Row>
+  static void sum(typename Loops<T>::Down loop, Span span, const double* weights, const Row& row, void* to,
+                  std::ptrdiff_t count) {
+    std::array<const void*, longest_sum> rows;
+    std::array<T, longest_sum> kept;
+    int taps = 0;
+    for (int k = 0; k < span.length(); ++k) {
+      if (weights[k] == 0) continue;
+      rows[taps] = row(span.first + k);
+      kept[taps++] = static_cast<T>(weights[k]);
+    }
+    loop(rows.data(), kept.data(), taps, to, count);
+  }
+
+  const T* converted(int y) {
+    T* row = scratch_.row(ring_rows + y % ring_);
+    if (std::exchange(held_[y % ring_], y) != y) load(y, row);
+    return row;
+  }
+
+  /// Long sums go by halves.
+  void sum_inputs(Span span, const double* weights, T* to, int depth) {
+    if (span.length() > longest_sum) {
+      const int half = span.length() / 2;
+      T* rest = scratch_.row(ring_rows + ring_ + depth);
+      sum_inputs({span.first, span.first + half}, weights, to, depth + 1);
+      sum_inputs({span.first + half, span.end}, weights + half, rest, depth + 1);
+      job_.alpha.add_scaled(to, rest, inputs_, 1);
+    } else if (job_.from_source != nullptr) {
+      sum(
+          job_.from_source, span, weights, [&](int y) { return source(y); }, to, inputs_);
+    } else {
+      sum(
+          job_.among_reals, span, weights, [&](int y) { return converted(y); }, to, inputs_);
+    }
+  }
+
+  const Job<T>& job_;
+  const Strip<T>& strip_;
+  cpu::Buffer<T>& scratch_;
+  std::ptrdiff_t inputs_ = std::ptrdiff_t{strip_.inputs.length()} * job_.input.channels();
+  std::ptrdiff_t outputs_ = std::ptrdiff_t{strip_.outputs.length()} * job_.input.channels();
+  int ring_ = job_.down_first ? std::min(job_.rows.most, longest_sum)
+                              : round_up(job_.rows.most + rows_at_once - 1, rows_at_once);
+  std::array<int, longest_sum> held_;
+};
+
+template <class T>
+class Strips final : public Resampler {
+ public:
+  Strips(const Spec& spec, int strip_values) : job_{spec}, strip_values_(strip_values) {}
+
+  void prepare(const Place& place) override {
+    job_.down_first = goes_down_first(place);
+    job_.rows = taps_of(down(job_.spec, place));
+    // The bands of one image differ only in their rows.
+    if (const AxisWindow columns = across(job_.spec, place); columns != columns_) cut(columns);
+  }
+
+  void run(ImageView input, MutableView output) override {
+    constexpr std::int64_t values_worth_a_task = 1 << 16;
+    job_.input = input;
+    job_.output = output;
+    const auto strips = static_cast<int>(strips_.size());
+    const auto workers = static_cast<int>(scratch_.size());
+    const std::int64_t worthwhile =
+        (input.size().area() + output.size().area()) * input.channels() / values_worth_a_task;
+    const int wanted = ceil_div(
+        static_cast<int>(std::clamp<std::int64_t>(worthwhile, 1, std::int64_t{8} * workers)), strips);
+    const int band_rows = round_up(ceil_div(output.height(), wanted), rows_at_once);
+    parallel_tasks(strips * ceil_div(output.height(), band_rows), worthwhile < 2 ? 1 : workers,
+                   [&](int index, int worker) {
+                     const int first = index / strips * band_rows;
+                     const Span rows{first, std::min(first + band_rows, output.height())};
+                     Task<T> task(job_, strips_[index % strips], scratch_[worker]);
+                     job_.down_first ? task.down_then_across(rows) : task.across_then_down(rows);
+                   });
+  }
+
+ private:
+  void cut(const AxisWindow& columns) {
+    columns_ = {};
+    strips_.clear();
+    job_.room = 0;
+    const Axis& axis = columns.axis;
+    const int channels = job_.spec.input.channels;
+    const int outputs = columns.outputs.length();
+    const std::int64_t longest = std::max(outputs, axis.reach(columns.outputs).length());
+    int width =
+        ceil_div(outputs, static_cast<int>(ceil_div<std::int64_t>(longest * channels, strip_values_)));
+    // Strips that start on a cache line make aligned stores.
+    if (width > 64) width = round_up(width, 64);
+    for (int x = 0; x < outputs; x += width) {
+      const Span own{columns.outputs.first + x, columns.outputs.first + std::min(x + width, outputs)};
+      const Span reach = axis.reach(own);
+      Strip<T>& strip = strips_.emplace_back();
+      strip.inputs = {reach.first - columns.first_input, reach.end - columns.first_input};
+      strip.outputs = {x, x + own.length()};
+      for (const Taps& step : in_short_sums(taps_of({axis, reach.first, own})))
+        job_.room = std::max(job_.room, strip.steps.emplace_back(step, channels, job_.sums.lanes).room);
+    }
+    columns_ = columns;
+  }
+
+  Job<T> job_;
+  int strip_values_;
+  AxisWindow columns_;
+  std::vector<Strip<T>> strips_;
+  std::vector<cpu::Buffer<T>> scratch_ = std::vector<cpu::Buffer<T>>(thread_count());
+};
+
+}  // namespace
+
+std::unique_ptr<Resampler> make_strips(const Spec& spec, int strip_values) {
+  if (arithmetic(spec) == PixelType::f64) return std::make_unique<Strips<double>>(spec, strip_values);
+  return std::make_unique<Strips<float>>(spec, strip_values);
+}
+
+}  // namespace glconv::resize
