@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/reduction.hpp"
+#include "cpu/targets.hpp"
+
+namespace glconv::reduce {
+
+/// Rows are a multiple of so many values long, on every instruction set, so that all add in one order.
+constexpr int fold_lanes = 64;
+
+template <class T>
+struct Loops {
+  /// Folds the numbers in each column of `rows` rows into `totals`, and adds up how many were NaN.
+  using Fold = void (*)(const T* values, int rows, std::ptrdiff_t width, T* totals, T* nans);
+
+  Fold (*fold)(Statistic statistic, bool expects_nan);
+};
+
+cpu::ForBothReals<Loops> loops();
+
+}  // namespace glconv::reduce
