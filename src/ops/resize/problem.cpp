@@ -31,7 +31,7 @@ class Problem final : public tuner::Problem {
     return resize::shader_variants(context, spec_, place_);
   }
 
-  /// A verdict holds for all sizes, so these take every path: both orders, long sums, and a copy.
+  /// A verdict holds for all sizes, so these take every path: both orders, long sums, halves and a copy.
   std::vector<tuner::Probe> probes() const override {
     const Format format = spec_.input;
     std::vector<tuner::Probe> probes;
@@ -44,6 +44,7 @@ class Problem final : public tuner::Problem {
     };
     add("shrunk noise", full_range_noise({603, 21}, format, 1), {223, 8});
     add("enlarged noise", full_range_noise({97, 7}, format, 2), {290, 11});
+    add("halved noise", full_range_noise({150, 6}, format, 6), {75, 3});
     add("a copy", full_range_noise({21, 5}, format, 3), {21, 5});
     add("a wide image", full_range_noise({4200, 2}, format, 4), {1, 3});
     add("a tall flat field", flat_image({5, 250}, format, awkward_levels(format.type)[1]), {6, 2});

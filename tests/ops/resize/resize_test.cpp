@@ -50,17 +50,10 @@ Place random_window(const Spec& spec, Size input, Size output, Random& random) {
 }
 
 /// The whole image has to match the reference, and windows of it the whole, bit for bit.
-void check_random_case(Format format, PixelType type, const std::string& names, Random& random) {
-  const Spec spec{static_cast<Method>(random.integer(0, 6)), random.integer(0, 3) > 0, format, type};
-  const auto any_size = [&] {
-    return Size{random.integer(1, 2 << random.integer(2, 8)), random.integer(1, 2 << random.integer(1, 5))};
-  };
-  Size input = any_size(), output = any_size();
-  if (spec.method == Method::pyramid_down) output = resize::halved(input);
-  if (spec.method == Method::pyramid_up) input = resize::halved(output);
+void check_case(const Spec& spec, Size input, Size output, const std::string& names, Random& random) {
   INFO(fmt::format("{} {} of {} {} to {} {}", to_string(spec.method), spec.antialias, to_string(input),
-                   to_string(format), to_string(output), to_string(type)));
-  Image image = full_range_noise(input, format, random.integer(1, 1000));
+                   to_string(spec.input), to_string(output), to_string(spec.output)));
+  Image image = full_range_noise(input, spec.input, random.integer(1, 1000));
   for (const double odd : {double{NAN}, double{INFINITY}, 0.0})
     set_pixel(image, random.integer(0, input.width - 1), random.integer(0, input.height - 1), odd);
 
@@ -75,6 +68,17 @@ void check_random_case(Format format, PixelType type, const std::string& names, 
       CHECK(same_bytes(resized(built, spec, image, tile), Image(whole.view().region(tile.output_window))));
     }
   }
+}
+
+void check_random_case(Format format, PixelType type, const std::string& names, Random& random) {
+  const Spec spec{static_cast<Method>(random.integer(0, 6)), random.integer(0, 3) > 0, format, type};
+  const auto any_size = [&] {
+    return Size{random.integer(1, 2 << random.integer(2, 8)), random.integer(1, 2 << random.integer(1, 5))};
+  };
+  Size input = any_size(), output = any_size();
+  if (spec.method == Method::pyramid_down) output = resize::halved(input);
+  if (spec.method == Method::pyramid_up) input = resize::halved(output);
+  check_case(spec, input, output, names, random);
 }
 
 }  // namespace
@@ -123,6 +127,14 @@ TEST_CASE("resize on the CPU takes all types and channel counts, on every instru
       check_random_case({static_cast<PixelType>(i % 7), channels, alpha}, static_cast<PixelType>(i / 7 % 7),
                         "cpu/nearest,cpu/strips:1024", random);
     }
+    for (int i = 0; i < 12; ++i) {
+      const PixelType type = std::array{u8, u16, f32}[i % 3];
+      const Spec spec{Method::area, true, {type, 1 + i % 4}, type};
+      check_case(spec, {106, 8}, {53, 4}, "cpu/strips:1024", random);
+    }
+    // Lanczos overshoots both ends of the range, in several strips and bands.
+    check_case({Method::lanczos, true, {u8, 3}, u8}, {500, 40}, {1100, 97}, "cpu/strips:1024", random);
+    check_case({Method::cubic, true, {f32}, u8}, {1400, 180}, {900, 70}, "cpu/strips:1024", random);
   });
 }
 

@@ -18,36 +18,66 @@ constexpr int lanes_of = stored::is_emulated ? 1 : HWY_LANES(T);
 template <class T>
 using Tag = hn::CappedTag<T, lanes_of<T>>;
 
-template <int Vectors, class D, class From, class To>
-HWY_INLINE void sum_down(D d, const void* const* rows, const hn::TFromD<D>* weights, int taps, To* to,
-                         std::ptrdiff_t at) {
-  const std::size_t n = hn::Lanes(d);
-  const auto load = [&](int k, int i) HWY_ATTR {
-    return stored::load_vector(d, static_cast<const From*>(rows[k]) + at + i * n);
-  };
+template <std::size_t Bytes>
+HWY_INLINE void prefetch(const void* start, std::ptrdiff_t ahead) {
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i + 64 <= Bytes; i += 64)
+    __builtin_prefetch(static_cast<const char*>(start) + ahead + i);
+}
+
+template <int Vectors, class D, class To>
+HWY_INLINE void store_all(D d, const hn::Vec<D>* sums, To* to) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // Saturating packs take half the instructions. NaN passes the minimum, and converts to below 0.
+  if constexpr (std::is_same_v<To, std::uint8_t> && Vectors % 4 == 0) {
+    const auto whole = [&](int i)
+                           HWY_ATTR { return _mm512_cvtps_epi32(hn::Min(hn::Set(d, 255), sums[i]).raw); };
+    const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+#pragma GCC unroll 2
+    for (int i = 0; i < Vectors; i += 4) {
+      const __m512i bytes = _mm512_packus_epi16(_mm512_packs_epi32(whole(i), whole(i + 1)),
+                                                _mm512_packs_epi32(whole(i + 2), whole(i + 3)));
+      _mm512_storeu_si512(to + i * hn::Lanes(d), _mm512_permutexvar_epi32(order, bytes));
+    }
+    return;
+  }
+#endif
+#pragma GCC unroll 8
+  for (int i = 0; i < Vectors; ++i) stored::store_vector(d, sums[i], to + i * hn::Lanes(d));
+}
+
+template <int Vectors, class From, class D, class To>
+HWY_INLINE void sum_down(D d, const Terms<hn::TFromD<D>>& terms, To* to, std::ptrdiff_t at, Lookahead ahead) {
+  constexpr std::size_t n = hn::MaxLanes(D());
+  const auto row = [&](int k) { return static_cast<const From*>(terms.rows[k]) + at; };
+  for (int k = terms.count - ahead.rows; k < terms.count; ++k)
+    prefetch<Vectors * n * sizeof(From)>(row(k), ahead.source);
+  if (ahead.target != 0) prefetch<Vectors * n * sizeof(To)>(to + at, ahead.target);
   hn::Vec<D> sums[Vectors];
 #pragma GCC unroll 8
-  for (int i = 0; i < Vectors; ++i) sums[i] = hn::Mul(load(0, i), hn::Set(d, weights[0]));
-  for (int k = 1; k < taps; ++k) {
+  for (int i = 0; i < Vectors; ++i)
+    sums[i] = hn::Mul(stored::load_vector(d, row(0) + i * n), hn::Set(d, terms.weights[0]));
+  for (int k = 1; k < terms.count; ++k) {
 #pragma GCC unroll 8
-    for (int i = 0; i < Vectors; ++i) sums[i] = hn::MulAdd(load(k, i), hn::Set(d, weights[k]), sums[i]);
+    for (int i = 0; i < Vectors; ++i)
+      sums[i] = hn::MulAdd(stored::load_vector(d, row(k) + i * n), hn::Set(d, terms.weights[k]), sums[i]);
   }
-#pragma GCC unroll 8
-  for (int i = 0; i < Vectors; ++i) stored::store_vector(d, sums[i], to + at + i * n);
+  store_all<Vectors>(d, sums, to + at);
 }
 
 template <class T, class From, class To>
-void down(const void* const* rows, const T* weights, int taps, void* target, std::ptrdiff_t count) {
+void down(const Terms<T>& terms, void* target, std::ptrdiff_t count, Lookahead ahead) {
   constexpr std::ptrdiff_t n = lanes_of<T>;
   constexpr int vectors = 8;
-  using One = hn::CappedTag<T, 1>;
   auto* to = static_cast<To*>(target);
   std::ptrdiff_t at = 0;
   for (; at + vectors * n <= count; at += vectors * n)
-    sum_down<vectors, Tag<T>, From>({}, rows, weights, taps, to, at);
+    sum_down<vectors, From>(Tag<T>(), terms, to, at, ahead);
+  for (int k = terms.count - ahead.rows; at < count && k < terms.count; ++k)
+    prefetch<64>(static_cast<const From*>(terms.rows[k]) + count - 1, ahead.source);
   for (; count >= n && at < count; at += n)
-    sum_down<1, Tag<T>, From>({}, rows, weights, taps, to, std::min(at, count - n));
-  for (; at < count; ++at) sum_down<1, One, From>({}, rows, weights, taps, to, at);
+    sum_down<1, From>(Tag<T>(), terms, to, std::min(at, count - n), {});
+  for (; at < count; ++at) sum_down<1, From>(hn::CappedTag<T, 1>(), terms, to, at, {});
 }
 
 template <class T>
@@ -87,13 +117,14 @@ HWY_INLINE hn::Vec<D> look_up(D d, hn::Vec<D> low, [[maybe_unused]] hn::Vec<D> h
   }
 }
 
-template <class T, bool Wide>
+/// Taps is 0, or else their number, where one table serves them all.
+template <class T, bool Wide, int Taps>
 void across_tables(const Lookup<T>& lookup, const T* from, T* to, std::ptrdiff_t pitch) {
   constexpr int n = lanes_of<T>;
   const Tag<T> d;
   const hn::RebindToSigned<Tag<T>> di;
-  const int taps = lookup.taps;
-  const int served = lookup.taps_per_table;
+  const int taps = Taps > 0 ? Taps : lookup.taps;
+  const int served = Taps > 0 ? Taps : lookup.taps_per_table;
   const int channels = lookup.channels;
   const auto* indices = lookup.indices.row();
   const T* weights = lookup.weights.row();
@@ -129,9 +160,60 @@ void across_tables(const Lookup<T>& lookup, const T* from, T* to, std::ptrdiff_t
   }
 }
 
+template <class T, int Taps = 0>
+void across_with(const Lookup<T>& lookup, const T* from, T* to, std::ptrdiff_t pitch) {
+  (lookup.wide ? across_tables<T, true, Taps> : across_tables<T, false, Taps>)(lookup, from, to, pitch);
+}
+
 template <class T>
 void across(const Lookup<T>& lookup, const T* from, T* to, std::ptrdiff_t pitch) {
-  (lookup.wide ? across_tables<T, true> : across_tables<T, false>)(lookup, from, to, pitch);
+  if constexpr (std::is_same_v<T, float> && !stored::is_emulated) {
+    switch (lookup.taps_per_table == lookup.taps ? lookup.taps : 0) {
+      case 2: return across_with<T, 2>(lookup, from, to, pitch);
+      case 3: return across_with<T, 3>(lookup, from, to, pitch);
+      case 4: return across_with<T, 4>(lookup, from, to, pitch);
+      default: break;
+    }
+  }
+  across_with<T>(lookup, from, to, pitch);
+}
+
+template <class Stored>
+void halve(const std::byte* upper, const std::byte* lower, std::byte* target, std::ptrdiff_t count,
+           int channels) {
+  constexpr int n = lanes_of<float>;
+  const auto down = [&](auto d, std::ptrdiff_t at) HWY_ATTR {
+    const auto load = [&](const std::byte* row) HWY_ATTR {
+      return stored::load_vector(d, reinterpret_cast<const Stored*>(row) + at);
+    };
+    return hn::MulAdd(load(lower), hn::Set(d, 0.25F), hn::Mul(load(upper), hn::Set(d, 0.25F)));
+  };
+  auto* to = reinterpret_cast<Stored*>(target);
+  std::ptrdiff_t at = 0;
+  if constexpr (n >= 4) {
+    const Tag<float> d;
+    const hn::RebindToSigned<Tag<float>> di;
+    const int step = n - n % channels;
+    std::array<std::int32_t, n> firsts{};
+    for (int i = 0; i < step; ++i) firsts[i] = 2 * i - i % channels;
+    const auto left = hn::LoadU(di, firsts.data());
+    const auto right = hn::Add(left, hn::Set(di, channels));
+    for (; at + n <= count; at += step) {
+      for (const std::byte* row : {upper, lower})
+        prefetch<std::max<std::size_t>(2 * n * sizeof(Stored), 64)>(row + 2 * at * sizeof(Stored),
+                                                                    2 * (lower - upper));
+      const auto low = down(d, 2 * at);
+      const auto high = down(d, 2 * at + n);
+      stored::store_vector(d, hn::Add(look_up<true>(d, low, high, left), look_up<true>(d, low, high, right)),
+                           to + at);
+    }
+  }
+  const hn::CappedTag<float, 1> one;
+  for (; at < count; at += channels) {
+    for (int i = 0; i < channels; ++i)
+      stored::store_vector(one, hn::Add(down(one, 2 * at + i), down(one, 2 * at + channels + i)),
+                           to + at + i);
+  }
 }
 
 void pick_words(std::span<const Group> groups, const std::byte* indices, const std::byte* from,
@@ -172,6 +254,12 @@ constexpr Loops<T> loops_of{lanes_of<T>, down_between<T>, across<T>};
 
 cpu::ForBothReals<Loops> own_loops() { return {loops_of<float>, loops_of<double>}; }
 
+Halver own_halver(PixelType type) {
+  if (type == PixelType::u8) return halve<std::uint8_t>;
+  if (type == PixelType::u16) return halve<std::uint16_t>;
+  return type == PixelType::f32 ? halve<float> : nullptr;
+}
+
 Picker own_picker(bool in_words) {
   constexpr int n = lanes_of<float>;
   return in_words && n > 1 ? Picker{4, n, 2 * n, pick_words} : Picker{1, byte_lanes, byte_lanes, pick_bytes};
@@ -184,9 +272,11 @@ HWY_AFTER_NAMESPACE();
 namespace glconv::resize {
 
 HWY_EXPORT(own_loops);
+HWY_EXPORT(own_halver);
 HWY_EXPORT(own_picker);
 
 cpu::ForBothReals<Loops> loops() { return HWY_DYNAMIC_DISPATCH(own_loops)(); }
+Halver halver(PixelType type) { return HWY_DYNAMIC_DISPATCH(own_halver)(type); }
 Picker picker(std::size_t pixel_bytes) { return HWY_DYNAMIC_DISPATCH(own_picker)(pixel_bytes % 4 == 0); }
 
 }  // namespace glconv::resize

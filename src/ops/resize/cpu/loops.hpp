@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "cpu/targets.hpp"
 #include "ops/resize/cpu/lookup.hpp"
 
@@ -8,11 +10,28 @@ namespace glconv::resize {
 /// So many rows share the loads of weights and indices.
 constexpr int rows_at_once = 4;
 
+/// Rows to add up.
+template <class T>
+struct Terms {
+  std::array<const void*, longest_sum> rows;
+  /// None is zero.
+  std::array<T, longest_sum> weights;
+  int count = 0;
+};
+
+/// Where the next sum goes to memory, in bytes from this one. A strip's rows are too short for the CPU to
+/// see that coming.
+struct Lookahead {
+  std::ptrdiff_t source = 0;
+  /// So many of the last rows are new to it.
+  int rows = 0;
+  std::ptrdiff_t target = 0;
+};
+
 /// Each sum is made tap by tap and leaves zero weights out, so no value depends on its lane or window.
 template <class T>
 struct Loops {
-  /// Sums `count` values of each of `taps` rows. No weight is zero.
-  using Down = void (*)(const void* const* rows, const T* weights, int taps, void* to, std::ptrdiff_t count);
+  using Down = void (*)(const Terms<T>& terms, void* to, std::ptrdiff_t count, Lookahead ahead);
 
   int lanes;
   /// One of the two types is T. Null where the other needs a conversion of its own.
@@ -22,6 +41,12 @@ struct Loops {
 };
 
 cpu::ForBothReals<Loops> loops();
+
+/// Makes `count` values, each the mean of 2×2 pixels of at most four channels, in the type that they have.
+using Halver = void (*)(const std::byte* upper, const std::byte* lower, std::byte* to, std::ptrdiff_t count,
+                        int channels);
+/// Null for the types that have none.
+Halver halver(PixelType type);
 
 /// Copies units of a row, group by group. It reads whole tables and writes whole vectors.
 struct Picker {

@@ -30,8 +30,8 @@ struct Job {
   cpu::Converter<T> target = cpu::converter<T>(spec.output);
   typename Loops<T>::Down among_reals = sums.down(real, real);
   /// Null unless the pass down can convert as it goes.
-  typename Loops<T>::Down from_source = weighted ? nullptr : sums.down(spec.input.type, real);
-  typename Loops<T>::Down to_target = weighted ? nullptr : sums.down(real, spec.output);
+  typename Loops<T>::Down from_source = sums.down(spec.input.type, real);
+  typename Loops<T>::Down to_target = sums.down(real, spec.output);
 
   bool down_first = true;
   Taps rows = {};
@@ -55,8 +55,11 @@ class Task {
   void down_then_across(Span rows) {
     for (int y = rows.first; y < rows.end; y += rows_at_once) {
       const int count = std::min(rows_at_once, rows.end - y);
-      for (int i = 0; i < count; ++i)
-        sum_inputs(job_.rows.spans[y + i], job_.rows.of(y + i), scratch_.row(i), 0);
+      for (int i = 0; i < count; ++i) {
+        const Span span = job_.rows.spans[y + i];
+        const int advance = job_.rows.spans[std::min(y + i + 1, rows.end - 1)].end - span.end;
+        sum_inputs(span, job_.rows.of(y + i), advance, scratch_.row(i), 0);
+      }
       across(scratch_.row(ring_rows - rows_at_once));
       for (int i = 0; i < count; ++i) finish(scratch_.row(ring_rows - rows_at_once + i), y + i);
     }
@@ -73,10 +76,13 @@ class Task {
           load(next + i, scratch_.row(i));
         across(filtered(next));
       }
-      const bool direct = job_.to_target != nullptr;
-      sum(direct ? job_.to_target : job_.among_reals, span, job_.rows.of(y), filtered,
-          direct ? static_cast<void*>(target(y)) : scratch_.row(), outputs_);
-      if (!direct) finish(scratch_.row(), y);
+      const Terms<T> terms = terms_of(span, job_.rows.of(y), filtered);
+      if (job_.to_target != nullptr && !job_.weighted) {
+        store(terms, y);
+      } else {
+        job_.among_reals(terms, scratch_.row(), outputs_, {});
+        finish(scratch_.row(), y);
+      }
     }
   }
 
@@ -87,13 +93,29 @@ class Task {
   const std::byte* source(int y) const { return job_.input.address(strip_.inputs.first, y); }
   std::byte* target(int y) const { return job_.output.address(strip_.outputs.first, y); }
 
+  static Terms<T> only(const void* row) {
+    constexpr double one = 1;
+    return terms_of({0, 1}, &one, [&](int) { return row; });
+  }
+
   void load(int y, T* to) const {
-    job_.source.load(source(y), to, inputs_);
+    const int ahead = std::min(rows_at_once, job_.input.height() - 1 - y);
+    if (job_.from_source != nullptr) {
+      job_.from_source(only(source(y)), to, inputs_, {ahead * job_.input.strides().row, 1});
+    } else {
+      job_.source.load(source(y), to, inputs_);
+    }
     if (job_.weighted) job_.alpha.premultiply(to, inputs_, job_.input.channels());
+  }
+
+  void store(const Terms<T>& terms, int y) const {
+    job_.to_target(terms, target(y), outputs_,
+                   {.target = y + 1 < job_.output.height() ? job_.output.strides().row : 0});
   }
 
   void finish(T* values, int y) const {
     if (job_.weighted) job_.alpha.unpremultiply(values, outputs_, job_.input.channels(), 1, 0);
+    if (job_.to_target != nullptr) return store(only(values), y);
     job_.target.store(values, target(y), outputs_, 1, 0);
   }
 
@@ -108,17 +130,14 @@ class Task {
   }
 
   template <class Row>
-  static void sum(typename Loops<T>::Down loop, Span span, const double* weights, const Row& row, void* to,
-                  std::ptrdiff_t count) {
-    std::array<const void*, longest_sum> rows;
-    std::array<T, longest_sum> kept;
-    int taps = 0;
+  static Terms<T> terms_of(Span span, const double* weights, const Row& row) {
+    Terms<T> terms;
     for (int k = 0; k < span.length(); ++k) {
       if (weights[k] == 0) continue;
-      rows[taps] = row(span.first + k);
-      kept[taps++] = static_cast<T>(weights[k]);
+      terms.rows[terms.count] = row(span.first + k);
+      terms.weights[terms.count++] = static_cast<T>(weights[k]);
     }
-    loop(rows.data(), kept.data(), taps, to, count);
+    return terms;
   }
 
   const T* converted(int y) {
@@ -127,20 +146,20 @@ class Task {
     return row;
   }
 
-  /// Long sums go by halves.
-  void sum_inputs(Span span, const double* weights, T* to, int depth) {
+  /// The next sum ends `advance` rows further down. Long sums go by halves.
+  void sum_inputs(Span span, const double* weights, int advance, T* to, int depth) {
     if (span.length() > longest_sum) {
       const int half = span.length() / 2;
       T* rest = scratch_.row(ring_rows + ring_ + depth);
-      sum_inputs({span.first, span.first + half}, weights, to, depth + 1);
-      sum_inputs({span.first + half, span.end}, weights + half, rest, depth + 1);
+      sum_inputs({span.first, span.first + half}, weights, 0, to, depth + 1);
+      sum_inputs({span.first + half, span.end}, weights + half, 0, rest, depth + 1);
       job_.alpha.add_scaled(to, rest, inputs_, 1);
-    } else if (job_.from_source != nullptr) {
-      sum(
-          job_.from_source, span, weights, [&](int y) { return source(y); }, to, inputs_);
+    } else if (job_.from_source != nullptr && !job_.weighted) {
+      const Terms<T> terms = terms_of(span, weights, [&](int y) { return source(y); });
+      job_.from_source(terms, to, inputs_,
+                       {advance * job_.input.strides().row, std::min(advance, terms.count)});
     } else {
-      sum(
-          job_.among_reals, span, weights, [&](int y) { return converted(y); }, to, inputs_);
+      job_.among_reals(terms_of(span, weights, [&](int y) { return converted(y); }), to, inputs_, {});
     }
   }
 

@@ -15,7 +15,10 @@ namespace {
 class CpuSolver final : public Solver {
  public:
   CpuSolver(const Spec& spec, int strip_values)
-      : Solver(spec), nearest_(make_nearest(spec)), strips_(make_strips(spec, strip_values)) {}
+      : Solver(spec),
+        nearest_(make_nearest(spec)),
+        halves_(make_halves(spec)),
+        strips_(make_strips(spec, strip_values)) {}
 
   std::string identity() const override {
     return fmt::format("resize of {} to {} by {} {} on {}", to_string(spec().input), to_string(spec().output),
@@ -24,7 +27,9 @@ class CpuSolver final : public Solver {
 
  private:
   void prepare(const Place& place) override {
-    chosen_ = (copies(spec(), place) ? nearest_ : strips_).get();
+    const bool halves =
+        halves_ && place.output == halved(place.input) && (place.input.width | place.input.height) % 2 == 0;
+    chosen_ = (copies(spec(), place) ? nearest_ : halves ? halves_ : strips_).get();
     chosen_->prepare(place);
   }
   void resample(const Surface& input, const Surface& output) override {
@@ -32,6 +37,7 @@ class CpuSolver final : public Solver {
   }
 
   std::unique_ptr<Resampler> nearest_;
+  std::unique_ptr<Resampler> halves_;
   std::unique_ptr<Resampler> strips_;
   Resampler* chosen_ = nullptr;
 };
@@ -63,9 +69,10 @@ std::vector<tuner::Variant> cpu_variants(const Spec& spec, const Place& place) {
         }};
   };
   if (spec.method == Method::nearest) return {variant("cpu/nearest", 1, 1)};
-  const double best = 4096;
+  // A ring of filtered rows should fit the first-level cache. Without one, long rows stream better.
+  const double best = goes_down_first(place) ? 8192 : 2048;
   std::vector<tuner::Variant> variants;
-  for (const int values : {1024, 4096, 16384})
+  for (const int values : {1024, 2048, 8192})
     variants.push_back(
         variant(fmt::format("cpu/strips:{}", values), values, 1 + 0.05 * std::abs(std::log2(values / best))));
   return variants;
