@@ -94,6 +94,13 @@ HWY_INLINE void store_vector(D d, hn::Vec<D> v, Stored* to) {
   }
 }
 
+/// Asks for so many bytes, which lie `ahead` bytes after `start` and need not exist.
+template <std::size_t Bytes>
+HWY_INLINE void prefetch(const void* start, std::ptrdiff_t ahead) {
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < Bytes; i += 64) __builtin_prefetch(static_cast<const char*>(start) + ahead + i);
+}
+
 }  // namespace glconv::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

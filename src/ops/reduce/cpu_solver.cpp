@@ -67,7 +67,7 @@ class CpuSolver final : public tuner::Solver {
  private:
   /// A float holds the sum of this many 16-bit values exactly.
   static constexpr int block_lines = 256;
-  static constexpr int chunk_lines = 16;
+  static constexpr int chunk_lines = sizeof(T) == 4 ? 64 : 32;
 
   void fold_blocks(ImageView image, T scale) {
     constexpr int blocks_per_task = 8;
@@ -92,11 +92,8 @@ class CpuSolver final : public tuner::Solver {
     T* nans = totals + width_;
     std::fill_n(totals, width_, neutral_);
     std::fill_n(nans, width_, 0);
-    for (std::int64_t at = first; at < end; at += chunk) {
-      const std::int64_t count = std::min(chunk, end - at);
-      fold_(lines(image, at, count, scale, scratch.row()), static_cast<int>(ceil_div(count, width_)), width_,
-            totals, nans);
-    }
+    for (std::int64_t at = first; at < end; at += chunk)
+      fold_chunk(image, at, std::min(chunk, end - at), scale, scratch.row(), totals, nans);
     // A line holds a power of two of pixels, which are joined in pairs.
     for (int channel = 0; channel < channels_; ++channel) {
       std::array<double, fold_lanes> lanes;
@@ -113,16 +110,17 @@ class CpuSolver final : public tuner::Solver {
     }
   }
 
-  /// So many values from `first` on, as whole lines of T: in the image itself, or else in `room`.
-  const T* lines(ImageView image, std::int64_t first, std::int64_t count, T scale, T* room) const {
+  /// Folds so many values from `first` on: where they lie, or else from a copy in `room` of whole lines.
+  void fold_chunk(ImageView image, std::int64_t first, std::int64_t count, T scale, T* room, T* totals,
+                  T* nans) const {
     const std::int64_t per_row = std::int64_t{image.width()} * channels_;
     const std::int64_t padded = round_up(count, width_);
+    const auto lines = static_cast<int>(padded / width_);
     auto y = static_cast<int>(first / per_row);
     std::int64_t x = first % per_row;
     const bool gapless = image.strides().row == per_row * value_bytes_;
-    const bool is_real = spec_.input.type == (sizeof(T) == 4 ? PixelType::f32 : PixelType::f64);
-    if (is_real && scale == 1 && padded == count && (gapless || x + count <= per_row))
-      return image.row<T>(y) + x;
+    if (fold_stored_ != nullptr && scale == 1 && padded == count && (gapless || x + count <= per_row))
+      return fold_stored_(image.row(y) + x * value_bytes_, lines, width_, totals, nans);
     for (std::int64_t done = 0; done < count; x = 0, ++y) {
       const std::int64_t length = gapless ? count : std::min(count - done, per_row - x);
       load_(image.row(y) + x * value_bytes_, room + done, length);
@@ -130,7 +128,7 @@ class CpuSolver final : public tuner::Solver {
     }
     for (std::int64_t i = 0; scale != 1 && i < count; ++i) room[i] *= scale;
     std::fill(room + count, room + padded, neutral_);
-    return room;
+    fold_copy_(room, lines, width_, totals, nans);
   }
 
   /// Of all blocks. Sums carry what each addition lost.
@@ -161,7 +159,9 @@ class CpuSolver final : public tuner::Solver {
   T neutral_ = spec_.adds() ? 0 : spec_.statistic == Statistic::minimum ? INFINITY : -INFINITY;
   bool expects_nan_ = !is_integer(spec_.input.type);
   decltype(cpu::Converter<T>::load) load_ = cpu::converter<T>(spec_.input.type).load;
-  typename Loops<T>::Fold fold_ = Loops<T>(loops()).fold(spec_.statistic, expects_nan_);
+  typename Loops<T>::Fold fold_stored_ = Loops<T>(loops()).fold(spec_.statistic, spec_.input.type);
+  typename Loops<T>::Fold fold_copy_ =
+      Loops<T>(loops()).fold(spec_.statistic, sizeof(T) == 4 ? PixelType::f32 : PixelType::f64);
   std::vector<Part> parts_;
   std::vector<bool> finite_;
   std::vector<cpu::Buffer<T>> scratch_ = std::vector<cpu::Buffer<T>>(thread_count());

@@ -13,9 +13,10 @@ constexpr int fold_lanes = 64;
 template <class T>
 struct Loops {
   /// Folds the numbers in each column of `rows` rows into `totals`, and adds up how many were NaN.
-  using Fold = void (*)(const T* values, int rows, std::ptrdiff_t width, T* totals, T* nans);
+  using Fold = void (*)(const void* values, int rows, std::ptrdiff_t width, T* totals, T* nans);
 
-  Fold (*fold)(Statistic statistic, bool expects_nan);
+  /// Null for a type of values that has to be converted to T first.
+  Fold (*fold)(Statistic statistic, PixelType stored);
 };
 
 cpu::ForBothReals<Loops> loops();

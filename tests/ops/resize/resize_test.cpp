@@ -144,6 +144,21 @@ TEST_CASE("resize shaders take the other types") {
     check_random_case(format, output, "compute/tile:rows=2,fragment/direct", random);
 }
 
+TEST_CASE("one resize solver serves more windows than it keeps tables for") {
+  Random random(rounds());
+  const Image image = full_range_noise({90, 60}, {f32}, 1);
+  for (const Method method : {Method::nearest, Method::cubic}) {
+    const Spec spec{method, true, {f32}, f32};
+    for (const Built& built : solvers(spec, "cpu/nearest,cpu/strips:1024,compute/tile:rows=4")) {
+      const Image whole = resized(built, spec, image, Place::whole(image.size(), {37, 70}));
+      for (int i = 0; i < 100; ++i) {
+        const Place tile = random_window(spec, image.size(), whole.size(), random);
+        CHECK(same_bytes(resized(built, spec, image, tile), Image(whole.view().region(tile.output_window))));
+      }
+    }
+  }
+}
+
 TEST_CASE("resize gives Pillow's and OpenCV's values") {
   struct Known {
     Method method;

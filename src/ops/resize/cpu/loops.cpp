@@ -18,13 +18,6 @@ constexpr int lanes_of = stored::is_emulated ? 1 : HWY_LANES(T);
 template <class T>
 using Tag = hn::CappedTag<T, lanes_of<T>>;
 
-template <std::size_t Bytes>
-HWY_INLINE void prefetch(const void* start, std::ptrdiff_t ahead) {
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i + 64 <= Bytes; i += 64)
-    __builtin_prefetch(static_cast<const char*>(start) + ahead + i);
-}
-
 template <int Vectors, class D, class To>
 HWY_INLINE void store_all(D d, const hn::Vec<D>* sums, To* to) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
@@ -51,8 +44,8 @@ HWY_INLINE void sum_down(D d, const Terms<hn::TFromD<D>>& terms, To* to, std::pt
   constexpr std::size_t n = hn::MaxLanes(D());
   const auto row = [&](int k) { return static_cast<const From*>(terms.rows[k]) + at; };
   for (int k = terms.count - ahead.rows; k < terms.count; ++k)
-    prefetch<Vectors * n * sizeof(From)>(row(k), ahead.source);
-  if (ahead.target != 0) prefetch<Vectors * n * sizeof(To)>(to + at, ahead.target);
+    stored::prefetch<Vectors * n * sizeof(From)>(row(k), ahead.source);
+  if (ahead.target != 0) stored::prefetch<Vectors * n * sizeof(To)>(to + at, ahead.target);
   hn::Vec<D> sums[Vectors];
 #pragma GCC unroll 8
   for (int i = 0; i < Vectors; ++i)
@@ -74,7 +67,7 @@ void down(const Terms<T>& terms, void* target, std::ptrdiff_t count, Lookahead a
   for (; at + vectors * n <= count; at += vectors * n)
     sum_down<vectors, From>(Tag<T>(), terms, to, at, ahead);
   for (int k = terms.count - ahead.rows; at < count && k < terms.count; ++k)
-    prefetch<64>(static_cast<const From*>(terms.rows[k]) + count - 1, ahead.source);
+    stored::prefetch<1>(static_cast<const From*>(terms.rows[k]) + count - 1, ahead.source);
   for (; count >= n && at < count; at += n)
     sum_down<1, From>(Tag<T>(), terms, to, std::min(at, count - n), {});
   for (; at < count; ++at) sum_down<1, From>(hn::CappedTag<T, 1>(), terms, to, at, {});
@@ -200,8 +193,7 @@ void halve(const std::byte* upper, const std::byte* lower, std::byte* target, st
     const auto right = hn::Add(left, hn::Set(di, channels));
     for (; at + n <= count; at += step) {
       for (const std::byte* row : {upper, lower})
-        prefetch<std::max<std::size_t>(2 * n * sizeof(Stored), 64)>(row + 2 * at * sizeof(Stored),
-                                                                    2 * (lower - upper));
+        stored::prefetch<2 * n * sizeof(Stored)>(row + 2 * at * sizeof(Stored), 2 * (lower - upper));
       const auto low = down(d, 2 * at);
       const auto high = down(d, 2 * at + n);
       stored::store_vector(d, hn::Add(look_up<true>(d, low, high, left), look_up<true>(d, low, high, right)),

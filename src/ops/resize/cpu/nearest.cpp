@@ -4,33 +4,29 @@
 #include "cpu/convert.hpp"
 #include "ops/resize/cpu/loops.hpp"
 #include "ops/resize/cpu/resampler.hpp"
+#include "ops/resize/recent.hpp"
 
 namespace glconv::resize {
 namespace {
+
+/// Which units of an input row make an output row.
+struct Columns {
+  std::vector<int> firsts;
+  std::vector<Group> groups;
+  cpu::Buffer<std::byte> indices;
+  /// The units that the groups cover.
+  std::size_t picked = 0;
+};
 
 class Nearest final : public Resampler {
  public:
   explicit Nearest(const Spec& spec) : spec_(spec) {}
 
   void prepare(const Place& place) override {
-    rows_ = taps_of(down(spec_, place)).spans;
-    const int units = static_cast<int>(spec_.input.pixel_bytes()) / picker_.unit_bytes;
-    firsts_ = first_values(taps_of(across(spec_, place)), units);
-    groups_ = groups_of(firsts_, picker_.lanes, picker_.table);
-    indices_.reshape(1, std::ssize(groups_) * picker_.lanes * picker_.unit_bytes);
-    // Vectors must not reach beyond either row, so the last units go one by one.
-    const int last_table = place.input_window.width * units - picker_.table;
-    std::size_t whole = 0;
-    for (picked_ = 0; last_table >= 0 && picked_ + picker_.lanes <= firsts_.size(); ++whole) {
-      Group& group = groups_[whole];
-      group.from = std::min(group.from, last_table);
-      for (int lane = 0; lane < group.lanes; ++lane) {
-        store_value(indices_.row() + (whole * picker_.lanes + lane) * picker_.unit_bytes,
-                    picker_.unit_bytes == 1 ? PixelType::u8 : PixelType::i32,
-                    firsts_[picked_++] - group.from);
-      }
-    }
-    groups_.resize(whole);
+    const AxisWindow rows = down(spec_, place);
+    const AxisWindow columns = across(spec_, place);
+    rows_ = recent_rows_.get(rows, [&](Taps& taps) { taps = taps_of(rows); }).spans;
+    columns_ = &recent_columns_.get(columns, [&](Columns& made) { fill(made, taps_of(columns)); });
   }
 
   void run(ImageView input, MutableView output) override {
@@ -53,13 +49,33 @@ class Nearest final : public Resampler {
   }
 
  private:
+  void fill(Columns& columns, const Taps& taps) const {
+    auto& [firsts, groups, indices, picked] = columns;
+    firsts = first_values(taps, static_cast<int>(spec_.input.pixel_bytes()) / picker_.unit_bytes);
+    groups = groups_of(firsts, picker_.lanes, picker_.table);
+    indices.reshape(1, std::ssize(groups) * picker_.lanes * picker_.unit_bytes);
+    // Vectors must not reach beyond either row, so the last units go one by one.
+    const int last_table = firsts.back() + 1 - picker_.table;
+    std::size_t whole = 0;
+    for (picked = 0; last_table >= 0 && picked + picker_.lanes <= firsts.size(); ++whole) {
+      Group& group = groups[whole];
+      group.from = std::min(group.from, last_table);
+      for (int lane = 0; lane < group.lanes; ++lane) {
+        store_value(indices.row() + (whole * picker_.lanes + lane) * picker_.unit_bytes,
+                    picker_.unit_bytes == 1 ? PixelType::u8 : PixelType::i32, firsts[picked++] - group.from);
+      }
+    }
+    groups.resize(whole);
+  }
+
   void pick(const std::byte* from, std::byte* to) const {
-    picker_.pick(groups_, indices_.row(), from, to);
-    for (std::size_t i = picked_; i < firsts_.size(); ++i) {
+    const auto& [firsts, groups, indices, picked] = *columns_;
+    picker_.pick(groups, indices.row(), from, to);
+    for (std::size_t i = picked; i < firsts.size(); ++i) {
       if (picker_.unit_bytes == 1) {
-        to[i] = from[firsts_[i]];
+        to[i] = from[firsts[i]];
       } else {
-        std::memcpy(to + 4 * i, from + std::ptrdiff_t{4} * firsts_[i], 4);
+        std::memcpy(to + 4 * i, from + std::ptrdiff_t{4} * firsts[i], 4);
       }
     }
   }
@@ -77,12 +93,10 @@ class Nearest final : public Resampler {
   Spec spec_;
   Picker picker_ = picker(spec_.input.pixel_bytes());
   cpu::DirectConverter direct_ = cpu::direct_converter(spec_.input.type, spec_.output);
-  std::vector<Span> rows_;
-  std::vector<int> firsts_;
-  std::vector<Group> groups_;
-  cpu::Buffer<std::byte> indices_;
-  /// The units that the groups cover.
-  std::size_t picked_ = 0;
+  Recent<Taps> recent_rows_;
+  Recent<Columns> recent_columns_;
+  std::span<const Span> rows_;
+  const Columns* columns_ = nullptr;
   std::vector<cpu::Buffer<double>> scratch_ = std::vector<cpu::Buffer<double>>(thread_count());
 };
 

@@ -6,6 +6,7 @@
 #include "ops/conv/cpu/pixel_loops.hpp"
 #include "ops/resize/cpu/loops.hpp"
 #include "ops/resize/cpu/resampler.hpp"
+#include "ops/resize/recent.hpp"
 
 namespace glconv::resize {
 namespace {
@@ -15,7 +16,9 @@ template <class T>
 struct Strip {
   Span inputs;
   Span outputs;
-  std::vector<Lookup<T>> steps;
+  std::vector<Lookup<T>> steps = {};
+  /// Values in the longest row that it works on.
+  std::ptrdiff_t room = 0;
 };
 
 /// All that the tasks of a run share.
@@ -34,9 +37,7 @@ struct Job {
   typename Loops<T>::Down to_target = sums.down(real, spec.output);
 
   bool down_first = true;
-  Taps rows = {};
-  /// Values in the longest row that any strip works on.
-  std::ptrdiff_t room = 0;
+  const Taps* rows = nullptr;
   ImageView input = {};
   MutableView output = {};
 };
@@ -47,8 +48,8 @@ class Task {
  public:
   Task(const Job<T>& job, const Strip<T>& strip, cpu::Buffer<T>& scratch)
       : job_(job), strip_(strip), scratch_(scratch) {
-    const auto halvings = static_cast<int>(std::bit_width<unsigned>(job.rows.most / longest_sum));
-    scratch.reshape(ring_rows + ring_ + halvings, job.room);
+    const auto halvings = static_cast<int>(std::bit_width<unsigned>(job.rows->most / longest_sum));
+    scratch.reshape(ring_rows + ring_ + halvings, strip.room);
     held_.fill(-1);
   }
 
@@ -56,9 +57,9 @@ class Task {
     for (int y = rows.first; y < rows.end; y += rows_at_once) {
       const int count = std::min(rows_at_once, rows.end - y);
       for (int i = 0; i < count; ++i) {
-        const Span span = job_.rows.spans[y + i];
-        const int advance = job_.rows.spans[std::min(y + i + 1, rows.end - 1)].end - span.end;
-        sum_inputs(span, job_.rows.of(y + i), advance, scratch_.row(i), 0);
+        const Span span = job_.rows->spans[y + i];
+        const int advance = job_.rows->spans[std::min(y + i + 1, rows.end - 1)].end - span.end;
+        sum_inputs(span, job_.rows->of(y + i), advance, scratch_.row(i), 0);
       }
       across(scratch_.row(ring_rows - rows_at_once));
       for (int i = 0; i < count; ++i) finish(scratch_.row(ring_rows - rows_at_once + i), y + i);
@@ -66,17 +67,17 @@ class Task {
   }
 
   void across_then_down(Span rows) {
-    const int first = job_.rows.spans[rows.first].first;
+    const int first = job_.rows->spans[rows.first].first;
     const auto filtered = [&](int y) { return scratch_.row(ring_rows + (y - first) % ring_); };
     int next = first;
     for (int y = rows.first; y < rows.end; ++y) {
-      const Span span = job_.rows.spans[y];
+      const Span span = job_.rows->spans[y];
       for (; next < span.end; next += rows_at_once) {
         for (int i = 0; i < rows_at_once && next + i < job_.input.height(); ++i)
           load(next + i, scratch_.row(i));
         across(filtered(next));
       }
-      const Terms<T> terms = terms_of(span, job_.rows.of(y), filtered);
+      const Terms<T> terms = terms_of(span, job_.rows->of(y), filtered);
       if (job_.to_target != nullptr && !job_.weighted) {
         store(terms, y);
       } else {
@@ -168,8 +169,8 @@ class Task {
   cpu::Buffer<T>& scratch_;
   std::ptrdiff_t inputs_ = std::ptrdiff_t{strip_.inputs.length()} * job_.input.channels();
   std::ptrdiff_t outputs_ = std::ptrdiff_t{strip_.outputs.length()} * job_.input.channels();
-  int ring_ = job_.down_first ? std::min(job_.rows.most, longest_sum)
-                              : round_up(job_.rows.most + rows_at_once - 1, rows_at_once);
+  int ring_ = job_.down_first ? std::min(job_.rows->most, longest_sum)
+                              : round_up(job_.rows->most + rows_at_once - 1, rows_at_once);
   std::array<int, longest_sum> held_;
 };
 
@@ -180,9 +181,10 @@ class Strips final : public Resampler {
 
   void prepare(const Place& place) override {
     job_.down_first = goes_down_first(place);
-    job_.rows = taps_of(down(job_.spec, place));
-    // The bands of one image differ only in their rows.
-    if (const AxisWindow columns = across(job_.spec, place); columns != columns_) cut(columns);
+    const AxisWindow rows = down(job_.spec, place);
+    const AxisWindow columns = across(job_.spec, place);
+    job_.rows = &recent_rows_.get(rows, [&](Taps& taps) { taps = taps_of(rows); });
+    strips_ = recent_strips_.get(columns, [&](std::vector<Strip<T>>& strips) { strips = cut(columns); });
   }
 
   void run(ImageView input, MutableView output) override {
@@ -206,10 +208,8 @@ class Strips final : public Resampler {
   }
 
  private:
-  void cut(const AxisWindow& columns) {
-    columns_ = {};
-    strips_.clear();
-    job_.room = 0;
+  std::vector<Strip<T>> cut(const AxisWindow& columns) const {
+    std::vector<Strip<T>> strips;
     const Axis& axis = columns.axis;
     const int channels = job_.spec.input.channels;
     const int outputs = columns.outputs.length();
@@ -221,19 +221,20 @@ class Strips final : public Resampler {
     for (int x = 0; x < outputs; x += width) {
       const Span own{columns.outputs.first + x, columns.outputs.first + std::min(x + width, outputs)};
       const Span reach = axis.reach(own);
-      Strip<T>& strip = strips_.emplace_back();
+      Strip<T>& strip = strips.emplace_back();
       strip.inputs = {reach.first - columns.first_input, reach.end - columns.first_input};
       strip.outputs = {x, x + own.length()};
       for (const Taps& step : in_short_sums(taps_of({axis, reach.first, own})))
-        job_.room = std::max(job_.room, strip.steps.emplace_back(step, channels, job_.sums.lanes).room);
+        strip.room = std::max(strip.room, strip.steps.emplace_back(step, channels, job_.sums.lanes).room);
     }
-    columns_ = columns;
+    return strips;
   }
 
   Job<T> job_;
   int strip_values_;
-  AxisWindow columns_;
-  std::vector<Strip<T>> strips_;
+  Recent<Taps> recent_rows_;
+  Recent<std::vector<Strip<T>>> recent_strips_;
+  std::span<const Strip<T>> strips_;
   std::vector<cpu::Buffer<T>> scratch_ = std::vector<cpu::Buffer<T>>(thread_count());
 };
 

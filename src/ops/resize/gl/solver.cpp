@@ -7,7 +7,7 @@
 #include "gl/store.hpp"
 #include "gl/transfer.hpp"
 #include "ops/per_pixel.hpp"
-#include "ops/resize/taps.hpp"
+#include "ops/resize/recent.hpp"
 
 namespace glconv::resize {
 namespace {
@@ -23,8 +23,6 @@ constexpr int tile_pitch = tile_columns + tile_columns / 32;
 class Tables {
  public:
   void fill(gl::Context& context, const AxisWindow& window, Storage storage, PixelType real) {
-    if (window == window_) return;
-    window_ = {};
     steps_.clear();
     for (const Taps& taps : in_short_sums(taps_of(window))) {
       Image table = Image::uninitialized({taps.outputs(), 1 + taps.most}, {real});
@@ -36,13 +34,11 @@ class Tables {
       steps_.push_back(stores_[steps_.size()].shape(storage, table.size(), table.format()));
       gl::copy(&context, table.view(), steps_.back());
     }
-    window_ = window;
   }
 
   const std::vector<Surface>& steps() const { return steps_; }
 
  private:
-  AxisWindow window_;
   std::deque<gl::Store> stores_;
   std::vector<Surface> steps_;
 };
@@ -73,18 +69,23 @@ class ShaderSolver final : public Solver {
  private:
   void prepare(const Place& place) override {
     place_ = place;
-    columns_.fill(context_, across(spec(), place), shape_.storage, real_.type);
-    rows_.fill(context_, down(spec(), place), shape_.storage, real_.type);
+    const auto steps = [&](Recent<Tables>& recent, const AxisWindow& window) -> const std::vector<Surface>& {
+      return recent
+          .get(window, [&](Tables& tables) { tables.fill(context_, window, shape_.storage, real_.type); })
+          .steps();
+    };
+    columns_ = steps(recent_columns_, across(spec(), place));
+    rows_ = steps(recent_rows_, down(spec(), place));
   }
 
   void resample(const Surface& input, const Surface& output) override {
     context_.run([&] {
       if (shape_.form == Form::passes || !suits(shape_.form, spec(), place_)) return in_passes(input, output);
       gl::Launch launch = start(single, input);
-      launch.image("columns", Binding::columns, columns_.steps()[0]);
-      launch.image("rows", Binding::rows, rows_.steps()[0]);
-      const double across_taps = taps_in(columns_.steps()[0]);
-      const double down_taps = taps_in(rows_.steps()[0]);
+      launch.image("columns", Binding::columns, columns_[0]);
+      launch.image("rows", Binding::rows, rows_[0]);
+      const double across_taps = taps_in(columns_[0]);
+      const double down_taps = taps_in(rows_[0]);
       if (shape_.form == Form::direct) return per_pixel::run(launch, output, 2 * across_taps * down_taps);
       const int width = tile_width(spec(), place_);
       launch.set("tile_width", width);
@@ -96,10 +97,10 @@ class ShaderSolver final : public Solver {
   }
 
   void in_passes(Surface from, const Surface& output) {
-    const std::size_t passes = columns_.steps().size() + rows_.steps().size();
+    const std::size_t passes = columns_.size() + rows_.size();
     std::size_t done = 0;
     for (const bool goes_down : {goes_down_first(place_), !goes_down_first(place_)}) {
-      for (const Surface& table : (goes_down ? rows_ : columns_).steps()) {
+      for (const Surface& table : goes_down ? rows_ : columns_) {
         const Role role = done == 0 ? opening : done + 1 < passes ? middle : closing;
         Size size = from.size();
         (goes_down ? size.height : size.width) = table.size().width;
@@ -169,8 +170,10 @@ class ShaderSolver final : public Solver {
                                             per_pixel_source(closing), single_source()};
   std::array<std::shared_ptr<gl::Program>, 4> programs_;
   Place place_;
-  Tables columns_;
-  Tables rows_;
+  Recent<Tables> recent_columns_;
+  Recent<Tables> recent_rows_;
+  std::span<const Surface> columns_;
+  std::span<const Surface> rows_;
   std::array<gl::Store, 2> between_ = {gl::Store(&context_), gl::Store(&context_)};
 };
 

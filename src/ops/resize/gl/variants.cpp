@@ -49,8 +49,7 @@ double seconds(const Spec& spec, const Place& place, Shape shape, const gl::Capa
     return gl::Work{.tile = {32, 8},
                     .invocations = 64,
                     .multiply_adds = taps * real.channels,
-                    .loads = taps,
-                    .weight_loads = taps,
+                    .loads = 2 * taps + 1,
                     .waits = 4 * taps};
   };
   if (shape.form == Form::direct)
@@ -69,8 +68,10 @@ double seconds(const Spec& spec, const Place& place, Shape shape, const gl::Capa
                .multiply_adds = (columns * down_taps + across_taps) * real.channels,
                .loads = columns * down_taps / 4,
                .shared_moves = (columns + across_taps) * real.channels / 4,
-               .weight_loads = (columns * down_taps + across_taps) / 4,
-               .waits = turns * down_taps},
+               .weight_loads =
+                   (columns * down_taps + across_taps) / 4 + 8.0 * tile_invocations / (width * shape.rows),
+               .waits = turns * down_taps,
+               .code_length = 600},
               place.input, spec.input, place.output, result);
 }
 
