@@ -159,6 +159,24 @@ TEST_CASE("one resize solver serves more windows than it keeps tables for") {
   }
 }
 
+TEST_CASE("resize on the CPU writes nothing beside its output") {
+  for (const Format format : {Format{u8, 3}, Format{f32}}) {
+    const Image image = full_range_noise({202, 14}, format, 1);
+    for (const Method method : {Method::nearest, Method::area}) {
+      const std::vector<Built> built = solvers({method, true, format, format.type}, "cpu/*");
+      for (const Size size : {Size{101, 7}, Size{75, 5}, Size{333, 19}}) {
+        Image framed = flat_image({size.width + 40, size.height + 2}, format, 99);
+        Image expected = framed;
+        const Rect inside{3, 1, size.width, size.height};
+        copy_pixels(built[0].run(image, Image(size, format)), expected.view().region(inside));
+        const Surface from = image.view(), to = framed.view().region(inside);
+        built[0].solver->run({&from, 1}, {&to, 1});
+        CHECK(same_bytes(framed, expected));
+      }
+    }
+  }
+}
+
 TEST_CASE("resize gives Pillow's and OpenCV's values") {
   struct Known {
     Method method;

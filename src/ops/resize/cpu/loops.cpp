@@ -193,7 +193,7 @@ void halve(const std::byte* upper, const std::byte* lower, std::byte* target, st
     const auto right = hn::Add(left, hn::Set(di, channels));
     for (; at + n <= count; at += step) {
       for (const std::byte* row : {upper, lower})
-        stored::prefetch<2 * n * sizeof(Stored)>(row + 2 * at * sizeof(Stored), 2 * (lower - upper));
+        stored::prefetch<sizeof(Stored) * 2 * n>(row + 2 * at * sizeof(Stored), 2 * (lower - upper));
       const auto low = down(d, 2 * at);
       const auto high = down(d, 2 * at + n);
       stored::store_vector(d, hn::Add(look_up<true>(d, low, high, left), look_up<true>(d, low, high, right)),
