@@ -9,6 +9,7 @@ namespace glconv::tuner {
 Rig::Rig(gl::Context* context, Storage storage, const Probe& probe)
     : context_(storage == Storage::host ? nullptr : context), probe_(probe) {
   const auto place = [&](Size size, Format format) {
+    if (size.empty()) return Surface(MutableView(nullptr, size, format));
     gl::Store& store = stores_.emplace_back(context);
     const int inset = probe.in_regions ? static_cast<int>(stores_.size()) : 0;
     return store.shape(storage, {size.width + inset, size.height}, format)

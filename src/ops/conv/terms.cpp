@@ -112,13 +112,15 @@ Terms terms_of(const Kernel& kernel, WeightKind kind, PixelType arithmetic, doub
   }
   constexpr int most_terms = 8;
   const int paying = static_cast<int>(kernel.size().area() / (kernel.width() + kernel.height()));
+  const double close_enough = residual_share * rule.of_peak * kernel.abs_sum();
   Terms terms;
-  for (Elimination rest(kernel); std::ssize(terms) < std::clamp(paying, 1, most_terms) && rest.left() > 0;) {
+  Elimination rest(kernel);
+  for (double left = rest.left(); std::ssize(terms) < std::clamp(paying, 1, most_terms) && left > 0;) {
     SeparableTerm& term = terms.emplace_back(rest.take_term());
     if (kind.whole && !has_whole_factors(term.column, term.row)) break;
     balance(term, rule);
-    const bool close = rest.left() <= residual_share * rule.of_peak * kernel.abs_sum();
-    if (close && keep_the_rule(terms, kernel, kind, rule, negligible)) return terms;
+    left = rest.left();
+    if (left <= close_enough && keep_the_rule(terms, kernel, kind, rule, negligible)) return terms;
   }
   return {};
 }

@@ -65,6 +65,11 @@ struct Line {
   HWY_INLINE Line swapped() const { return {im, re, stride}; }
 };
 
+template <class T>
+Line<T> packed_line(T* values) {
+  return {values, values + HWY_LANES(T), std::ptrdiff_t{2} * HWY_LANES(T)};
+}
+
 /// The compiler folds these, once the loops around them are unrolled.
 template <class T>
 HWY_INLINE T cos_of(int part, int whole) {
@@ -153,14 +158,14 @@ void run_pass(Line<T> line, int points, const typename FftAxis<T>::Pass& pass) {
 }
 
 /// With a spectrum, it also multiplies by that spectrum's conjugate and transforms back.
-template <bool WithSpectrum, class T>
-HWY_NOINLINE HWY_FLATTEN void leaves(Line<T> line, int points, Line<T> spectrum) {
+template <bool Forward, bool WithSpectrum, class T>
+HWY_NOINLINE HWY_FLATTEN void leaves(Line<T> from, Line<T> line, int points, Line<T> spectrum) {
   for (int first = 0; first < points; first += fft_leaf) {
     const Line<T> leaf = line.from(first);
     Complex<T> x[fft_leaf];
 #pragma GCC unroll 16
-    for (int k = 0; k < fft_leaf; ++k) x[k] = leaf.get(k);
-    dft<fft_leaf>(x);
+    for (int k = 0; k < fft_leaf; ++k) x[k] = (Forward ? leaf : from.from(first)).get(k);
+    if constexpr (Forward) dft<fft_leaf>(x);
     if constexpr (WithSpectrum) {
 #pragma GCC unroll 16
       for (int k = 0; k < fft_leaf; ++k) x[k] = x[k].swapped() * spectrum.get(first + k);
@@ -171,22 +176,25 @@ HWY_NOINLINE HWY_FLATTEN void leaves(Line<T> line, int points, Line<T> spectrum)
   }
 }
 
-enum class Way { forward, back, there_and_back };
+/// `product_back` starts from points that went forward earlier, and lie elsewhere.
+enum class Way { forward, back, there_and_back, product_back };
 
 /// Long lines are split depth first, so that the inner passes find their points in the first-level cache.
 template <class T>
 void transform_line(Way way, const FftAxis<T>& axis, Line<T> line, Line<T> spectrum, int points,
-                    std::size_t level = 0) {
+                    T* earlier = nullptr, std::size_t level = 0) {
   constexpr int cached_points = 256;
   if (level == axis.passes.size()) {
-    if (way == Way::there_and_back) return leaves<true>(line, points, spectrum);
-    return leaves<false>(way == Way::back ? line.swapped() : line, points, line);
+    if (way == Way::there_and_back) return leaves<true, true>(line, line, points, spectrum);
+    if (way == Way::product_back) return leaves<false, true>(packed_line(earlier), line, points, spectrum);
+    return leaves<true, false>(line, way == Way::back ? line.swapped() : line, points, line);
   }
   const auto& pass = axis.passes[level];
-  if (way != Way::back) run_pass<false>(line, points, pass);
+  if (way == Way::forward || way == Way::there_and_back) run_pass<false>(line, points, pass);
   const int part = points > cached_points ? points / pass.radix : points;
   for (int first = 0; first < points; first += part) {
-    transform_line(way, axis, line.from(first), spectrum.from(first), part, level + 1);
+    transform_line(way, axis, line.from(first), spectrum.from(first), part,
+                   earlier != nullptr ? packed_line(earlier).from(first).re : nullptr, level + 1);
   }
   if (way != Way::forward) run_pass<true>(line.swapped(), points, pass);
 }
@@ -235,11 +243,6 @@ HWY_INLINE void transpose(const From& from, const To& to) {
   for (int i = 0; i < n; ++i) hn::Store(rows[i], d, to(i));
 }
 
-template <class T>
-Line<T> packed_line(T* values) {
-  return {values, values + HWY_LANES(T), std::ptrdiff_t{2} * HWY_LANES(T)};
-}
-
 /// Moves a vector's worth of rows between the tile and one packed line per lane. So the lanes are taken apart
 /// at no cost.
 template <bool ToLines, class T>
@@ -269,14 +272,23 @@ HWY_NOINLINE HWY_FLATTEN void exchange_rows(const FftTile<T>& tile, int top, int
   }
 }
 
+/// The first lane of the vector of rows from `top` on.
+template <class T>
+Line<T> spectrum_rows(const T* spectrum, int top, int width, int lanes = 1) {
+  return packed_line(const_cast<T*>(spectrum) + fft_spectrum_values(width, top, lanes));
+}
+
 template <class T>
 void transform(const FftTile<T>& tile, T* spectrum) {
   const int width = tile.across->size;
   transform_columns(Way::forward, tile, width);
   for (int top = 0; top < tile.down->size; top += HWY_LANES(T)) {
-    const Line<T> line = packed_line(spectrum + std::ptrdiff_t{2} * top * width);
-    exchange_rows<true>(tile, top, width, line.re);
-    transform_line(Way::forward, *tile.across, line, line, width);
+    const Line<T> lines = spectrum_rows(spectrum, top, width, tile.lanes);
+    exchange_rows<true>(tile, top, width, lines.re);
+    for (std::ptrdiff_t lane = 0; lane < tile.lanes; ++lane) {
+      const Line<T> line = lines.from(lane * (width + 1));
+      transform_line(Way::forward, *tile.across, line, line, width);
+    }
   }
 }
 
@@ -285,11 +297,26 @@ void correlate(const FftTile<T>& tile, const T* spectrum, int kept_pixels) {
   const int width = tile.across->size;
   transform_columns(Way::forward, tile, width);
   for (int top = 0; top < tile.down->size; top += HWY_LANES(T)) {
-    const Line<T> factors = packed_line(const_cast<T*>(spectrum) + std::ptrdiff_t{2} * top * width);
+    const Line<T> factors = spectrum_rows(spectrum, top, width);
     exchange_rows<true>(tile, top, width, tile.lines);
     for (std::ptrdiff_t lane = 0; lane < tile.lanes; ++lane) {
       const Line<T> line = packed_line(tile.lines).from(lane * (width + 1));
       transform_line(Way::there_and_back, *tile.across, line, factors, width);
+    }
+    exchange_rows<false>(tile, top, kept_pixels, tile.lines);
+  }
+  transform_columns(Way::back, tile, kept_pixels);
+}
+
+template <class T>
+void correlate_spectra(const FftTile<T>& tile, const T* values, const T* spectrum, int kept_pixels) {
+  const int width = tile.across->size;
+  for (int top = 0; top < tile.down->size; top += HWY_LANES(T)) {
+    for (std::ptrdiff_t lane = 0; lane < tile.lanes; ++lane) {
+      const std::ptrdiff_t first = lane * (width + 1);
+      transform_line(Way::product_back, *tile.across, packed_line(tile.lines).from(first),
+                     spectrum_rows(spectrum, top, width), width,
+                     spectrum_rows(values, top, width, tile.lanes).from(first).re);
     }
     exchange_rows<false>(tile, top, kept_pixels, tile.lines);
   }
@@ -303,9 +330,7 @@ void correlate_both(const FftTile<T>& first, const FftTile<T>& second,
   const auto tiles = {&first, &second};
   for (const FftTile<T>* tile : tiles) transform_columns(Way::forward, *tile, width);
   for (int top = 0; top < first.down->size; top += HWY_LANES(T)) {
-    const auto factors = [&](int i) HWY_ATTR {
-      return packed_line(const_cast<T*>(spectra[i]) + std::ptrdiff_t{2} * top * width);
-    };
+    const auto factors = [&](int i) HWY_ATTR { return spectrum_rows(spectra[i], top, width); };
     for (const FftTile<T>* tile : tiles) exchange_rows<true>(*tile, top, width, tile->lines);
     for (std::ptrdiff_t lane = 0; lane < first.lanes; ++lane) {
       const Line<T> a = packed_line(first.lines).from(lane * (width + 1));
@@ -326,8 +351,8 @@ void correlate_both(const FftTile<T>& first, const FftTile<T>& second,
 }  // namespace
 
 cpu::ForBothReals<FftLoops> own_fft_loops() {
-  return {{transform<float>, correlate<float>, correlate_both<float>},
-          {transform<double>, correlate<double>, correlate_both<double>}};
+  return {{transform<float>, correlate<float>, correlate_spectra<float>, correlate_both<float>},
+          {transform<double>, correlate<double>, correlate_spectra<double>, correlate_both<double>}};
 }
 
 }  // namespace glconv::conv::HWY_NAMESPACE

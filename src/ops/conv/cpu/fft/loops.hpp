@@ -29,14 +29,20 @@ constexpr std::ptrdiff_t fft_line_values(int width, int lanes) {
   return (std::ptrdiff_t{width} + 1) * lanes * 2 * (64 / sizeof(T));
 }
 
+/// Each row of each lane is a point longer than the tile's.
+constexpr std::ptrdiff_t fft_spectrum_values(int width, int height, int lanes) {
+  return (std::ptrdiff_t{width} + 1) * lanes * 2 * height;
+}
+
 template <class T>
 struct FftLoops {
-  /// Writes the 2 * width * height aligned values of a one-lane tile's spectrum, in the order `correlate`
-  /// reads.
+  /// Writes the tile's spectrum, aligned and in the order `correlate` reads, into `fft_spectrum_values`.
   void (*transform)(const FftTile<T>& tile, T* spectrum);
   /// Correlates each lane cyclically with the real tile that has this spectrum, times the tile's area. Only
   /// the first `kept_pixels` of each row come out right.
   void (*correlate)(const FftTile<T>& tile, const T* spectrum, int kept_pixels);
+  /// The same for a tile that `transform` has taken to `values` already. The result goes into `tile`.
+  void (*correlate_spectra)(const FftTile<T>& tile, const T* values, const T* spectrum, int kept_pixels);
   /// Two tiles at once: `first` goes through spectra[0], and `second` through spectra[1], with `first`
   /// through spectra[2] added to it.
   void (*correlate_both)(const FftTile<T>& first, const FftTile<T>& second,

@@ -27,16 +27,16 @@ double flat_level(const Gauge<T>& gauge, int lane) {
 }  // namespace
 
 template <class T>
-Proof<T>::Proof(const ProofBasis& basis, Size tile, int lanes)
-    : basis_(basis), lanes_(lanes), line_values_(tile.width * lanes) {
+Proof<T>::Proof(Size tile, int lanes) : lanes_(lanes), line_values_(tile.width * lanes) {
   lines_.reshape(line_count, line_values_);
   doubtful_ = dim_ = given_up_ = whole_ = inexact_ = Marks(tile, lanes);
   spare_.fill(doubtful_);
 }
 
 template <class T>
-void Proof<T>::start(const TilePair<T>& values, const Gauge<T>& gauge, const Extents& sources,
-                     const Extents& kept) {
+void Proof<T>::start(const ProofBasis& basis, const TilePair<T>& values, const Gauge<T>& gauge,
+                     const Extents& sources, const Extents& kept) {
+  basis_ = &basis;
   sources_ = sources;
   kept_ = kept;
   doubtful_.fill(kept);
@@ -51,8 +51,8 @@ void Proof<T>::start(const TilePair<T>& values, const Gauge<T>& gauge, const Ext
 
 template <class T>
 void Proof<T>::find_slacks(const Gauge<T>& gauge) {
-  const Spec& spec = basis_.spec;
-  const ErrorBudget& budget = basis_.budget;
+  const Spec& spec = basis_->spec;
+  const ErrorBudget& budget = basis_->budget;
   if (spec.color != ColorMode::weighted) {
     slacks_.assign(lanes_, budget.slack);
     // An alpha that passes through is summed, but never used.
@@ -67,19 +67,19 @@ void Proof<T>::find_slacks(const Gauge<T>& gauge) {
 
 template <class T>
 void Proof<T>::find_whole_sums(const TilePair<T>& values) {
-  any_whole_ = all_whole_ = basis_.spec.has_exact_sums();
+  any_whole_ = all_whole_ = basis_->spec.has_exact_sums();
   if (!any_whole_) return;
   whole_.fill(kept_);
-  if (basis_.spec.source_is_whole()) return;
+  if (basis_->spec.source_is_whole()) return;
   auto& [fractions, reached, spare] = spare_;
   fractions.assign(sources_, [&](int line, int count, std::uint64_t* words) {
     loops_.mark_fractions(values.line(line), count, words);
   });
   const std::int64_t count = fractions.count();
   all_whole_ = count == 0;
-  any_whole_ = (sources_[0].area() + sources_[1].area()) * lanes_ - count >= basis_.footprint.area();
+  any_whole_ = (sources_[0].area() + sources_[1].area()) * lanes_ - count >= basis_->footprint.area();
   if (all_whole_ || !any_whole_) return;
-  basis_.footprint.spread(fractions, reached, spare);
+  basis_->footprint.spread(fractions, reached, spare);
   whole_.remove(reached);
   any_whole_ = whole_.any();
 }
@@ -123,6 +123,17 @@ const Marks& Proof<T>::non_zero(const TilePair<T>& values) {
 }
 
 template <class T>
+bool Proof<T>::is_lit(const TilePair<T>& values, const Gauge<T>& gauge, const Footprint& taps, double share) {
+  auto& [bright, lit, unlit] = spare_;
+  mark_reaching(bright, values, sources_,
+                limits(for_one_use, [&](int lane) { return share * gauge.levels()[lane].peak; }));
+  taps.spread(bright, lit, unlit);
+  unlit.fill(kept_);
+  unlit.remove(lit);
+  return !unlit.any();
+}
+
+template <class T>
 void Proof<T>::accept_non_finite(const TilePair<T>& sums) {
   mark_reaching(spare_[0], sums, kept_, limits(for_one_use, [](int) { return INFINITY; }));
   doubtful_.remove(spare_[0]);
@@ -137,7 +148,7 @@ void Proof<T>::round_whole_sums(const TilePair<T>& sums, const Bounds& bounds) {
     doubtful_.remove(inexact_);
     return inexact_.clear();
   }
-  const double exact_below = accuracy_rule(basis_.spec.arithmetic).exact_below;
+  const double exact_below = accuracy_rule(basis_->spec.arithmetic).exact_below;
   mark_reaching(spare_[0], sums, kept_, limits(for_one_use, [&](int lane) {
                   return bounds[lane] <= slacks_[lane] ? 0 : exact_below + 2 * bounds[lane];
                 }));
@@ -149,7 +160,7 @@ void Proof<T>::round_whole_sums(const TilePair<T>& sums, const Bounds& bounds) {
 // the rule, a tenth of that size.
 template <class T>
 void Proof<T>::judge(const TilePair<T>& sums, const Bounds& bounds, Source source) {
-  const ErrorBudget& budget = basis_.budget;
+  const ErrorBudget& budget = basis_->budget;
   Bounds excesses(lanes_);
   for (int lane = 0; lane < lanes_; ++lane)
     excesses[lane] = bounds[lane] > slacks_[lane] ? bounds[lane] - slacks_[lane] : 0;
@@ -176,7 +187,7 @@ void Proof<T>::judge(const TilePair<T>& sums, const Bounds& bounds, Source sourc
   dim_ = doubtful_;
   if (bounded && doubtful_.any()) {
     mark_reaching(spare_[0], source(), sources_, bright);
-    basis_.footprint.spread(spare_[0], spare_[1], spare_[2]);
+    basis_->footprint.spread(spare_[0], spare_[1], spare_[2]);
     dim_.remove(spare_[1]);
     doubtful_.remove(dim_);
     if (std::isinf(budget.of_sum)) doubtful_.clear();
@@ -192,8 +203,8 @@ void Proof<T>::judge(const TilePair<T>& sums, const Bounds& bounds, Source sourc
 template <class T>
 void Proof<T>::hear_witnesses(const TilePair<T>& sums, const TilePair<T>& values, const Demands<T>& demands) {
   std::vector<Witness<T>> witnesses;
-  witnesses.reserve(basis_.witnesses.size());
-  for (const Tap& tap : basis_.witnesses)
+  witnesses.reserve(basis_->witnesses.size());
+  for (const Tap& tap : basis_->witnesses)
     witnesses.push_back({2 * tap.y * values.pitch() + tap.x * lanes_, static_cast<T>(std::abs(tap.weight))});
   // Once most fail, a finer transform costs less than going on.
   int patience = 4 * line_values_;
@@ -207,7 +218,7 @@ void Proof<T>::write_zeros(const TilePair<T>& sums, const TilePair<T>& values) {
   zeros_written_ = true;
   auto& [zero_sums, reached, spare] = spare_;
   if (non_zero(values).count() == (sources_[0].area() + sources_[1].area()) * lanes_) return;
-  basis_.footprint.spread(spare_[0], reached, spare);
+  basis_->footprint.spread(spare_[0], reached, spare);
   zero_sums = dim_;
   zero_sums.remove(reached);
   copy_marked(zero_sums, nullptr, sums, false);

@@ -31,12 +31,15 @@ class Proof {
   /// Gives the pair's finite values again, and zeros for the others. Most pairs never need that.
   using Source = FunctionRef<const TilePair<T>&()>;
 
-  Proof(const ProofBasis& basis, Size tile, int lanes);
+  Proof(Size tile, int lanes);
 
   /// Starts on a pair whose values `gauge` has measured. All of its sums are in doubt.
-  void start(const TilePair<T>& values, const Gauge<T>& gauge, const Extents& sources, const Extents& kept);
+  void start(const ProofBasis& basis, const TilePair<T>& values, const Gauge<T>& gauge,
+             const Extents& sources, const Extents& kept);
   /// Marks the values that are not 0.
   const Marks& non_zero(const TilePair<T>& values);
+  /// After start(), whether each sum has a value of this share of its lane's peak under one of these taps.
+  bool is_lit(const TilePair<T>& values, const Gauge<T>& gauge, const Footprint& taps, double share);
   /// Takes the non-finite sums, which no error can change, out of doubt.
   void accept_non_finite(const TilePair<T>& sums);
   /// Judges the doubtful sums. An infinite bound leaves all in doubt but the zeros.
@@ -73,7 +76,7 @@ class Proof {
   void hear_witnesses(const TilePair<T>& sums, const TilePair<T>& values, const Demands<T>& demands);
   void write_zeros(const TilePair<T>& sums, const TilePair<T>& values);
 
-  const ProofBasis& basis_;
+  const ProofBasis* basis_ = nullptr;
   int lanes_;
   int line_values_;
   CheckLoops<T> loops_ = check_loops();

@@ -27,9 +27,9 @@ class FftSolver final : public tuner::Solver {
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
     const MutableView output = outputs[0].host();
     const Tiling tiling = tiling_with(*spec_, output.size(), tile_);
-    if (!tools_) tools_.emplace(*spec_, tile_);
-    while (std::ssize(jobs_) < tiling.threads) jobs_.emplace_back(*tools_);
-    for (int i = 0; i < tiling.threads; ++i) jobs_[i].open(inputs[0].host(), output);
+    if (!tools_) tools_.emplace(*spec_, *spec_, tile_);
+    while (std::ssize(jobs_) < tiling.threads) jobs_.emplace_back(tile_, row_lanes(*spec_));
+    for (int i = 0; i < tiling.threads; ++i) jobs_[i].open(*tools_, inputs[0].host(), output);
     parallel_tasks(static_cast<int>(tiling.pairs()), tiling.threads, [&](std::int64_t pair, int worker) {
       jobs_[worker].run({tiling.part(2 * pair), tiling.part(2 * pair + 1)});
     });

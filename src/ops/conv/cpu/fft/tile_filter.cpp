@@ -20,7 +20,7 @@ TileFilter<T>::TileFilter(const Kernel& taps, Size tile)
       if (std::abs(taps.at(x, y)) >= least) kernel.row(0, y)[x] = taps.at(x, y) * gain;
     }
   }
-  spectrum_.reshape(1, 2 * tile.area());
+  spectrum_.reshape(1, fft_spectrum_values(tile.width, tile.height, 1));
   loops_.transform(kernel.along(across_, down_), spectrum_.row());
 }
 
@@ -32,18 +32,36 @@ void TileFilter<T>::scale(const TilePair<T>& tiles, T factor) const {
 }
 
 template <class T>
-void TileFilter<T>::apply(const TilePair<T>& tiles, int kept_pixels) const {
-  loops_.correlate(tiles.along(across_, down_), spectrum_.row(), kept_pixels);
+void TileFilter<T>::correlate(const FftTile<T>& tile, int kept_pixels, const T* transformed) const {
+  if (transformed == nullptr) return loops_.correlate(tile, spectrum_.row(), kept_pixels);
+  loops_.correlate_spectra(tile, transformed, spectrum_.row(), kept_pixels);
 }
 
 template <class T>
-Bounds TileFilter<T>::apply(const TilePair<T>& tiles, const std::vector<Levels>& levels) const {
+void TileFilter<T>::transform(const TilePair<T>& tiles, const std::vector<Levels>& levels,
+                              cpu::Buffer<T>& transformed) const {
+  transformed.reshape(1, fft_spectrum_values(across_.size, down_.size, tiles.lanes()));
+  scale(tiles, gain_for<T>(peak_of(levels)));
+  loops_.transform(tiles.along(across_, down_), transformed.row());
+}
+
+template <class T>
+void TileFilter<T>::apply(const TilePair<T>& tiles, int kept_pixels, const T* transformed) const {
+  correlate(tiles.along(across_, down_), kept_pixels, transformed);
+}
+
+template <class T>
+Bounds TileFilter<T>::apply(const TilePair<T>& tiles, const std::vector<Levels>& levels,
+                            const T* transformed) const {
   Bounds bounds(tiles.lanes());
-  if (peak_of(levels) == 0) return bounds;
+  if (peak_of(levels) == 0) {
+    if (transformed != nullptr) tiles.clear();
+    return bounds;
+  }
   const double gain = gain_for<T>(peak_of(levels));
-  scale(tiles, gain);
+  if (transformed == nullptr) scale(tiles, gain);
   // The sums that wrap around are not kept, but their errors spread like all others.
-  loops_.correlate(tiles.along(across_, down_, true), spectrum_.row(), across_.size);
+  correlate(tiles.along(across_, down_, true), across_.size, transformed);
   scale(tiles, 1 / gain);
   for (int lane = 0; lane < tiles.lanes(); ++lane) {
     if (levels[lane].peak > 0)

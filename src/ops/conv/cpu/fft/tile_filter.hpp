@@ -23,10 +23,15 @@ class TileFilter {
  public:
   TileFilter(const Kernel& taps, Size tile);
 
-  /// For values of an integer type. Only the first `kept_pixels` of each row come out right.
-  void apply(const TilePair<T>& tiles, int kept_pixels) const;
+  /// For values of an integer type. Only the first `kept_pixels` of each row come out right. Here and below,
+  /// `transformed` stands for the values, if given.
+  void apply(const TilePair<T>& tiles, int kept_pixels, const T* transformed = nullptr) const;
   /// For any finite values, given their levels.
-  Bounds apply(const TilePair<T>& tiles, const std::vector<Levels>& levels) const;
+  Bounds apply(const TilePair<T>& tiles, const std::vector<Levels>& levels,
+               const T* transformed = nullptr) const;
+  /// The first half of either, which is the same for all kernels. It overwrites the tiles.
+  void transform(const TilePair<T>& tiles, const std::vector<Levels>& levels,
+                 cpu::Buffer<T>& transformed) const;
 
   const FftAxis<T>& across() const { return across_; }
   const FftAxis<T>& down() const { return down_; }
@@ -35,6 +40,7 @@ class TileFilter {
 
  private:
   void scale(const TilePair<T>& tiles, T factor) const;
+  void correlate(const FftTile<T>& tile, int kept_pixels, const T* transformed) const;
 
   FftAxis<T> across_;
   FftAxis<T> down_;

@@ -24,12 +24,21 @@ double pair_seconds(const Spec& spec, const Costs& costs, Size tile) {
          2 * tile.height * costs.row;
 }
 
-Tiling tiling_with(const Spec& spec, const Costs& costs, Size output, Size tile) {
+/// One kernel's way back from a shared transform.
+double return_seconds(const Spec& spec, const Costs& costs, const Tiling& tiling) {
+  const double written =
+      static_cast<double>(tiling.output.area()) * row_lanes(spec) / static_cast<double>(tiling.pairs());
+  return 0.6 * transform_seconds(spec, costs, tiling.tile) + written * costs.transfer +
+         tiling.tile.height * costs.row;
+}
+
+Tiling tiling_with(const Spec& spec, const Costs& costs, Size output, Size tile, int kernels) {
   Tiling tiling{output, tile, {tile.width - spec.taps.width() + 1, tile.height - spec.taps.height() + 1}};
-  const auto pairs = static_cast<double>(tiling.pairs());
-  const double each = pair_seconds(spec, costs, tile);
-  tiling.threads = static_cast<int>(std::min<double>(costs.threads_for(pairs * each), pairs));
-  tiling.seconds = Costs::seconds_for(pairs, each, tiling.threads);
+  const auto tasks = static_cast<double>(tiling.pairs()) * kernels;
+  double each = pair_seconds(spec, costs, tile);
+  if (kernels > 1) each = each / kernels + return_seconds(spec, costs, tiling);
+  tiling.threads = static_cast<int>(std::min<double>(costs.threads_for(tasks * each), tasks));
+  tiling.seconds = Costs::seconds_for(tasks, each, tiling.threads);
   return tiling;
 }
 
@@ -71,11 +80,11 @@ std::int64_t Tiling::pairs() const {
   return ceil_div<std::int64_t>(parts.area(), 2);
 }
 
-Tiling tiling_with(const Spec& spec, Size output, Size tile) {
-  return tiling_with(spec, Costs(spec, output), output, tile);
+Tiling tiling_with(const Spec& spec, Size output, Size tile, int kernels) {
+  return tiling_with(spec, Costs(spec, output), output, tile, kernels);
 }
 
-Tiling choose_tiling(const Spec& spec, Size output) {
+Tiling choose_tiling(const Spec& spec, Size output, int kernels) {
   constexpr double most_values = 1 << 27;
   const Costs costs(spec, output);
   const std::vector<int> widths = tile_lengths(spec.taps.width(), output.width);
@@ -83,7 +92,7 @@ Tiling choose_tiling(const Spec& spec, Size output) {
   for (const int height : tile_lengths(spec.taps.height(), output.height)) {
     for (const int width : widths) {
       if (1.0 * width * height * row_lanes(spec) > most_values) break;
-      const Tiling tiling = tiling_with(spec, costs, output, {width, height});
+      const Tiling tiling = tiling_with(spec, costs, output, {width, height}, kernels);
       if (tiling.seconds < best.seconds) best = tiling;
     }
   }

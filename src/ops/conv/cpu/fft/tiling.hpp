@@ -24,10 +24,11 @@ struct Tiling {
 /// For taking one pair of tiles there and back.
 double transform_seconds(const Spec& spec, const Costs& costs, Size tile);
 
-Tiling tiling_with(const Spec& spec, Size output, Size tile);
+/// Here and below, several `kernels` are a bank's, which share the transform of each pair.
+Tiling tiling_with(const Spec& spec, Size output, Size tile, int kernels = 1);
 
 /// The one that the cost model finds fastest. Its time is infinite if no tile is both large enough for the
 /// kernel and small enough for memory.
-Tiling choose_tiling(const Spec& spec, Size output);
+Tiling choose_tiling(const Spec& spec, Size output, int kernels = 1);
 
 }  // namespace glconv::conv

@@ -1,0 +1,115 @@
+#include "ops/conv/cpu/fft/group_solver.hpp"
+
+#include <deque>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "ops/conv/bank/groups.hpp"
+#include "ops/conv/cpu/cpu_solver.hpp"
+#include "ops/conv/cpu/fft/pair_job.hpp"
+#include "ops/conv/cpu/fft/tiling.hpp"
+
+namespace glconv::conv {
+namespace {
+
+/// Ones at the taps near the origin where no kernel has a zero.
+Kernel common_taps(const Spec& frame, const std::vector<SpecPtr>& specs) {
+  constexpr int reach = 8;
+  const Size size{frame.origin.x + reach + 1, frame.origin.y + reach + 1};
+  std::vector<double> ones(size.area());
+  for (int y = std::max(-reach, -frame.origin.y); y <= reach; ++y) {
+    for (int x = std::max(-reach, -frame.origin.x); x <= reach; ++x) {
+      const auto has_tap = [&](const SpecPtr& spec) {
+        const glm::ivec2 tap = spec->origin + glm::ivec2(x, y);
+        return tap.x >= 0 && tap.y >= 0 && tap.x < spec->taps.width() && tap.y < spec->taps.height() &&
+               spec->taps.at(tap.x, tap.y) != 0;
+      };
+      ones[static_cast<std::size_t>(frame.origin.y + y) * size.width + frame.origin.x + x] =
+          std::ranges::all_of(specs, has_tap);
+    }
+  }
+  return {size, std::move(ones)};
+}
+
+template <class T>
+struct Member {
+  Member(const Spec& spec, const Spec& frame, Size tile)
+      : wide(framed(spec, frame)), tools(wide, spec, tile) {}
+
+  Spec wide;
+  PairTools<T> tools;
+};
+
+/// A batch of pairs goes forward, and then each kernel takes all of them back. So the batch stays in the
+/// last-level cache, and each spectrum comes from memory once.
+template <class T>
+class GroupSolver final : public tuner::Solver {
+ public:
+  GroupSolver(SpecPtr frame, std::vector<SpecPtr> specs, Size tile, int kept)
+      : frame_(std::move(frame)), specs_(std::move(specs)), tile_(tile), members_(std::max(kept, 1)) {}
+
+  std::string identity() const override {
+    std::set<std::string> classes;
+    for (const SpecPtr& spec : specs_) classes.insert(kernel_class(*spec));
+    return fmt::format("{}, tile {}, {}", cpu_identity(*frame_), to_string(tile_), fmt::join(classes, ", "));
+  }
+
+  void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
+    constexpr std::int64_t batch_bytes = 16 << 20;
+    const ImageView input = inputs[0].host();
+    std::vector<int> wanted;
+    for (int i = 0; i < std::ssize(outputs); ++i) {
+      if (!outputs[i].size().empty()) wanted.push_back(i);
+    }
+    const auto kernels = static_cast<int>(wanted.size());
+    const Tiling tiling = tiling_with(*frame_, input.size(), tile_, kernels);
+    const std::int64_t pair_bytes = 4 * tile_.area() * row_lanes(*frame_) * std::int64_t{sizeof(T)};
+    const std::int64_t most = std::max<std::int64_t>(batch_bytes / pair_bytes, tiling.threads);
+    while (std::ssize(jobs_) < tiling.threads) jobs_.emplace_back(tile_, row_lanes(*frame_));
+
+    for (std::int64_t first = 0; first < tiling.pairs(); first += most) {
+      const auto pairs = static_cast<int>(std::min(most, tiling.pairs() - first));
+      if (std::ssize(pairs_) < pairs) pairs_.resize(pairs);
+      parallel_tasks(pairs, tiling.threads, [&](int pair, int worker) {
+        const std::int64_t tile = 2 * (first + pair);
+        with_kernel(jobs_[worker], wanted[0], input, outputs, [&](PairJob<T>& job) {
+          job.share({tiling.part(tile), tiling.part(tile + 1)}, common_taps_, pairs_[pair]);
+        });
+      });
+      const int shares = std::min(ceil_div(4 * tiling.threads, kernels), pairs);
+      parallel_tasks(kernels * shares, tiling.threads, [&](int task, int worker) {
+        with_kernel(jobs_[worker], wanted[task / shares], input, outputs, [&](PairJob<T>& job) {
+          for (int pair = task % shares; pair < pairs; pair += shares) job.run_from(pairs_[pair]);
+        });
+      });
+    }
+  }
+
+ private:
+  void with_kernel(PairJob<T>& job, int index, ImageView input, std::span<const Surface> outputs,
+                   FunctionRef<void(PairJob<T>&)> work) const {
+    const OnDemand<Member<T>> passing;
+    const OnDemand<Member<T>>& member = index < std::ssize(members_) ? members_[index] : passing;
+    job.open(member.get(*specs_[index], *frame_, tile_).tools, input, outputs[index].host());
+    work(job);
+    job.close();
+  }
+
+  SpecPtr frame_;
+  std::vector<SpecPtr> specs_;
+  Size tile_;
+  Footprint common_taps_{common_taps(*frame_, specs_)};
+  std::vector<OnDemand<Member<T>>> members_;
+  std::vector<SharedPair<T>> pairs_;
+  std::deque<PairJob<T>> jobs_;
+};
+
+}  // namespace
+
+std::unique_ptr<tuner::Solver> make_group_solver(const Spec& frame, const std::vector<SpecPtr>& specs,
+                                                 Size tile, int kept) {
+  return make_solver<GroupSolver>(std::make_shared<const Spec>(frame), specs, tile, kept);
+}
+
+}  // namespace glconv::conv
