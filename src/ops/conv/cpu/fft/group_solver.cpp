@@ -34,8 +34,8 @@ Kernel common_taps(const Spec& frame, const std::vector<SpecPtr>& specs) {
 
 template <class T>
 struct Member {
-  Member(const Spec& spec, const Spec& frame, Size tile)
-      : wide(framed(spec, frame)), tools(wide, spec, tile) {}
+  Member(const Spec& spec, const Spec& frame, Size tile, SpectrumRoom<T> room)
+      : wide(framed(spec, frame)), tools(wide, spec, tile, room) {}
 
   Spec wide;
   PairTools<T> tools;
@@ -67,6 +67,10 @@ class GroupSolver final : public tuner::Solver {
     const std::int64_t pair_bytes = 4 * tile_.area() * row_lanes(*frame_) * std::int64_t{sizeof(T)};
     const std::int64_t most = std::max<std::int64_t>(batch_bytes / pair_bytes, tiling.threads);
     while (std::ssize(jobs_) < tiling.threads) jobs_.emplace_back(tile_, row_lanes(*frame_));
+    if (spectra_.size().empty()) {
+      const Size room{tile_.width + 1, 2 * tile_.height * static_cast<int>(members_.size())};
+      spectra_ = Image::uninitialized(room, {frame_->arithmetic});
+    }
 
     for (std::int64_t first = 0; first < tiling.pairs(); first += most) {
       const auto pairs = static_cast<int>(std::min(most, tiling.pairs() - first));
@@ -88,10 +92,13 @@ class GroupSolver final : public tuner::Solver {
 
  private:
   void with_kernel(PairJob<T>& job, int index, ImageView input, std::span<const Surface> outputs,
-                   FunctionRef<void(PairJob<T>&)> work) const {
+                   FunctionRef<void(PairJob<T>&)> work) {
     const OnDemand<Member<T>> passing;
-    const OnDemand<Member<T>>& member = index < std::ssize(members_) ? members_[index] : passing;
-    job.open(member.get(*specs_[index], *frame_, tile_).tools, input, outputs[index].host());
+    const bool is_kept = index < std::ssize(members_);
+    const SpectrumRoom<T> room{is_kept ? spectra_.view().template row<T>(2 * tile_.height * index) : nullptr,
+                               &job.spare_tiles()};
+    const Member<T>& member = (is_kept ? members_[index] : passing).get(*specs_[index], *frame_, tile_, room);
+    job.open(member.tools, input, outputs[index].host());
     work(job);
     job.close();
   }
@@ -100,6 +107,8 @@ class GroupSolver final : public tuner::Solver {
   std::vector<SpecPtr> specs_;
   Size tile_;
   Footprint common_taps_{common_taps(*frame_, specs_)};
+  /// Those of the members, one below another.
+  Image spectra_;
   std::vector<OnDemand<Member<T>>> members_;
   std::vector<SharedPair<T>> pairs_;
   std::deque<PairJob<T>> jobs_;

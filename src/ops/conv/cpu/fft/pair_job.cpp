@@ -36,13 +36,12 @@ class RowsAhead {
 }  // namespace
 
 template <class T>
-PairJob<T>::PairJob(Size tile, int lanes) : tile_(tile), lanes_(lanes) {
-  tiles_.reshape(tile, lanes);
-}
+PairJob<T>::PairJob(Size tile, int lanes) : tile_(tile), lanes_(lanes) {}
 
 template <class T>
 void PairJob<T>::open(const PairTools<T>& tools, ImageView input, MutableView output) {
   if (!kit_) kit_.emplace(tools);
+  tiles_.reshape(tile_, lanes_);
   input_ = input;
   output_ = output;
   kit_->reader.open(input, tile_.width);

@@ -28,8 +28,8 @@ class OnDemand {
 /// The ways to sum a pair of tiles, which all threads share.
 template <class T>
 struct PairTools {
-  PairTools(const Spec& framed, const Spec& plain, Size tile_size)
-      : spec(framed), patch_spec(plain), tile(tile_size) {}
+  PairTools(const Spec& framed, const Spec& plain, Size tile_size, SpectrumRoom<T> room = {})
+      : spec(framed), patch_spec(plain), tile(tile_size), filter(spec.taps, tile, room) {}
 
   /// One convolution twice. The first may have zeros around its taps, which patches do without.
   const Spec& spec;
@@ -37,7 +37,7 @@ struct PairTools {
   Size tile;
   bool proves = needs_proof(spec);
   TapRuns tap_runs{spec.taps};
-  TileFilter<T> filter{spec.taps, tile};
+  TileFilter<T> filter;
   ProofBasis basis{spec};
   Forecaster<T> forecaster{basis};
   OnDemand<FineFilter<T>> fine_filter;
@@ -67,6 +67,8 @@ class alignas(128) PairJob {
   void open(const PairTools<T>& tools, ImageView input, MutableView output);
   /// Lets go of the tools. Others can then be opened.
   void close() { kit_.reset(); }
+  /// Tiles that anyone may use between runs, and leave in any shape.
+  TilePair<T>& spare_tiles() { return tiles_; }
   /// Either part of the output may be empty.
   void run(const std::array<Rect, 2>& parts);
   /// Does the part of run() that does not depend on the weights. No kernel has a zero in `common_taps`.

@@ -6,22 +6,28 @@
 namespace glconv::conv {
 
 template <class T>
-TileFilter<T>::TileFilter(const Kernel& taps, Size tile)
+TileFilter<T>::TileFilter(const Kernel& taps, Size tile, SpectrumRoom<T> room)
     : across_(tile.width),
       down_(tile.height),
-      error_(taps, sizeof(T) == 8 ? PixelType::f64 : PixelType::f32) {
+      error_(taps, sizeof(T) == 8 ? PixelType::f64 : PixelType::f32),
+      spectrum_(room.spectrum) {
   const double gain = 1.0 / static_cast<double>(tile.area());
   // Smaller weights vanish in the transform's rounding, and would slow it down as denormals.
   const double least = 0x1p-80 * taps.abs_sum();
-  TilePair<T> kernel;
+  TilePair<T> own_scratch;
+  TilePair<T>& kernel = room.scratch != nullptr ? *room.scratch : own_scratch;
   kernel.reshape(tile, 1);
+  if (room.scratch != nullptr) kernel.clear();
   for (int y = 0; y < taps.height(); ++y) {
     for (int x = 0; x < taps.width(); ++x) {
       if (std::abs(taps.at(x, y)) >= least) kernel.row(0, y)[x] = taps.at(x, y) * gain;
     }
   }
-  spectrum_.reshape(1, fft_spectrum_values(tile.width, tile.height, 1));
-  loops_.transform(kernel.along(across_, down_), spectrum_.row());
+  if (spectrum_ == nullptr) {
+    own_spectrum_.reshape(1, fft_spectrum_values(tile.width, tile.height, 1));
+    spectrum_ = own_spectrum_.row();
+  }
+  loops_.transform(kernel.along(across_, down_), spectrum_);
 }
 
 template <class T>
@@ -33,8 +39,8 @@ void TileFilter<T>::scale(const TilePair<T>& tiles, T factor) const {
 
 template <class T>
 void TileFilter<T>::correlate(const FftTile<T>& tile, int kept_pixels, const T* transformed) const {
-  if (transformed == nullptr) return loops_.correlate(tile, spectrum_.row(), kept_pixels);
-  loops_.correlate_spectra(tile, transformed, spectrum_.row(), kept_pixels);
+  if (transformed == nullptr) return loops_.correlate(tile, spectrum_, kept_pixels);
+  loops_.correlate_spectra(tile, transformed, spectrum_, kept_pixels);
 }
 
 template <class T>

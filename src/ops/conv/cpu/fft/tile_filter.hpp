@@ -17,11 +17,20 @@ double underflow_error() {
   return std::sqrt(std::numeric_limits<T>::min()) * std::numeric_limits<T>::epsilon();
 }
 
+/// Memory that a bank lends to its filters, since fresh pages cost more than the transforms.
+template <class T>
+struct SpectrumRoom {
+  /// Aligned, for `fft_spectrum_values`.
+  T* spectrum = nullptr;
+  /// Only for as long as the filter is being made.
+  TilePair<T>* scratch = nullptr;
+};
+
 /// Multiplies tiles by a kernel's spectrum. The sum whose first tap lies over a pixel is left at that pixel.
 template <class T>
 class TileFilter {
  public:
-  TileFilter(const Kernel& taps, Size tile);
+  TileFilter(const Kernel& taps, Size tile, SpectrumRoom<T> room = {});
 
   /// For values of an integer type. Only the first `kept_pixels` of each row come out right. Here and below,
   /// `transformed` stands for the values, if given.
@@ -35,7 +44,7 @@ class TileFilter {
 
   const FftAxis<T>& across() const { return across_; }
   const FftAxis<T>& down() const { return down_; }
-  const T* spectrum() const { return spectrum_.row(); }
+  const T* spectrum() const { return spectrum_; }
   const TransformError& error() const { return error_; }
 
  private:
@@ -47,7 +56,8 @@ class TileFilter {
   TransformError error_;
   FftLoops<T> loops_ = fft_loops();
   PixelLoops<T> pixel_loops_ = pixel_loops();
-  cpu::Buffer<T> spectrum_;
+  cpu::Buffer<T> own_spectrum_;
+  T* spectrum_;
 };
 
 }  // namespace glconv::conv

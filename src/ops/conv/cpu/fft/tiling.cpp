@@ -26,9 +26,12 @@ double pair_seconds(const Spec& spec, const Costs& costs, Size tile) {
 
 /// One kernel's way back from a shared transform.
 double return_seconds(const Spec& spec, const Costs& costs, const Tiling& tiling) {
+  // Its spectrum comes from memory, once for a few pairs.
+  const auto bytes = static_cast<double>(2 * tiling.tile.area() * size_of(spec.arithmetic));
+  const double fetching = bytes * 0.05e-9 / static_cast<double>(std::min<std::int64_t>(tiling.pairs(), 8));
   const double written =
       static_cast<double>(tiling.output.area()) * row_lanes(spec) / static_cast<double>(tiling.pairs());
-  return 0.6 * transform_seconds(spec, costs, tiling.tile) + written * costs.transfer +
+  return 0.6 * transform_seconds(spec, costs, tiling.tile) + fetching + written * costs.transfer +
          tiling.tile.height * costs.row;
 }
 
