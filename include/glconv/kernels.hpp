@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,8 @@
 namespace glconv::kernels {
 
 Kernel gaussian(double sigma, std::optional<Size> size = {});
+/// A Gaussian with `sigma` along the direction `angle`, and `across` at right angles to it. Sums to 1.
+Kernel elliptical_gaussian(double sigma, double across, double angle = 0, std::optional<Size> size = {});
 /// The mean over a rectangle: fspecial's "average".
 Kernel box(Size size);
 /// The mean over a circle, with each pixel weighted by the area that the circle covers.
@@ -48,15 +51,48 @@ struct Gabor {
   double phase = 0;
   /// The envelope's sigma along the stripes is sigma / aspect.
   double aspect = 1;
+  /// Subtracts the multiple of the envelope that makes the weights sum to 0, as in a Morlet wavelet.
+  bool zero_mean = false;
+  /// Scales the weights so that a grating of this wavelength and angle keeps its amplitude.
+  bool unit_gain = false;
 };
 /// A cosine wave under a Gaussian envelope whose peak is 1.
 Kernel gabor(const Gabor& wave, std::optional<Size> size = {});
+
+/// The parts of a complex Gabor, scaled alike: gabor(), and the same with a sine for the cosine.
+struct GaborPair {
+  Kernel real;
+  Kernel imaginary;
+};
+GaborPair gabor_pair(const Gabor& wave, std::optional<Size> size = {});
 
 /// A round windowed sinc. Its gain is 1 at zero frequency and 1/2 at `cutoff`, and falls from 1 to 0 across
 /// a band `transition` wide around it (by default, half the cutoff). Frequencies are in cycles per pixel.
 Kernel lowpass(double cutoff, std::optional<double> transition = {});
 /// lowpass(high) minus lowpass(low). Sums to 0.
 Kernel bandpass(double low, double high, std::optional<double> transition = {});
+
+/// How closely a kernel follows a gain. It has exactly that gain at all multiples of 1 / its size.
+struct GainFit {
+  /// The kernel grows until its gain is off by no more than this share of the largest, up to 1025x1025.
+  double tolerance = 0.01;
+  /// An even side is made one longer. With a size, the tolerance is not used.
+  std::optional<Size> size = {};
+};
+struct GainSample {
+  double frequency = 0;
+  double gain = 0;
+};
+/// A kernel that shifts no phase, with this gain in every direction. Frequencies are in cycles per pixel, and
+/// reach 0.71 on the diagonals.
+Kernel from_gain(const std::function<double(double frequency)>& gain, const GainFit& fit = {});
+/// The same for samples of rising frequency, joined by straight lines and level beyond the ends.
+Kernel from_gain(const std::vector<GainSample>& samples, const GainFit& fit = {});
+/// The same for a gain that depends on the direction, with y upwards. It is asked for x >= 0 only, since the
+/// opposite frequency is the same grating.
+Kernel from_gain(const std::function<double(double x, double y)>& gain, const GainFit& fit = {});
+/// The contrast sensitivity function of Mannos and Sakrison (1974), which peaks at 8 cycles per degree.
+Kernel contrast_sensitivity(double pixels_per_degree, const GainFit& fit = {});
 
 /// Uniform weights that sum to 1. The same seed gives the same kernel everywhere.
 Kernel random(Size size, std::uint64_t seed = 1);

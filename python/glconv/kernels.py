@@ -5,26 +5,40 @@ wide. Angles are in degrees, counter-clockwise as the image is displayed. Freque
 """
 
 import operator
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from . import _core
 from ._kernel import Kernel
 
 Size = int | tuple[int, int]
 
 
+def _extent(size: Size | None) -> tuple[int, int] | None:
+    if size is None:
+        return None
+    rows, columns = map(operator.index, np.broadcast_to(size, 2))
+    return rows, columns
+
+
 def _generate(name: str, size: Size | None = None, **numbers: float | None) -> Kernel:
     """Parameters left as None take the library's defaults."""
     settings = [f"{key}={float(value)!r}" for key, value in numbers.items() if value is not None]
-    if size is not None:
-        rows, columns = map(operator.index, np.broadcast_to(size, 2))
-        settings.append(f"size={columns}x{rows}")
+    if extent := _extent(size):
+        settings.append(f"size={extent[1]}x{extent[0]}")
     return Kernel(f"{name}:{','.join(settings)}")
 
 
 def gaussian(sigma: float, size: Size | None = None) -> Kernel:
     """A Gaussian blur."""
     return _generate("gaussian", size, sigma=sigma)
+
+
+def elliptical_gaussian(sigma: float, across: float, angle: float = 0, size: Size | None = None) -> Kernel:
+    """A Gaussian blur with `sigma` along the direction `angle`, and `across` at right angles to it."""
+    return _generate("elliptical-gaussian", size, sigma=sigma, across=across, angle=angle)
 
 
 def box(size: Size) -> Kernel:
@@ -89,10 +103,36 @@ def gabor(
     phase: float = 0,
     aspect: float = 1,
     size: Size | None = None,
+    *,
+    zero_mean: bool = False,
+    unit_gain: bool = False,
+    imaginary: bool = False,
 ) -> Kernel:
-    """A cosine wave under a Gaussian whose peak is 1. An angle of 0 gives vertical stripes."""
-    return _generate(
-        "gabor", size, sigma=sigma, wavelength=wavelength, angle=angle, phase=phase, aspect=aspect
+    """A cosine wave under a Gaussian whose peak is 1. An angle of 0 gives vertical stripes.
+
+    With `zero_mean` a flat field gives 0, and with `unit_gain` a grating of this wavelength and angle keeps
+    its amplitude. `imaginary` gives the sine that pairs with the cosine.
+    """
+    wave = {"sigma": sigma, "wavelength": wavelength, "angle": angle, "phase": phase, "aspect": aspect}
+    return _generate("gabor", size, **wave, zero_mean=zero_mean, unit_gain=unit_gain, imaginary=imaginary)
+
+
+def gabor_pair(
+    sigma: float,
+    wavelength: float,
+    angle: float = 0,
+    phase: float = 0,
+    aspect: float = 1,
+    size: Size | None = None,
+    *,
+    zero_mean: bool = False,
+    unit_gain: bool = False,
+) -> tuple[Kernel, Kernel]:
+    """The real and imaginary parts of a complex `gabor`, scaled alike."""
+    wave = (sigma, wavelength, angle, phase, aspect, size)
+    return (
+        gabor(*wave, zero_mean=zero_mean, unit_gain=unit_gain),
+        gabor(*wave, zero_mean=zero_mean, unit_gain=unit_gain, imaginary=True),
     )
 
 
@@ -104,6 +144,33 @@ def lowpass(cutoff: float, transition: float | None = None) -> Kernel:
 def bandpass(low: float, high: float, transition: float | None = None) -> Kernel:
     """`lowpass(high)` minus `lowpass(low)`."""
     return _generate("bandpass", low=low, high=high, transition=transition)
+
+
+def from_gain(
+    gain: Callable[[float], float] | ArrayLike, tolerance: float = 0.01, size: Size | None = None
+) -> Kernel:
+    """A kernel with this gain in every direction, to within `tolerance` of the largest unless it has a size.
+
+    `gain` is a function of frequency, or rows of (frequency, gain), which are joined by straight lines.
+    """
+    if callable(gain):
+        return Kernel(_core.Kernel.from_gain(gain, tolerance, _extent(size)))
+    samples = np.asarray(gain, np.float64)
+    if samples.ndim != 2 or samples.shape[1] != 2:
+        raise ValueError(f"the samples of a gain are rows of frequency and gain, not {samples.shape}")
+    return Kernel(_core.Kernel.from_gain_samples(samples.tolist(), tolerance, _extent(size)))
+
+
+def from_gain_2d(
+    gain: Callable[[float, float], float], tolerance: float = 0.01, size: Size | None = None
+) -> Kernel:
+    """The same for a function of the frequencies along x and y, with y upwards."""
+    return Kernel(_core.Kernel.from_gain_2d(gain, tolerance, _extent(size)))
+
+
+def contrast_sensitivity(ppd: float, tolerance: float | None = None, size: Size | None = None) -> Kernel:
+    """The contrast sensitivity function of Mannos and Sakrison (1974), at `ppd` pixels per degree."""
+    return _generate("csf", size, ppd=ppd, tolerance=tolerance)
 
 
 def random(size: Size, seed: int = 1) -> Kernel:

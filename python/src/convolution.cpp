@@ -1,4 +1,5 @@
 // Kernels, and single convolutions by them.
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/variant.h>
 
 #include "binding.hpp"
@@ -9,6 +10,19 @@ namespace glconv::python {
 namespace {
 
 using Weights = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+template <class Gain>
+Kernel from_gain(const Gain& gain, double tolerance, std::optional<Extent> size) {
+  return kernels::from_gain(gain, {tolerance, size ? std::optional(to_size(*size)) : std::nullopt});
+}
+
+Kernel from_gain_samples(const std::vector<std::pair<double, double>>& pairs, double tolerance,
+                         std::optional<Extent> size) {
+  std::vector<kernels::GainSample> samples;
+  samples.reserve(pairs.size());
+  for (const auto& [frequency, gain] : pairs) samples.push_back({frequency, gain});
+  return released([&] { return from_gain(samples, tolerance, size); });
+}
 
 void bind_kernel(nb::module_& module) {
   nb::class_<Kernel>(module, "Kernel")
@@ -23,6 +37,11 @@ void bind_kernel(nb::module_& module) {
                   [](const nb::bytes& text) {
                     return parse_kernel_text({text.c_str(), text.size()});
                   })
+      .def_static("from_gain", &from_gain<std::function<double(double)>>, "gain"_a, "tolerance"_a,
+                  "size"_a.none())
+      .def_static("from_gain_2d", &from_gain<std::function<double(double, double)>>, "gain"_a, "tolerance"_a,
+                  "size"_a.none())
+      .def_static("from_gain_samples", &from_gain_samples, "samples"_a, "tolerance"_a, "size"_a.none())
       .def("shape", [](const Kernel& self) { return Extent(self.height(), self.width()); })
       .def("weights", &Kernel::weights)
       .def("factors",

@@ -148,6 +148,33 @@ def test_bad_input_names_its_cause(change: dict[str, Any], error: type[Exception
         glconv.convolve(**{"image": np.ones((4, 4)), "kernel": [1], **change})
 
 
+def test_gabor_pairs_and_ellipses() -> None:
+    y, x = np.mgrid[12:-13:-1, -12:13]
+    envelope = np.exp(-(x * x + y * y) / 18)
+    wave = np.exp(2j * np.pi * (x * np.cos(0.5) + y * np.sin(0.5)) / 9)
+    morlet = envelope * (wave - np.average(wave, weights=envelope))
+    real, imaginary = kernels.gabor_pair(3, 9, np.degrees(0.5), zero_mean=True, unit_gain=True)
+    assert_allclose(real.weights + 1j * imaginary.weights, 2 * morlet / np.vdot(wave, morlet), atol=1e-15)
+    assert kernels.elliptical_gaussian(2, 1, 90).shape == (17, 9)
+
+
+def test_kernels_from_gains() -> None:
+    def gains(kernel: Kernel) -> Any:
+        return np.fft.fft2(np.fft.ifftshift(kernel.weights))
+
+    y, x = np.meshgrid(-np.fft.fftfreq(5), np.fft.fftfreq(7), indexing="ij")
+    assert_allclose(gains(kernels.from_gain_2d(lambda u, v: 1 + u * v, size=(5, 7))), 1 + x * y)
+    assert_allclose(gains(kernels.from_gain(lambda f: 1 - f, size=(5, 7))), 1 - np.hypot(x, y))
+    assert_allclose(gains(kernels.from_gain([(0, 1), (1, 0)], size=(5, 7))), 1 - np.hypot(x, y))
+    assert_array_equal(kernels.contrast_sensitivity(16, 0.05), Kernel("csf:ppd=16,tolerance=0.05"))
+    with pytest.raises(ValueError, match="rows of frequency and gain"):
+        kernels.from_gain([1, 2, 3])
+    with pytest.raises(ValueError, match="so steep"):
+        kernels.from_gain([(0.1, 1), (0.10001, 0)])
+    with pytest.raises(ZeroDivisionError):
+        kernels.from_gain(lambda f: 1 / f)
+
+
 def test_kernels(tmp_path: Path) -> None:
     assert kernels.gaussian(2).shape == (17, 17)
     assert kernels.box((2, 3)).shape == (2, 3)

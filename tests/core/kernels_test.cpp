@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numbers>
 #include <ostream>
 
 #include <fmt/core.h>
 
+#include "core/random.hpp"
 #include "glconv/error.hpp"
 #include "glconv/kernels.hpp"
 
@@ -36,18 +38,22 @@ void check_known(const Known& known, double tolerance) {
   CHECK(distance(parse_kernel(known.generator), parse_kernel(known.weights)) <= tolerance);
 }
 
+std::complex<double> response(const Kernel& kernel, double fx, double fy) {
+  const int right = kernel.width() / 2;
+  const int top = kernel.height() / 2;
+  std::complex<double> sum = 0;
+  for (int y = -top; y <= top; ++y) {
+    for (int x = -right; x <= right; ++x)
+      sum += kernel.at(right + x, top - y) * std::polar(1.0, -2 * std::numbers::pi * (fx * x + fy * y));
+  }
+  return sum;
+}
+
 /// The gain of a symmetric kernel for a wave whose direction is in degrees.
 double gain(const Kernel& kernel, double frequency, double direction) {
   const double fx = frequency * std::cos(direction / 180 * std::numbers::pi);
   const double fy = frequency * std::sin(direction / 180 * std::numbers::pi);
-  const int reach = kernel.width() / 2;
-  double sum = 0;
-  for (int y = -reach; y <= reach; ++y) {
-    for (int x = -reach; x <= reach; ++x) {
-      sum += kernel.at(reach + x, reach - y) * std::cos(2 * std::numbers::pi * (fx * x + fy * y));
-    }
-  }
-  return sum;
+  return response(kernel, fx, fy).real();
 }
 
 /// The largest departure from `wanted` over a band, in three directions.
@@ -142,6 +148,96 @@ TEST_CASE("lowpass and bandpass have the documented response") {
   CHECK(parse_kernel("bandpass:low=4,high=8,transition=2,ppd=32") == kernels::bandpass(0.125, 0.25, 0.0625));
 }
 
+TEST_CASE("a Gabor pair ignores a flat field, and keeps the amplitude of its own grating") {
+  const kernels::GaborPair plain = kernels::gabor_pair({3, 7, 25, 40, 0.6});
+  CHECK(distance(plain.imaginary, kernels::gabor({3, 7, 25, -50, 0.6})) < 1e-14);
+  CHECK(parse_kernel("gabor:sigma=3,wavelength=7,angle=25,phase=40,aspect=0.6,imaginary=1") ==
+        plain.imaginary);
+  // Morlet's correction for an endless envelope is exp(-2 (pi sigma / wavelength)^2).
+  CHECK(parse_kernel("gabor:sigma=2,wavelength=8,zero_mean=1,size=41").at(20, 20) ==
+        doctest::Approx(1 - 0.2912129332).epsilon(1e-9));
+
+  for (const kernels::Gabor& wave : {kernels::Gabor{2, 4, 0, 0, 1, true, true},
+                                     {4, 8, 30, 70, 0.5, true, true},
+                                     {3, 5, 100, 0, 2, false, true}}) {
+    const kernels::GaborPair pair = kernels::gabor_pair(wave);
+    if (wave.zero_mean) CHECK(std::hypot(pair.real.sum(), pair.imaginary.sum()) < 1e-15);
+    const std::complex<double> frequency =
+        std::polar(1 / wave.wavelength, wave.angle / 180 * std::numbers::pi);
+    const std::complex<double> real = response(pair.real, frequency.real(), frequency.imag());
+    const std::complex<double> imaginary = response(pair.imaginary, frequency.real(), frequency.imag());
+    for (const double shift : {0.0, 0.8, 1.6, 2.4}) {
+      const std::complex<double> grating = std::polar(1.0, shift);
+      CHECK(std::abs(std::hypot((real * grating).real(), (imaginary * grating).real()) - 1) < 1e-3);
+    }
+  }
+}
+
+TEST_CASE("an elliptical Gaussian has the covariance of its sigmas and angle") {
+  const Kernel kernel = parse_kernel("elliptical-gaussian:sigma=4,across=2,angle=30,size=61");
+  const auto moment = [&](int of_x, int of_y) {
+    double sum = 0;
+    for (int y = -30; y <= 30; ++y) {
+      for (int x = -30; x <= 30; ++x)
+        sum += kernel.at(30 + x, 30 - y) * std::pow(x, of_x) * std::pow(y, of_y);
+    }
+    return sum;
+  };
+  CHECK(moment(0, 0) == doctest::Approx(1).epsilon(1e-14));
+  CHECK(moment(2, 0) == doctest::Approx(13).epsilon(1e-9));
+  CHECK(moment(0, 2) == doctest::Approx(7).epsilon(1e-9));
+  CHECK(moment(1, 1) == doctest::Approx(3 * std::sqrt(3)).epsilon(1e-9));
+  CHECK(kernels::elliptical_gaussian(4, 2, 30).size() == Size{31, 23});
+  CHECK(kernels::elliptical_gaussian(1e-3, 2e-3, 30, Size{4, 4}).sum() == doctest::Approx(1));
+
+  const Kernel upright = kernels::elliptical_gaussian(4, 2, -90);
+  CHECK(upright.is_pair());
+  CHECK(distance(upright, kernels::elliptical_gaussian(4, 2, 90.000001, Size{17, 33})) < 1e-8);
+  CHECK(kernels::elliptical_gaussian(2, 2, 17) == kernels::gaussian(2));
+}
+
+TEST_CASE("a kernel from a gain follows it to within the tolerance") {
+  const auto largest_error = [](const Kernel& kernel, const auto& wanted) {
+    Random random(1);
+    double largest = 0;
+    for (int i = 0; i < 60; ++i) {
+      // Low frequencies, where gains are steep, get the most looks.
+      const double reach = 0.5 * std::pow(random.uniform(), 3);
+      const double x = reach * random.uniform(-1, 1);
+      const double y = reach * random.uniform(-1, 1);
+      largest = std::max(largest, std::abs(response(kernel, x, y) - wanted(x, y)));
+    }
+    return largest;
+  };
+  // The transform of a Gaussian is known.
+  const auto slanted = [](double x, double y) {
+    return std::exp(-2 * std::numbers::pi * std::numbers::pi *
+                    (13 * x * x + 7 * y * y + 6 * std::sqrt(3) * x * y));
+  };
+  CHECK(distance(kernels::from_gain(slanted, {.size = Size{61, 50}}),
+                 kernels::elliptical_gaussian(4, 2, 30, Size{61, 51})) < 1e-9);
+  CHECK(largest_error(kernels::from_gain(slanted, {1e-4}), slanted) < 1e-4);
+
+  const Kernel ramp = kernels::from_gain({{0.05, 2}, {0.25, 1}});
+  CHECK(ramp.sum() == doctest::Approx(2).epsilon(1e-12));
+  CHECK(largest_error(ramp, [](double x, double y) {
+          return std::clamp(2.25 - 5 * std::hypot(x, y), 1.0, 2.0);
+        }) < 0.02);
+  const Kernel band = kernels::from_gain({{0.09, 0}, {0.11, 1}, {0.13, 0}}, {0.2});
+  CHECK(gain(band, 0.11, 20) > 0.8);
+
+  const Kernel eye = parse_kernel("csf:ppd=24");
+  CHECK(eye.sum() == doctest::Approx(0.04992).epsilon(1e-9));
+  for (const auto& [cycles_per_degree, sensitivity] :
+       {std::pair{0.1, 0.078982}, {1.0, 0.315960}, {8.0, 0.980780}, {11.0, 0.917905}})
+    CHECK(std::abs(gain(eye, cycles_per_degree / 24, 30) - sensitivity) < 0.01);
+}
+
+TEST_CASE("a gain that no kernel can follow is refused") {
+  CHECK_THROWS_AS(kernels::from_gain([](double frequency) { return 1 / frequency; }), InvalidArgument);
+  CHECK_THROWS_AS(kernels::from_gain({{0.2, 1}, {0.1, 0}}), InvalidArgument);
+}
+
 TEST_CASE("every generator works with its defaults and at both ends of every slider") {
   for (const kernels::Generator& generator : kernels::generators()) {
     const Kernel usual = parse_kernel(generator.name);
@@ -176,6 +272,11 @@ TEST_CASE("a wrong generator or literal is refused with its cause") {
       {"lowpass:cutoff=8", "cycles per pixel"},
       {"lowpass:cutoff=1e-9", "too large"},
       {"bandpass:low=0.3,high=0.2", "below high"},
+      {"gabor:zero_mean=2", "0 or 1"},
+      {"gabor:zero_mean=1,unit_gain=1,size=1", "wide enough"},
+      {"elliptical-gaussian:across=0", "above 0"},
+      {"csf:size=2000", "1 to 1025"},
+      {"csf:tolerance=0", "above 0"},
       {"random:seed=-1", "whole number"},
       {"[1 2; 3]", "row 2 has 1"},
       {"[1 2", "not closed"},

@@ -25,7 +25,7 @@ Json report(const Kernel& kernel) {
 
 void print_generators() {
   for (const kernels::Generator& generator : kernels::generators()) {
-    print(fmt::format("{:<12}{}\n", generator.name, generator.summary));
+    print(fmt::format("{:<15} {}\n", generator.name, generator.summary));
     for (const kernels::Parameter& parameter : generator.parameters) {
       const auto& value = parameter.default_value;
       print(fmt::format("  {:<14}{}{}\n", parameter.name, parameter.summary,

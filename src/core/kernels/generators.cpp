@@ -58,6 +58,12 @@ Kernel difference(const Kernel& a, const Kernel& b) {
   return sampled(a.size(), [&](double x, double y) { return at_offset(a, x, y) - at_offset(b, x, y); });
 }
 
+Kernel modulated(const Kernel& envelope, const Kernel& carrier, double mean, double gain) {
+  return sampled(envelope.size(), [&](double x, double y) {
+    return gain * at_offset(envelope, x, y) * (at_offset(carrier, x, y) - mean);
+  });
+}
+
 /// A Gaussian whose largest sample is 1, so that no sigma makes all of an even length underflow.
 std::vector<double> bell(int length, double sigma) {
   const double nearest = length % 2 == 0 ? 0.5 : 0;
@@ -127,6 +133,29 @@ Kernel windowed_sinc(double cutoff, double transition) {
 Kernel gaussian(double sigma, std::optional<Size> size) {
   const Size extent = gaussian_size(sigma, size);
   return Kernel::separable(bell(extent.height, sigma), bell(extent.width, sigma)).normalized();
+}
+
+Kernel elliptical_gaussian(double sigma, double across, double angle, std::optional<Size> size) {
+  require_positive("sigma", sigma);
+  require_positive("across", across);
+  require_finite("angle", angle);
+  if (std::abs(std::fmod(angle, 180)) == 90) std::swap(sigma, across);
+  if (sigma == across || std::fmod(angle, 90) == 0) {
+    const Size extent = size ? checked(*size) : reaching(std::ceil(4 * sigma), std::ceil(4 * across));
+    return Kernel::separable(bell(extent.height, across), bell(extent.width, sigma)).normalized();
+  }
+  const double dx = std::cos(radians(angle));
+  const double dy = std::sin(radians(angle));
+  const Size extent = size ? checked(*size)
+                           : reaching(std::ceil(4 * std::hypot(sigma * dx, across * dy)),
+                                      std::ceil(4 * std::hypot(sigma * dy, across * dx)));
+  std::vector<double> weights = sampled(extent, [&](double x, double y) {
+                                  return std::hypot((x * dx + y * dy) / sigma, (y * dx - x * dy) / across);
+                                }).weights();
+  // As in bell(), the largest sample is 1.
+  const double nearest = std::ranges::min(weights);
+  for (double& weight : weights) weight = std::exp((nearest - weight) * (nearest + weight) / 2);
+  return Kernel(extent, std::move(weights)).normalized();
 }
 
 Kernel box(Size size) {
@@ -215,7 +244,7 @@ Kernel transposed(const Kernel& kernel) {
                  [&](double x, double y) { return at_offset(kernel, -y, -x); });
 }
 
-Kernel gabor(const Gabor& wave, std::optional<Size> size) {
+GaborPair gabor_pair(const Gabor& wave, std::optional<Size> size) {
   require_positive("sigma", wave.sigma);
   require_positive("wavelength", wave.wavelength);
   require_positive("aspect", wave.aspect);
@@ -223,13 +252,32 @@ Kernel gabor(const Gabor& wave, std::optional<Size> size) {
   require_finite("phase", wave.phase);
   const double dx = std::cos(radians(wave.angle));
   const double dy = std::sin(radians(wave.angle));
-  return sampled(gaussian_size(wave.sigma / std::min(wave.aspect, 1.0), size), [&](double x, double y) {
-    const double along = x * dx + y * dy;
-    const double distance = std::hypot(along, wave.aspect * (y * dx - x * dy)) / wave.sigma;
-    return std::exp(-distance * distance / 2) *
-           std::cos(2 * pi * along / wave.wavelength + radians(wave.phase));
+  const Size extent = gaussian_size(wave.sigma / std::min(wave.aspect, 1.0), size);
+  const Kernel envelope = sampled(extent, [&](double x, double y) {
+    const double distance = std::hypot(x * dx + y * dy, wave.aspect * (y * dx - x * dy)) / wave.sigma;
+    return std::exp(-distance * distance / 2);
   });
+  const auto phase_at = [&](double x, double y) {
+    return 2 * pi * (x * dx + y * dy) / wave.wavelength + radians(wave.phase);
+  };
+  const Kernel cosine = sampled(extent, [&](double x, double y) { return std::cos(phase_at(x, y)); });
+  const Kernel sine = sampled(extent, [&](double x, double y) { return std::sin(phase_at(x, y)); });
+
+  // The wave's mean under the envelope, and what is left of the pair's response to the wave without it.
+  const double total = envelope.sum();
+  const auto mean_of = [&](const Kernel& carrier) {
+    return wave.zero_mean && total > 0 ? modulated(envelope, carrier, 0, 1).sum() / total : 0;
+  };
+  const double real_mean = mean_of(cosine);
+  const double imaginary_mean = mean_of(sine);
+  const double left = 1 - real_mean * real_mean - imaginary_mean * imaginary_mean;
+  if (wave.unit_gain && !(total > 0 && left > 1e-9))
+    fail<InvalidArgument>("unit_gain needs an envelope wide enough to respond to the wave");
+  const double gain = wave.unit_gain ? 2 / (total * left) : 1;
+  return {modulated(envelope, cosine, real_mean, gain), modulated(envelope, sine, imaginary_mean, gain)};
 }
+
+Kernel gabor(const Gabor& wave, std::optional<Size> size) { return gabor_pair(wave, size).real; }
 
 Kernel lowpass(double cutoff, std::optional<double> transition) {
   require_frequency("cutoff", cutoff);

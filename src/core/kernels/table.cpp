@@ -50,6 +50,11 @@ class Arguments {
   }
   double operator[](std::string_view name) const { return optional(name).value(); }
 
+  bool flag(std::string_view name) const {
+    if ((*this)[name] > 1) fail<InvalidArgument>("{} must be 0 or 1", name);
+    return (*this)[name] == 1;
+  }
+
   std::optional<Size> size() const {
     if (given_.contains("size")) return parse_size(given_.at("size"));
     const auto side = optional("size");
@@ -79,13 +84,16 @@ class Arguments {
 
 template <Kernel (*Make)()>
 Kernel oriented(const Arguments& given) {
-  if (given["transpose"] > 1) fail<InvalidArgument>("transpose must be 0 or 1");
-  return given["transpose"] == 1 ? transposed(Make()) : Make();
+  return given.flag("transpose") ? transposed(Make()) : Make();
 }
 
 constexpr Parameter real(std::string_view name, std::string_view summary, std::optional<double> usual,
                          double low, double high) {
   return {name, summary, Kind::real, usual, low, high};
+}
+
+constexpr Parameter flag(std::string_view name, std::string_view summary) {
+  return {name, summary, Kind::integer, 0, 0, 1};
 }
 
 constexpr Parameter sigma(double usual) {
@@ -95,7 +103,7 @@ constexpr Parameter side(double usual) { return {"size", "N or WxH", Kind::size,
 constexpr Parameter fitted_size{"size", "N or WxH; by default 2*ceil(4*sigma)+1", Kind::size, {}, 1, 127};
 constexpr Parameter alpha = real("alpha", "weight of the diagonals, 0 to 1", 0.2, 0, 1);
 constexpr Parameter angle = real("angle", "degrees, counter-clockwise", 0, 0, 180);
-constexpr Parameter transpose{"transpose", "1 for vertical edges", Kind::integer, 0, 0, 1};
+constexpr Parameter transpose = flag("transpose", "1 for vertical edges");
 constexpr Parameter transition =
     real("transition", "width of an edge; by default half the lowest cutoff", {}, 0.02, 0.05);
 constexpr Parameter ppd = real("ppd", "pixels per degree, for frequencies in cycles per degree", 1, 1, 4);
@@ -110,6 +118,11 @@ const std::vector<Entry>& entries() {
   static const std::vector<Entry> table = {
       {{"gaussian", "Gaussian blur", {sigma(0.5), fitted_size}},
        [](Given a) { return gaussian(a["sigma"], a.size()); }},
+      {{"elliptical-gaussian",
+        "Gaussian blur that is longer one way",
+        {real("sigma", "standard deviation along the angle", 4, 0.3, 20),
+         real("across", "standard deviation across it", 2, 0.3, 20), angle, fitted_size}},
+       [](Given a) { return elliptical_gaussian(a["sigma"], a["across"], a["angle"], a.size()); }},
       {{"box", "mean over a rectangle", {side(3)}}, [](Given a) { return box(*a.size()); }},
       {{"disk", "mean over a circle", {real("radius", "in pixels", 5, 0.5, 30)}},
        [](Given a) { return disk(a["radius"]); }},
@@ -134,9 +147,15 @@ const std::vector<Entry>& entries() {
         "cosine wave under a Gaussian",
         {sigma(Gabor{}.sigma), real("wavelength", "in pixels", Gabor{}.wavelength, 2, 40), angle,
          real("phase", "in degrees", 0, -180, 180),
-         real("aspect", "below 1 lengthens the stripes", 1, 0.25, 2), fitted_size}},
+         real("aspect", "below 1 lengthens the stripes", 1, 0.25, 2), fitted_size,
+         flag("zero_mean", "1 for no response to a flat field"),
+         flag("unit_gain", "1 to keep the amplitude of its own wave"),
+         flag("imaginary", "1 for the sine that pairs with the cosine")}},
        [](Given a) {
-         return gabor({a["sigma"], a["wavelength"], a["angle"], a["phase"], a["aspect"]}, a.size());
+         const GaborPair pair = gabor_pair({a["sigma"], a["wavelength"], a["angle"], a["phase"], a["aspect"],
+                                            a.flag("zero_mean"), a.flag("unit_gain")},
+                                           a.size());
+         return a.flag("imaginary") ? pair.imaginary : pair.real;
        }},
       {{"lowpass",
         "keeps frequencies below a cutoff",
@@ -148,6 +167,14 @@ const std::vector<Entry>& entries() {
          real("high", "in cycles per pixel", 0.2, 0.2, 0.45), transition, ppd}},
        [](Given a) {
          return bandpass(*a.frequency("low"), *a.frequency("high"), a.frequency("transition"));
+       }},
+      {{"csf",
+        "the eye's contrast sensitivity",
+        {real("ppd", "pixels per degree", 32, 8, 64),
+         real("tolerance", "the gain's largest error", GainFit{}.tolerance, 0.01, 0.1),
+         {"size", "N or WxH; by default what the tolerance needs", Kind::size, {}, 1, 127}}},
+       [](Given a) {
+         return contrast_sensitivity(a["ppd"], {a["tolerance"], a.size()});
        }},
       {{"random",
         "uniform weights that sum to 1",
