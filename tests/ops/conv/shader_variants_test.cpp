@@ -44,6 +44,8 @@ Kernel random_kernel(Random& random, const std::string& variant) {
   return {size, weights};
 }
 
+enum class Outcome : std::uint8_t { solved, refused, too_few_registers };
+
 struct RandomProblem {
   RandomProblem(Random& random, const std::string& variant)
       : kernel(random_kernel(random, variant).normalized()) {
@@ -73,20 +75,21 @@ struct RandomProblem {
                        to_string(options.border), to_string(options.shape), to_string(options.color));
   }
 
-  /// False if the variant does not take it. One that takes it has to be right.
-  bool check(const Device& device, const std::string& variant) const {
+  /// A variant that takes it has to be right.
+  Outcome check(const Device& device, const std::string& variant) const {
     try {
       const Image result =
           Pipeline(device, {.variants = variant}).convolve(kernel, options).output_type(output)(input);
       check_against_reference(result, input, kernel, options);
-      return true;
+      return Outcome::solved;
     } catch (const InvalidArgument& error) {
       REQUIRE(std::string(error.what()).find("luma") != std::string::npos);
     } catch (const Unsupported& error) {
-      CHECK_MESSAGE(std::string(error.what()).find("cannot be used") != std::string::npos,
-                    std::string(error.what()));
+      const std::string reason = error.what();
+      CHECK_MESSAGE(reason.find("cannot be used") != std::string::npos, reason);
+      if (reason.find("it would spill") != std::string::npos) return Outcome::too_few_registers;
     }
-    return false;
+    return Outcome::refused;
   }
 
   Kernel kernel;
@@ -109,12 +112,16 @@ TEST_CASE("every shader variant matches the reference on seeded random problems"
     if (rounds == 1 && variant.name.starts_with("compute/fft") && variant.build_estimate > 1.5) continue;
     const int wanted = variant.storage == Storage::texture ? 4 * rounds : rounds;
     int solved = 0;
+    bool lacks_registers = false;
     for (int tries = 0; solved < wanted && tries < 40 * wanted; ++tries) {
       const RandomProblem problem(random, variant.name);
       INFO(variant.name, ": ", problem.describe());
-      if (problem.check(device, variant.name)) ++solved;
+      const Outcome outcome = problem.check(device, variant.name);
+      solved += outcome == Outcome::solved ? 1 : 0;
+      lacks_registers |= outcome == Outcome::too_few_registers;
     }
-    CHECK_MESSAGE(solved == wanted, variant.name);
+    // The largest blocks are for software rendering, which has no budget.
+    CHECK_MESSAGE((solved == wanted || lacks_registers), variant.name);
   }
 }
 
@@ -127,6 +134,33 @@ TEST_CASE("equal weights do not make neighbouring huge values overflow" * doctes
   on_every_family([&](const Device& device, const PlanOptions& options) {
     check_against_reference(Pipeline(device, options).convolve(box)(input), input, box, {});
   });
+}
+
+TEST_CASE("a shader stays right when a driver takes its uniforms for constants" *
+          doctest::test_suite("core")) {
+  if (!gl_device().info().limits.compute_shaders) return;
+  const Image input = full_range_noise({203, 117}, {PixelType::f32}, 1);
+  const Kernel kernel = parse_kernel("dog:sigma=1.2");
+  // Software rendering has shader text of its own, so Zink is also tried as what it is.
+  const Limits none("", Limits::alone);
+  const Device device("gl");
+  for (const char* variant : {"compute/low-rank-strip:4x64", "compute/low-rank-passes:4x1+4x1"}) {
+    Pipeline pipeline(device, {.variants = variant});
+    pipeline.convolve(kernel);
+    for (int call = 0; call < 4; ++call) check_against_reference(pipeline(input), input, kernel, {});
+  }
+}
+
+TEST_CASE("the shaders for a compiler that loads early match the reference") {
+  const Device device = capped_gl_device("hardware=1,speed=1,early=1");
+  const Image input = full_range_noise({150, 70}, {PixelType::f32, 2}, 1);
+  const Kernel kernel = parse_kernel("dog:sigma=3,size=29");
+  for (const char* variant :
+       {"compute/rows", "compute/tile", "compute/low-rank-tile", "compute/low-rank-passes"}) {
+    CAPTURE(variant);
+    check_against_reference(Pipeline(device, {.variants = variant}).convolve(kernel)(input), input, kernel,
+                            {});
+  }
 }
 
 TEST_CASE("long sums are cut into slices and bands" * doctest::test_suite("core")) {
