@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include <doctest/doctest.h>
 
 #include "glconv/kernels.hpp"
 #include "ops/conv/bank/cpu_variants.hpp"
 #include "ops/conv/bank/problem.hpp"
+#include "ops/conv/bank/shader_variants.hpp"
 #include "ops/probe_images.hpp"
+#include "ops/problems.hpp"
 #include "support/devices.hpp"
 #include "support/hard_data.hpp"
 #include "support/rounds.hpp"
@@ -153,6 +154,46 @@ TEST_CASE("one validation serves all banks of the same shapes") {
   };
   CHECK(plan(5).variant.starts_with("cpu/bank"));
   CHECK(plan(5).record == plan(9).record);
+}
+
+TEST_CASE("a bank's shaders share their forward passes on hard data") {
+  gl::Context& context = test::context_of(test::gl_device());
+  Random random(test::rounds());
+  Bank bank{Image({260, 230}, {PixelType::f32}), gabors({2}, 2), {.border = {BorderMode::symmetric}}};
+  for (int kind = 0; kind < test::hard_kernel_kinds; ++kind)
+    bank.kernels.push_back(test::hard_kernel(kind, 12, random));
+  // Room for some of the spectra.
+  const tuner::Variant variant = shader_bank_variants(context, bank.specs(), bank.input.size(), 2 << 20)[1];
+  const auto solver = variant.build();
+  for (int kind = 0; kind < test::hard_image_kinds; ++kind) {
+    bank.input =
+        test::hard_image(kind, kind == 0 ? Size{900, 500} : Size{150, 120}, {PixelType::f32}, random);
+    if (kind % 3 == 0) spoil(bank.input, random);
+    // More than a list of outliers holds.
+    for (int i = 0; kind % 6 == 0 && i < 400; ++i) bank.input.set(20 + i % 100, 30 + i / 100, 0, NAN);
+    INFO("kind ", kind);
+    CHECK(tuner::Rig(&context, variant.storage, bank.probe()).validate(*solver).fault == "");
+  }
+}
+
+TEST_CASE("a bank is planned in shaders for colour, and without compute shaders") {
+  const auto check = [](const Device& device, const Bank& bank, const std::string& wanted,
+                        const std::string& variants) {
+    gl::Context& context = test::context_of(device);
+    const tuner::Plan plan =
+        tuner::make_plan(device.state(), &context, *bank.problem(), {.variants = variants});
+    CHECK(plan.variant == wanted);
+    CHECK(tuner::Rig(&context, plan.storage, bank.probe()).validate(*plan.solver).fault == "");
+  };
+  Bank bank{full_range_noise({150, 70}, {PixelType::u8, 3}, 1),
+            {kernels::gaussian(1), kernels::random({4, 3}, 1), kernels::random({4, 3}, 2)},
+            {},
+            PixelType::u8};
+  bank.options.anchor = glm::ivec2(3, 0);
+  bank.options.scale = 0.75;
+  check(test::capped_gl_device("version=3.3"), bank, "fragment/bank", "");
+  check(test::gl_device(), bank, "compute/bank", "compute/bank");
+  check(test::gl_device(), bank, "compute/bank-fft", "compute/bank-fft");
 }
 
 TEST_CASE("a bank refuses no kernels, and shapes but same") {

@@ -19,10 +19,9 @@ std::unique_ptr<tuner::Solver> build(const std::vector<SpecPtr>& specs, const Gr
     const std::int64_t each = 2 * tile.area() * static_cast<std::int64_t>(size_of(group->frame.arithmetic));
     const std::int64_t kept = std::min(std::ssize(group->members), spectrum_bytes / each);
     spectrum_bytes -= kept * each;
-    std::vector<SpecPtr> members;
-    members.reserve(group->members.size());
-    for (const int member : group->members) members.push_back(specs[member]);
-    parts.push_back({make_group_solver(group->frame, members, tile, static_cast<int>(kept)), group->members});
+    parts.push_back(
+        {make_group_solver(group->frame, pick(specs, group->members), tile, static_cast<int>(kept)),
+         group->members});
   }
   for (const int loner : grouping.loners)
     parts.push_back({make_strip_solver(specs[loner], cheapest_summing(*specs[loner], size)), {loner}});

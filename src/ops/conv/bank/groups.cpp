@@ -4,8 +4,9 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glm/common.hpp>
 
 #include "ops/conv/error_budget.hpp"
@@ -75,6 +76,13 @@ Grouping group_kernels(std::span<const SpecPtr> specs, FunctionRef<double(const 
   return grouping;
 }
 
+std::vector<SpecPtr> pick(std::span<const SpecPtr> specs, std::span<const int> indices) {
+  std::vector<SpecPtr> picked;
+  picked.reserve(indices.size());
+  for (const int index : indices) picked.push_back(specs[index]);
+  return picked;
+}
+
 Spec framed(const Spec& spec, const Spec& frame) {
   const Size size = frame.taps.size();
   const glm::ivec2 corner = frame.origin - spec.origin;
@@ -92,6 +100,12 @@ std::string kernel_class(const Spec& spec) {
   const auto side = static_cast<unsigned>(std::max(spec.taps.width(), spec.taps.height()));
   return fmt::format("below {} {}{}{}", std::bit_ceil(side + 1), to_string(spec.color),
                      spec.weights.whole ? " whole" : "", spec.weights.non_negative ? "" : " signed");
+}
+
+std::string kernel_classes(std::span<const SpecPtr> specs) {
+  std::set<std::string> classes;
+  for (const SpecPtr& spec : specs) classes.insert(kernel_class(*spec));
+  return fmt::to_string(fmt::join(classes, ", "));
 }
 
 }  // namespace glconv::conv

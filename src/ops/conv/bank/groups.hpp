@@ -24,10 +24,14 @@ struct Grouping {
 Grouping group_kernels(std::span<const SpecPtr> specs, FunctionRef<double(const Spec&, int)> shared,
                        FunctionRef<double(int)> alone);
 
+std::vector<SpecPtr> pick(std::span<const SpecPtr> specs, std::span<const int> indices);
+
 /// The same convolution with zeros around its taps, out to the frame. It has no terms.
 Spec framed(const Spec& spec, const Spec& frame);
 
 /// What selects the code that a kernel takes, whatever its weights are.
 std::string kernel_class(const Spec& spec);
+/// Those that occur, each once.
+std::string kernel_classes(std::span<const SpecPtr> specs);
 
 }  // namespace glconv::conv

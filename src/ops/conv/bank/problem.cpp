@@ -8,6 +8,7 @@
 
 #include "core/fail.hpp"
 #include "ops/conv/bank/cpu_variants.hpp"
+#include "ops/conv/bank/shader_variants.hpp"
 #include "ops/conv/expect.hpp"
 #include "ops/probe_images.hpp"
 
@@ -39,7 +40,9 @@ class BankProblem final : public tuner::Problem {
 
   std::vector<tuner::Variant> cpu_variants() const override { return cpu_bank_variants(specs_, size_); }
 
-  std::vector<tuner::Variant> shader_variants(gl::Context&) const override { return {}; }
+  std::vector<tuner::Variant> shader_variants(gl::Context& context) const override {
+    return shader_bank_variants(context, specs_, size_);
+  }
 
   std::vector<tuner::Probe> probes() const override {
     const Format format = specs_.front()->input;

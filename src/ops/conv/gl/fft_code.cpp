@@ -124,9 +124,9 @@ FftLayout::FftLayout(const Spec& spec, FftShape tile)
 
 shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store,
                           const gl::Capabilities& caps) {
-  constexpr std::array<std::string_view, 6> mains = {"tile",      "rows_forward", "columns",
-                                                     "rows_back", "verdict",      "finish"};
-  const bool meets_images = pass != FftPass::columns;
+  constexpr std::array<std::string_view, 8> mains = {
+      "tile", "rows_forward", "columns", "rows_back", "verdict", "finish", "columns_forward", "columns_back"};
+  const bool meets_images = conv::meets_images(pass);
   const bool transforms = pass != FftPass::verdict && pass != FftPass::finish;
   shader::Code code =
       meets_images ? load_store.glsl() : shader::preamble(shader::Stage::compute, PixelType::f32);

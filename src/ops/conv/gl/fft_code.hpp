@@ -5,7 +5,20 @@
 
 namespace glconv::conv {
 
-enum class FftPass : std::uint8_t { tile, rows_forward, columns, rows_back, verdict, finish };
+enum class FftPass : std::uint8_t {
+  tile,
+  rows_forward,
+  columns,
+  rows_back,
+  verdict,
+  finish,
+  columns_forward,
+  columns_back
+};
+
+constexpr bool meets_images(FftPass pass) {
+  return pass != FftPass::columns && pass < FftPass::columns_forward;
+}
 
 constexpr int fft_tables_binding = LoadStore::first_free_binding;
 constexpr int fft_planes_binding = fft_tables_binding + 1;

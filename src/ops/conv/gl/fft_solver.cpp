@@ -1,8 +1,11 @@
 #include "ops/conv/gl/fft_solver.hpp"
 
 #include <map>
+#include <utility>
 
 #include "core/fail.hpp"
+#include "ops/conv/bank/groups.hpp"
+#include "ops/conv/bank/solver.hpp"
 #include "ops/conv/gl/fft_code.hpp"
 #include "ops/conv/gl/fft_tables.hpp"
 #include "ops/conv/gl/repair.hpp"
@@ -13,6 +16,8 @@ namespace {
 
 constexpr int planes_slot = -20;
 constexpr int records_slot = -21;
+/// And one lower for each further lane.
+constexpr int shared_planes_slot = -22;
 
 /// The values that one pair of tiles takes in each scratch buffer.
 std::int64_t plane_values(FftShape shape) { return shape.in_one_workgroup() ? 0 : 2 * shape.area(); }
@@ -25,9 +30,10 @@ Pass whole_pass(const Spec& spec) {
   return {sliding_rows({4, 1}), {&spec, spec.taps.size(), spec.origin, {}}};
 }
 
-class FftSolver final : public tuner::Solver {
+class FftSolver : public tuner::Solver {
  public:
-  FftSolver(gl::Context& context, SpecPtr spec, FftShape shape)
+  FftSolver(gl::Context& context, SpecPtr spec, FftShape shape,
+            std::initializer_list<FftPass> columns = {FftPass::columns})
       : context_(context), spec_(std::move(spec)), shape_(shape) {
     const auto add = [&](FftPass pass) {
       stages_[pass].source = fft_source(pass, layout_, load_store_, context.caps());
@@ -35,7 +41,8 @@ class FftSolver final : public tuner::Solver {
     if (shape.in_one_workgroup()) {
       add(FftPass::tile);
     } else {
-      for (const FftPass pass : {FftPass::rows_forward, FftPass::columns, FftPass::rows_back}) add(pass);
+      for (const FftPass pass : {FftPass::rows_forward, FftPass::rows_back}) add(pass);
+      for (const FftPass pass : columns) add(pass);
       if (layout_.proves) add(FftPass::verdict);
     }
     if (layout_.staged) add(FftPass::finish);
@@ -47,14 +54,7 @@ class FftSolver final : public tuner::Solver {
       prefetch();
       const Size output = outputs[0].size();
       const Operands operands{inputs[0], outputs[0], repair_ ? repair_->lower_flags(context_, output) : 0};
-      Batch batch{operands, FftTiling(shape_, spec_->taps.size(), output)};
-      const int most = fft_batch(*spec_, layout_, batch.tiling, context_.caps());
-      batch.planes = scratch(planes_slot, plane_values(shape_) * most);
-      batch.records = scratch(records_slot, record_values(*spec_, layout_, batch.tiling) * most);
-      for (; batch.first_pair < batch.tiling.pairs; batch.first_pair += most) {
-        batch.pairs = std::min(most, batch.tiling.pairs - batch.first_pair);
-        run_batch(batch);
-      }
+      for_each_batch(operands, [&](const Batch& batch) { run_batch(batch); });
       if (repair_) repair_->run(context_, operands);
     });
   }
@@ -64,9 +64,7 @@ class FftSolver final : public tuner::Solver {
     context_.run([&] {
       for (auto& [pass, stage] : stages_) stage.program = context_.programs().get(stage.source);
       for (BuiltPass& pass : repair_passes_) pass.prepare(context_);
-      const Image tables = fft_tables(*spec_, shape_);
-      tables_ = gl::make_buffer(context_, static_cast<std::int64_t>(tables.view().row_bytes()),
-                                tables.view().data());
+      tables_ = uploaded(fft_tables(*spec_, shape_));
     });
   }
 
@@ -86,7 +84,7 @@ class FftSolver final : public tuner::Solver {
     return text;
   }
 
- private:
+ protected:
   struct Stage {
     shader::Source source;
     std::shared_ptr<gl::Program> program;
@@ -95,11 +93,28 @@ class FftSolver final : public tuner::Solver {
   struct Batch {
     Operands operands;
     FftTiling tiling;
+    GLuint tables = 0;
     GLuint planes = 0;
     GLuint records = 0;
     int first_pair = 0;
     int pairs = 0;
   };
+
+  gl::Object uploaded(const Image& tables) {
+    return gl::make_buffer(context_, static_cast<std::int64_t>(tables.view().row_bytes()),
+                           tables.view().data());
+  }
+
+  void for_each_batch(const Operands& operands, FunctionRef<void(const Batch&)> visit) {
+    Batch batch{operands, FftTiling(shape_, spec_->taps.size(), operands.output.size()), tables_.name()};
+    const int most = fft_batch(*spec_, layout_, batch.tiling, context_.caps());
+    batch.planes = scratch(planes_slot, plane_values(shape_) * most);
+    batch.records = scratch(records_slot, record_values(*spec_, layout_, batch.tiling) * most);
+    for (; batch.first_pair < batch.tiling.pairs; batch.first_pair += most) {
+      batch.pairs = std::min(most, batch.tiling.pairs - batch.first_pair);
+      visit(batch);
+    }
+  }
 
   GLuint scratch(int slot, std::int64_t values) {
     if (values == 0) return 0;
@@ -110,12 +125,12 @@ class FftSolver final : public tuner::Solver {
 
   gl::Launch launch(FftPass pass, const Batch& batch, int lane) {
     gl::Launch launch(context_, *stages_.at(pass).program);
-    launch.storage_buffer(fft_tables_binding, tables_.name());
+    launch.storage_buffer(fft_tables_binding, batch.tables);
     launch.storage_buffer(fft_planes_binding, batch.planes);
     launch.set("kept", {batch.tiling.kept.width, batch.tiling.kept.height});
-    if (pass == FftPass::columns) return launch;
-    load_store_.bind(context_, launch, batch.operands);
     launch.storage_buffer(fft_records_binding, batch.records);
+    if (!meets_images(pass)) return launch;
+    load_store_.bind(context_, launch, batch.operands);
     launch.set("tiles_across", batch.tiling.across);
     launch.set("first_tile", 2 * batch.first_pair);
     launch.set("lane", lane);
@@ -133,27 +148,36 @@ class FftSolver final : public tuner::Solver {
     return tuner::fits_one_dispatch(context_, worst * static_cast<double>(quads.area())) ? clean : worst;
   }
 
+  /// In the unit of gl::watchdog_load, for one transform of a line.
+  double line_load() const { return (shape_.type == PixelType::f64 ? 80.0 * 32 : 80.0) * shape_.side; }
+
+  void transform(FftPass pass, const Batch& batch, int lane, int lines, int times) {
+    launch(pass, batch, lane)
+        .dispatch({ceil_div(lines, shape_.lines()), batch.pairs}, {1, 1},
+                  line_load() * times * shape_.lines());
+  }
+
   void run_batch(const Batch& batch) {
-    // In the unit of gl::watchdog_load, for one transform of a point.
-    const double point_load = shape_.type == PixelType::f64 ? 80 * 32 : 80;
-    const Size kept = batch.tiling.kept;
     for (int lane = 0; lane < spec_->lanes(); ++lane) {
-      const auto transform = [&](FftPass pass, int lines, int times) {
-        launch(pass, batch, lane)
-            .dispatch({ceil_div(lines, shape_.lines()), batch.pairs}, {1, 1},
-                      point_load * times * shape_.side * shape_.lines());
-      };
       if (shape_.in_one_workgroup()) {
-        transform(FftPass::tile, shape_.side, 3);
+        transform(FftPass::tile, batch, lane, shape_.side, 3);
         continue;
       }
-      transform(FftPass::rows_forward, shape_.side, 1);
-      transform(FftPass::columns, shape_.side, 2);
-      transform(FftPass::rows_back, layout_.proves ? shape_.side : kept.height, 1);
-      if (layout_.proves)
-        launch(FftPass::verdict, batch, lane).dispatch({1, batch.pairs}, {1, 1}, point_load * shape_.side);
+      transform(FftPass::rows_forward, batch, lane, shape_.side, 1);
+      transform(FftPass::columns, batch, lane, shape_.side, 2);
+      rows_back(batch, lane);
     }
+    finish(batch);
+  }
+
+  void rows_back(const Batch& batch, int lane) {
+    transform(FftPass::rows_back, batch, lane, layout_.proves ? shape_.side : batch.tiling.kept.height, 1);
+    if (layout_.proves) launch(FftPass::verdict, batch, lane).dispatch({1, batch.pairs}, {1, 1}, line_load());
+  }
+
+  void finish(const Batch& batch) {
     if (!layout_.staged) return;
+    const Size kept = batch.tiling.kept;
     const Size quads{kept.width / 4 * kept.height, 2 * batch.pairs};
     const double load = finishing_load(quads);
     launch(FftPass::finish, batch, 0).dispatch(quads, {fft_finish_invocations, 1}, load);
@@ -170,6 +194,106 @@ class FftSolver final : public tuner::Solver {
   std::span<BuiltPass> repair_passes_;
   std::map<FftPass, Stage> stages_;
   gl::Object tables_;
+};
+
+/// A convolution in the frame that demands as much of the forward passes as any of the kernels does.
+SpecPtr most_demanding(const Spec& frame, const std::vector<SpecPtr>& specs) {
+  Spec lead = frame;
+  lead.weights = {};
+  std::vector<double> weights(frame.taps.size().area());
+  for (const SpecPtr& spec : specs) {
+    weights[0] = std::max(weights[0], spec->taps.abs_sum());
+    lead.weights.whole |= spec->weights.whole;
+  }
+  lead.taps = {frame.taps.size(), std::move(weights)};
+  return std::make_shared<const Spec>(std::move(lead));
+}
+
+/// Each batch goes forward once, and back once for each kernel. Both ways write their own parts of the
+/// records.
+class FftBankSolver final : public FftSolver {
+ public:
+  FftBankSolver(gl::Context& context, const Spec& frame, const std::vector<SpecPtr>& specs, FftShape shape)
+      : FftSolver(context, most_demanding(frame, specs), shape,
+                  {FftPass::columns_forward, FftPass::columns_back}),
+        specs_(specs),
+        members_(specs.size()) {}
+
+  void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
+    const std::vector<int> wanted = wanted_outputs(outputs);
+    context_.run([&] {
+      prefetch();
+      prepare(wanted);
+      for_each_batch({inputs[0], outputs[wanted[0]]}, [&](Batch batch) {
+        const std::vector<GLuint> transformed = go_forward(batch);
+        for (const int index : wanted) {
+          batch.operands.output = outputs[index];
+          come_back(batch, transformed, members_[index]);
+        }
+      });
+    });
+  }
+
+  std::string identity() const override { return FftSolver::identity() + kernel_classes(specs_); }
+
+ private:
+  struct Member {
+    Spec framed;
+    gl::Object tables;
+    std::optional<Repair> repair;
+  };
+
+  void prepare(std::vector<int> wanted) {
+    std::erase_if(wanted, [&](int index) { return members_[index].tables.name() != 0; });
+    if (wanted.empty()) return;
+    std::vector<Image> tables(wanted.size());
+    parallel_for(static_cast<int>(wanted.size()), [&](int i) {
+      members_[wanted[i]].framed = framed(*specs_[wanted[i]], *spec_);
+      tables[i] = fft_tables(members_[wanted[i]].framed, shape_);
+    });
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      Member& member = members_[wanted[i]];
+      if (repair_) {
+        for (BuiltPass& pass : member.repair.emplace(member.framed, context_.caps()).passes())
+          pass.prepare(context_);
+      }
+      member.tables = uploaded(std::exchange(tables[i], {}));
+    }
+  }
+
+  /// Returns the planes of each lane.
+  std::vector<GLuint> go_forward(Batch batch) {
+    const Size size = batch.operands.output.size();
+    if (repair_) batch.operands.flags = repair_->lower_flags(context_, size);
+    std::vector<GLuint> transformed;
+    for (int lane = 0; lane < spec_->lanes(); ++lane) {
+      batch.planes =
+          transformed.emplace_back(scratch(shared_planes_slot - lane, plane_values(shape_) * batch.pairs));
+      transform(FftPass::rows_forward, batch, lane, shape_.side, 1);
+      transform(FftPass::columns_forward, batch, lane, shape_.side, 1);
+    }
+    if (repair_) Repair::save_flags(context_, size);
+    return transformed;
+  }
+
+  void come_back(Batch batch, const std::vector<GLuint>& transformed, Member& member) {
+    batch.tables = member.tables.name();
+    if (member.repair) {
+      batch.operands.flags = member.repair->lower_flags(context_, batch.operands.output.size());
+      Repair::restore_flags(context_, batch.operands.output.size());
+    }
+    for (int lane = 0; lane < spec_->lanes(); ++lane) {
+      Batch columns = batch;
+      columns.records = transformed[lane];
+      transform(FftPass::columns_back, columns, lane, shape_.side, 1);
+      rows_back(batch, lane);
+    }
+    finish(batch);
+    if (member.repair) member.repair->run(context_, batch.operands);
+  }
+
+  std::vector<SpecPtr> specs_;
+  std::vector<Member> members_;
 };
 
 }  // namespace
@@ -190,6 +314,11 @@ int fft_batch(const Spec& spec, const FftLayout& layout, const FftTiling& tiling
   const std::int64_t wanted = std::min<std::int64_t>(caps.software() ? 4 << 20 : 65 << 20, room);
   const int most = static_cast<int>(std::max<std::int64_t>(wanted / bytes, 1));
   return ceil_div(tiling.pairs, ceil_div(tiling.pairs, most));
+}
+
+std::unique_ptr<tuner::Solver> make_fft_bank_solver(gl::Context& context, const Spec& frame,
+                                                    const std::vector<SpecPtr>& specs, FftShape shape) {
+  return std::make_unique<FftBankSolver>(context, frame, specs, shape);
 }
 
 std::unique_ptr<tuner::Solver> make_fft_shader_solver(gl::Context& context, SpecPtr spec, FftShape shape) {

@@ -13,4 +13,8 @@ int fft_batch(const Spec& spec, const FftLayout& layout, const FftTiling& tiling
 /// Overlap-save. The sums that cannot be proven to keep the accuracy rule are repaired.
 std::unique_ptr<tuner::Solver> make_fft_shader_solver(gl::Context& context, SpecPtr spec, FftShape shape);
 
+/// The same in passes, for kernels that fit one frame and share the way forward. It has an output for each.
+std::unique_ptr<tuner::Solver> make_fft_bank_solver(gl::Context& context, const Spec& frame,
+                                                    const std::vector<SpecPtr>& specs, FftShape shape);
+
 }  // namespace glconv::conv

@@ -131,6 +131,19 @@ tuner::Variant variant_of(const Row& row, std::string_view family, FftShape shap
 
 }  // namespace
 
+FftChoice fastest_fft_passes(gl::Context& context, const Spec& spec, Size input_size) {
+  const auto shared = std::make_shared<const Spec>(spec);
+  FftChoice best;
+  for (const Row& row : rows) {
+    for (const FftShape shape : {FftShape{row.side, spec.arithmetic}, {row.side, PixelType::f64}}) {
+      if (shape.in_one_workgroup()) continue;
+      const tuner::Variant variant = variant_of(row, "passes", shape, context, shared, input_size);
+      if (variant.estimate < best.seconds) best = {shape, variant.estimate, variant.build_estimate};
+    }
+  }
+  return best;
+}
+
 void add_fft_variants(std::vector<tuner::Variant>& variants, gl::Context& context, const SpecPtr& spec,
                       Size input_size) {
   for (const Row& row : rows) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gl/context.hpp"
-#include "ops/conv/spec.hpp"
+#include "ops/conv/gl/fft_shape.hpp"
 #include "tune/solver.hpp"
 
 namespace glconv::conv {
@@ -10,5 +10,15 @@ namespace glconv::conv {
 /// in float64.
 void add_fft_variants(std::vector<tuner::Variant>& variants, gl::Context& context, const SpecPtr& spec,
                       Size input_size);
+
+struct FftChoice {
+  FftShape shape;
+  /// Infinite if no shape applies.
+  double seconds = std::numeric_limits<double>::infinity();
+  double build_seconds = 0;
+};
+
+/// Of the shapes that take three passes.
+FftChoice fastest_fft_passes(gl::Context& context, const Spec& spec, Size input_size);
 
 }  // namespace glconv::conv

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "gl/buffer_copy.hpp"
 #include "ops/conv/gl/shared_quads.hpp"
 #include "ops/conv/gl/tap_code.hpp"
 #include "tune/floor.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 constexpr Size cell{32, 16};
 constexpr int flags_slot = -2;
+constexpr int saved_flags_slot = -3;
+constexpr int header_words = 4;
 constexpr int most_workgroups = 65535;
 
 SharedQuads quads_for(Size chunk) { return {(cell.width + chunk.width) / 4, cell.height + chunk.height - 1}; }
@@ -85,6 +88,11 @@ Size cells_of(Size output) {
   return {ceil_div(output.width, cell.width), ceil_div(output.height, cell.height)};
 }
 
+BufferView flags_in(gl::Context& context, int slot, Size output) {
+  const Size words{static_cast<int>(header_words + cells_of(output).area()), 1};
+  return context.scratch(slot, Storage::buffer, words, {PixelType::i32}).buffer();
+}
+
 bool any_flagged(gl::Context& context, GLuint flags) {
   GLuint groups_across = 0;
   context.api().MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
@@ -124,13 +132,20 @@ GLuint Repair::lower_flags(gl::Context& context, Size output) {
   const Size cells = cells_of(output);
   in_one_dispatch_ = passes_.size() == 1 && std::max(cells.width, cells.height) <= most_workgroups &&
                      tuner::fits_one_dispatch(context, passes_.front().watchdog_load(output));
-  const std::array<GLuint, 4> header = {0, static_cast<GLuint>(cells.height), 1, ++serial};
-  const Size words{static_cast<int>(header.size() + cells.area()), 1};
-  const GLuint flags = context.scratch(flags_slot, Storage::buffer, words, {PixelType::i32}).buffer().buffer;
+  const std::array<GLuint, header_words> header = {0, static_cast<GLuint>(cells.height), 1, ++serial};
+  const GLuint flags = flags_in(context, flags_slot, output).buffer;
   context.api().MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
   context.api().BindBuffer(GL_COPY_WRITE_BUFFER, flags);
   context.api().BufferSubData(GL_COPY_WRITE_BUFFER, 0, sizeof header, header.data());
   return flags;
+}
+
+void Repair::save_flags(gl::Context& context, Size output) {
+  context.copier().copy(flags_in(context, flags_slot, output), flags_in(context, saved_flags_slot, output));
+}
+
+void Repair::restore_flags(gl::Context& context, Size output) {
+  context.copier().copy(flags_in(context, saved_flags_slot, output), flags_in(context, flags_slot, output));
 }
 
 void Repair::run(gl::Context& context, const Operands& operands) {

@@ -19,6 +19,9 @@ class Repair {
   std::span<BuiltPass> passes() { return passes_; }
   /// Starts a run with no cell flagged, and returns the buffer for Operands::flags.
   GLuint lower_flags(gl::Context& context, Size output);
+  /// Sets the flags aside, or takes those back in place of the run's own.
+  static void save_flags(gl::Context& context, Size output);
+  static void restore_flags(gl::Context& context, Size output);
   void run(gl::Context& context, const Operands& operands);
 
  private:

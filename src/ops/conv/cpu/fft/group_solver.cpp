@@ -1,11 +1,11 @@
 #include "ops/conv/cpu/fft/group_solver.hpp"
 
 #include <deque>
-#include <set>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "ops/conv/bank/groups.hpp"
+#include "ops/conv/bank/solver.hpp"
 #include "ops/conv/cpu/cpu_solver.hpp"
 #include "ops/conv/cpu/fft/pair_job.hpp"
 #include "ops/conv/cpu/fft/tiling.hpp"
@@ -50,18 +50,13 @@ class GroupSolver final : public tuner::Solver {
       : frame_(std::move(frame)), specs_(std::move(specs)), tile_(tile), members_(std::max(kept, 1)) {}
 
   std::string identity() const override {
-    std::set<std::string> classes;
-    for (const SpecPtr& spec : specs_) classes.insert(kernel_class(*spec));
-    return fmt::format("{}, tile {}, {}", cpu_identity(*frame_), to_string(tile_), fmt::join(classes, ", "));
+    return fmt::format("{}, tile {}, {}", cpu_identity(*frame_), to_string(tile_), kernel_classes(specs_));
   }
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
     constexpr std::int64_t batch_bytes = 16 << 20;
     const ImageView input = inputs[0].host();
-    std::vector<int> wanted;
-    for (int i = 0; i < std::ssize(outputs); ++i) {
-      if (!outputs[i].size().empty()) wanted.push_back(i);
-    }
+    const std::vector<int> wanted = wanted_outputs(outputs);
     const auto kernels = static_cast<int>(wanted.size());
     const Tiling tiling = tiling_with(*frame_, input.size(), tile_, kernels);
     const std::int64_t pair_bytes = 4 * tile_.area() * row_lanes(*frame_) * std::int64_t{sizeof(T)};
