@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import numpy
@@ -65,6 +65,15 @@ class Kernel:
 
     @staticmethod
     def parse_text(arg: bytes, /) -> Kernel: ...
+
+    @staticmethod
+    def from_gain(gain: Callable[[float], float], tolerance: float, size: tuple[int, int] | None) -> Kernel: ...
+
+    @staticmethod
+    def from_gain_2d(gain: Callable[[float, float], float], tolerance: float, size: tuple[int, int] | None) -> Kernel: ...
+
+    @staticmethod
+    def from_gain_samples(samples: Sequence[tuple[float, float]], tolerance: float, size: tuple[int, int] | None) -> Kernel: ...
 
     def shape(self) -> tuple[int, int]: ...
 

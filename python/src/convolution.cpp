@@ -9,6 +9,7 @@
 namespace glconv::python {
 namespace {
 
+using namespace nb::literals;
 using Weights = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 template <class Gain>
@@ -90,7 +91,6 @@ nb::object convolve_operand(const Convolver& convolver, const Operand& image, co
 }  // namespace
 
 void bind_convolution(nb::module_& module) {
-  using namespace nb::literals;
   bind_kernel(module);
   bind_options(module);
   nb::class_<Convolver>(module, "Convolver")
