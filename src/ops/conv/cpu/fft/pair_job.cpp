@@ -80,16 +80,16 @@ void PairJob<T>::run(const std::array<Rect, 2>& parts) {
 
 template <class T>
 void PairJob<T>::share(const std::array<Rect, 2>& parts, const Footprint& common_taps, SharedPair<T>& pair) {
-  // Fainter light proves nothing.
-  constexpr double least_share = 1.0 / 32;
+  // The first two prove any sum of values of both signs, and of one sign. Less than the last proves nothing.
+  constexpr std::array shares = {0.18, 0.09, 0.045, 0.02};
   place(pair.parts = parts);
   read(tiles_);
   pair.all_finite = measure(tiles_, pair.gauge);
   proof_.start(tools().basis, tiles_, pair.gauge, sources_, kept_);
-  pair.lit_share = 0;
-  for (double share = 0.25; share >= least_share && pair.lit_share == 0; share /= 2) {
-    if (proof_.is_lit(tiles_, pair.gauge, common_taps, share)) pair.lit_share = share;
-  }
+  pair.has_negative_values = proof_.has_negative_values();
+  const auto lit = std::ranges::find_if(
+      shares, [&](double share) { return proof_.is_lit(tiles_, pair.gauge, common_taps, share); });
+  pair.lit_share = lit != shares.end() ? *lit : 0;
   pair.values.reshape(tile_, lanes_);
   tiles_.copy_to(pair.values);
   tools().filter.transform(tiles_, pair.gauge.levels(), pair.transformed);
@@ -100,19 +100,26 @@ void PairJob<T>::run_from(const SharedPair<T>& pair) {
   const std::vector<Levels>& levels = pair.gauge.levels();
   place(pair.parts);
   shared_ = &pair;
-  if (!tools().proves && gain_for<T>(peak_of(levels)) == 1) {
+  all_finite_ = pair.all_finite;
+  // With an output peak that holds for any values, the sums that wrap around need not be made.
+  const double most_gain =
+      pair.has_negative_values ? tools().basis.budget.weight : tools().weight_of_one_sign;
+  const auto bounds_for = [&](double gain) {
+    Bounds bounds;
+    for (const Levels& level : levels)
+      bounds.push_back(tools().filter.error().bound(level, gain * level.peak) + underflow_error<T>());
+    return bounds;
+  };
+  if (gain_for<T>(peak_of(levels)) == 1 && (!tools().proves || light_proves(bounds_for(most_gain)))) {
     tools().filter.apply(tiles_, std::max(kept_[0].width, kept_[1].width), pair.transformed.row());
     return write_sums();
   }
-  all_finite_ = pair.all_finite;
   if (!all_finite_) {
     read(tiles_);
     take_non_finite(tiles_);
   }
   const auto start_proof = [&] { proof_.start(tools().basis, pair.values, pair.gauge, sources_, kept_); };
-  Bounds bounds;
-  for (const Levels& level : levels) bounds.push_back(tools().filter.error().bound(level, 0));
-  const bool is_easy = light_proves(bounds);
+  const bool is_easy = light_proves(bounds_for(0));
   if (!is_easy) {
     start_proof();
     if (const Way way = choose(pair.values, pair.gauge); way != Way::transform) {
@@ -121,7 +128,7 @@ void PairJob<T>::run_from(const SharedPair<T>& pair) {
       return sum(way);
     }
   }
-  bounds = tools().filter.apply(tiles_, levels, pair.transformed.row());
+  Bounds bounds = tools().filter.apply(tiles_, levels, pair.transformed.row());
   if (is_easy && is_usable<T>(bounds) && light_proves(bounds)) return write_sums();
   if (is_easy) start_proof();
   settle(std::move(bounds), false);

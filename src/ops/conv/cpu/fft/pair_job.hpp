@@ -39,6 +39,8 @@ struct PairTools {
   TapRuns tap_runs{spec.taps};
   TileFilter<T> filter;
   ProofBasis basis{spec};
+  /// The sum of the positive weights or of the negative ones, whichever is larger.
+  double weight_of_one_sign = (basis.budget.weight + std::abs(spec.taps.sum())) / 2;
   Forecaster<T> forecaster{basis};
   OnDemand<FineFilter<T>> fine_filter;
   OnDemand<Strips<T>> strips;
@@ -51,6 +53,7 @@ struct SharedPair {
   /// With zeros for NaN and Inf.
   TilePair<T> values;
   bool all_finite = true;
+  bool has_negative_values = false;
   Gauge<T> gauge;
   cpu::Buffer<T> transformed;
   /// Every kernel, wherever it lies, has a value of this share of the lane's peak under a non-zero tap.

@@ -32,8 +32,8 @@ class TileFilter {
  public:
   TileFilter(const Kernel& taps, Size tile, SpectrumRoom<T> room = {});
 
-  /// For values of an integer type. Only the first `kept_pixels` of each row come out right. Here and below,
-  /// `transformed` stands for the values, if given.
+  /// For values whose gain_for() is 1, with no bound. Only the first `kept_pixels` of each row come out
+  /// right. Here and below, `transformed` stands for the values, if given.
   void apply(const TilePair<T>& tiles, int kept_pixels, const T* transformed = nullptr) const;
   /// For any finite values, given their levels.
   Bounds apply(const TilePair<T>& tiles, const std::vector<Levels>& levels,
