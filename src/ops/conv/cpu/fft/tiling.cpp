@@ -28,10 +28,12 @@ double pair_seconds(const Spec& spec, const Costs& costs, Size tile) {
 double return_seconds(const Spec& spec, const Costs& costs, const Tiling& tiling) {
   // Its spectrum comes from memory, once for a few pairs.
   const auto bytes = static_cast<double>(2 * tiling.tile.area() * size_of(spec.arithmetic));
-  const double fetching = bytes * 0.05e-9 / static_cast<double>(std::min<std::int64_t>(tiling.pairs(), 8));
+  const double fetching = bytes * 0.07e-9 / static_cast<double>(std::min<std::int64_t>(tiling.pairs(), 8));
   const double written =
       static_cast<double>(tiling.output.area()) * row_lanes(spec) / static_cast<double>(tiling.pairs());
-  return 0.6 * transform_seconds(spec, costs, tiling.tile) + fetching + written * costs.transfer +
+  // All rows go back, and mostly just the columns that are kept.
+  const double share = 0.25 + 0.4 * tiling.step.width / tiling.tile.width;
+  return share * transform_seconds(spec, costs, tiling.tile) + fetching + written * costs.transfer +
          tiling.tile.height * costs.row;
 }
 
