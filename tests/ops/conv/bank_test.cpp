@@ -3,6 +3,10 @@
 
 #include <doctest/doctest.h>
 
+#include "cpu/targets.hpp"
+
+#include <hwy/targets.h>
+
 #include "glconv/kernels.hpp"
 #include "ops/conv/bank/cpu_variants.hpp"
 #include "ops/conv/bank/problem.hpp"
@@ -112,6 +116,15 @@ TEST_CASE("a bank takes every type, colour mode and option") {
     INFO("round ", round);
     bank.check_on_cpu(4e5);
   }
+}
+
+TEST_CASE("a bank is right with every instruction set") {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const PixelType type : {PixelType::f32, PixelType::f64})
+      Bank{full_range_noise({90, 70}, {type, 3}, 1), gabors({1.5}, 3), {}, type}.check_on_cpu(4e5);
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_CASE("a bank's faint pixels are not proven by the bright ones elsewhere") {

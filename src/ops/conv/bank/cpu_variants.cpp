@@ -13,15 +13,13 @@ namespace {
 std::unique_ptr<tuner::Solver> build(const std::vector<SpecPtr>& specs, const Grouping& grouping, Size size,
                                      std::int64_t spectrum_bytes) {
   std::vector<BankPart> parts;
-  // The small kernels come last, and more of them fit.
-  for (auto group = grouping.groups.rbegin(); group != grouping.groups.rend(); ++group) {
-    const Size tile = choose_tiling(group->frame, size, static_cast<int>(group->members.size())).tile;
-    const std::int64_t each = 2 * tile.area() * static_cast<std::int64_t>(size_of(group->frame.arithmetic));
-    const std::int64_t kept = std::min(std::ssize(group->members), spectrum_bytes / each);
+  for (const Group& group : grouping.groups) {
+    const Size tile = choose_tiling(group.frame, size, static_cast<int>(group.members.size())).tile;
+    const std::int64_t each = 2 * tile.area() * static_cast<std::int64_t>(size_of(group.frame.arithmetic));
+    const std::int64_t kept = std::min(std::ssize(group.members), spectrum_bytes / each);
     spectrum_bytes -= kept * each;
-    parts.push_back(
-        {make_group_solver(group->frame, pick(specs, group->members), tile, static_cast<int>(kept)),
-         group->members});
+    parts.push_back({make_group_solver(group.frame, pick(specs, group.members), tile, static_cast<int>(kept)),
+                     group.members});
   }
   for (const int loner : grouping.loners)
     parts.push_back({make_strip_solver(specs[loner], cheapest_summing(*specs[loner], size)), {loner}});

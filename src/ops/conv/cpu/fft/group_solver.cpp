@@ -93,9 +93,9 @@ class GroupSolver final : public tuner::Solver {
     const SpectrumRoom<T> room{is_kept ? spectra_.view().template row<T>(2 * tile_.height * index) : nullptr,
                                &job.spare_tiles()};
     const Member<T>& member = (is_kept ? members_[index] : passing).get(*specs_[index], *frame_, tile_, room);
+    job.close();
     job.open(member.tools, input, outputs[index].host());
     work(job);
-    job.close();
   }
 
   SpecPtr frame_;
