@@ -17,31 +17,47 @@ double underflow_error() {
   return std::sqrt(std::numeric_limits<T>::min()) * std::numeric_limits<T>::epsilon();
 }
 
+/// Memory that a bank lends to its filters, since fresh pages cost more than the transforms.
+template <class T>
+struct SpectrumRoom {
+  /// Aligned, for `fft_spectrum_values`.
+  T* spectrum = nullptr;
+  /// Only for as long as the filter is being made.
+  TilePair<T>* scratch = nullptr;
+};
+
 /// Multiplies tiles by a kernel's spectrum. The sum whose first tap lies over a pixel is left at that pixel.
 template <class T>
 class TileFilter {
  public:
-  TileFilter(const Kernel& taps, Size tile);
+  TileFilter(const Kernel& taps, Size tile, SpectrumRoom<T> room = {});
 
-  /// For values of an integer type. Only the first `kept_pixels` of each row come out right.
-  void apply(const TilePair<T>& tiles, int kept_pixels) const;
+  /// For values whose gain_for() is 1, with no bound. Only the first `kept_pixels` of each row come out
+  /// right. Here and below, `transformed` stands for the values, if given.
+  void apply(const TilePair<T>& tiles, int kept_pixels, const T* transformed = nullptr) const;
   /// For any finite values, given their levels.
-  Bounds apply(const TilePair<T>& tiles, const std::vector<Levels>& levels) const;
+  Bounds apply(const TilePair<T>& tiles, const std::vector<Levels>& levels,
+               const T* transformed = nullptr) const;
+  /// The first half of either, which is the same for all kernels. It overwrites the tiles.
+  void transform(const TilePair<T>& tiles, const std::vector<Levels>& levels,
+                 cpu::Buffer<T>& transformed) const;
 
   const FftAxis<T>& across() const { return across_; }
   const FftAxis<T>& down() const { return down_; }
-  const T* spectrum() const { return spectrum_.row(); }
+  const T* spectrum() const { return spectrum_; }
   const TransformError& error() const { return error_; }
 
  private:
   void scale(const TilePair<T>& tiles, T factor) const;
+  void correlate(const FftTile<T>& tile, int kept_pixels, const T* transformed) const;
 
   FftAxis<T> across_;
   FftAxis<T> down_;
   TransformError error_;
   FftLoops<T> loops_ = fft_loops();
   PixelLoops<T> pixel_loops_ = pixel_loops();
-  cpu::Buffer<T> spectrum_;
+  cpu::Buffer<T> own_spectrum_;
+  T* spectrum_;
 };
 
 }  // namespace glconv::conv
