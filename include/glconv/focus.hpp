@@ -1,44 +1,10 @@
 #pragma once
 
-#include <memory>
-
 #include "glconv/kernels.hpp"
 #include "glconv/step.hpp"
 
 /// Steps that sharpen an image, or that blur it by a width that varies from pixel to pixel.
 namespace glconv {
-
-namespace blur {
-class GazeState;
-}
-
-/// Wider blurs are limited to this.
-constexpr double largest_variable_sigma = 200;
-
-/// The blur around a point. At a distance of d pixels, sigma = min(slope * max(d - radius, 0), max_sigma).
-struct Gaze {
-  /// The column and row looked at. They may lie outside the image.
-  float x = 0;
-  float y = 0;
-  float radius = 0;
-  float slope = 0.02F;
-  float max_sigma = largest_variable_sigma;
-};
-
-/// A gaze that may change from call to call, with nothing compiled or validated again. Copies refer to the
-/// same gaze, which any thread may set.
-class LiveGaze {
- public:
-  LiveGaze(Gaze gaze);
-
-  /// These throw InvalidArgument, and change nothing, for a value that is not finite or a negative width.
-  void set(Gaze gaze);
-  void look_at(double x, double y);
-  Gaze get() const;
-
- private:
-  std::shared_ptr<blur::GazeState> state_;
-};
 
 namespace steps {
 

@@ -11,6 +11,7 @@
 #include "glconv/image.hpp"
 #include "glconv/kernel.hpp"
 #include "glconv/kernels.hpp"
+#include "glconv/node.hpp"
 #include "glconv/pipeline.hpp"
 #include "glconv/pixel.hpp"
 #include "glconv/step.hpp"

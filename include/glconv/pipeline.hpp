@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,14 +26,22 @@ struct StepReport {
 };
 
 struct RunReport {
-  /// Steps that were fused count as one.
+  /// In the order run. What was fused counts as one, but a chain without arithmetic as one for each kernel.
   std::vector<StepReport> steps;
   /// Values that did not fit the integer output type. Counted only after Pipeline::count_clipped().
   std::int64_t clipped = 0;
 };
 
-/// Steps that are built once and applied to many images, of any size and format. One thread at a time may
-/// use a pipeline; a copy has the same steps and is independent.
+/// A number that a formula leaves open.
+struct PipelineParameter {
+  std::string name;
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+/// A graph of operations that is built once and applied to many images, of any size and format. One thread at
+/// a time may use a pipeline; a copy has the same steps and is independent.
 class Pipeline {
  public:
   explicit Pipeline(Device device = Device(), PlanOptions options = {});
@@ -41,9 +50,22 @@ class Pipeline {
   Pipeline& operator=(Pipeline other) noexcept;
   ~Pipeline();
 
+  /// A pipeline whose one step is this formula.
+  static Pipeline parse(std::string_view text, Device device = Device(), PlanOptions options = {});
+  /// A formula for all its steps, with the present values of all that can change. Images that it holds become
+  /// inputs.
+  std::string text() const;
+
   Pipeline& convolve(Kernel kernel, const ConvOptions& options = {});
   Pipeline& convolve(const LiveKernel& kernel, const ConvOptions& options = {});
+  /// Only the last step may have several outputs.
   Pipeline& then(const Step& step);
+  /// Holds this image as the named input, which calls then leave out.
+  Pipeline& bind(std::string_view input, SideImage image);
+  /// Drops all other outputs, and the work that only they need.
+  Pipeline& keep_output(std::string_view name);
+  /// Shows in the next call. Nothing is compiled again, unless a kernel leaves its size class.
+  Pipeline& set(std::string_view parameter, double value);
 
   /// Decode sRGB before the first step and encode it after the last, as steps::decode_srgb() describes.
   Pipeline& linear_light(bool on = true, std::optional<double> white = {});
@@ -58,16 +80,24 @@ class Pipeline {
   /// Compare each step's result with the CPU reference on every call, and throw where it is off.
   Pipeline& verify(bool on = true);
 
+  /// What a call gives and gets, in order. The first input is "in".
+  std::vector<std::string> inputs() const;
+  std::vector<std::string> outputs() const;
+  std::vector<PipelineParameter> parameters() const;
+  /// Throws if the inputs do not fit the steps or one another.
+  std::vector<Layout> output_layouts(std::span<const Layout> inputs) const;
+
   bool is_in_linear_light() const;
+  /// These two are for one input and one output.
   Size output_size(Size input) const;
   Format output_format(Format input) const;
   /// Nothing if some step depends on where in the image a pixel is, or on a second image.
   std::optional<Reach> reach() const;
   /// Nothing unless every step is a convolution, or a scaling that does not round.
   std::optional<std::vector<LinearStep>> linear_steps() const;
-  /// The same steps for a lattice, with their positions, maps and masks scaled to it. Kernels stay as they
-  /// are, and live ones keep their present weights.
-  Pipeline on_lattice(const Lattice& lattice) const;
+  /// The same steps for a lattice, with their positions, sizes, maps and masks scaled to it. Kernels stay as
+  /// they are. `others` are the sizes that the inputs after the first have beside the whole picture.
+  Pipeline on_lattice(const Lattice& lattice, std::span<const Size> others = {}) const;
 
   Image operator()(ImageView input);
   /// `output` may be of any type, and may be the input.
@@ -75,6 +105,16 @@ class Pipeline {
   /// These return once the work is started.
   DeviceImage operator()(const DeviceImage& input);
   void operator()(const DeviceImage& input, const DeviceImage& output);
+  /// For any number of inputs and outputs, on the host or on the device.
+  std::vector<Image> run(std::span<const Source> inputs);
+  void run(std::span<const Source> inputs, std::span<const Target> outputs);
+
+  /// What one region of the outputs, which have to be of one size, depends on. An input may be needed in
+  /// several places, or not at all.
+  std::vector<Need> needs(Rect region, std::span<const Layout> inputs) const;
+  /// Computes that region of the whole result, given the pixels of each need in turn.
+  void run_region(Rect region, std::span<const Layout> inputs, std::span<const ImageView> needed,
+                  std::span<const MutableView> outputs);
 
   const RunReport& last_run() const;
 

@@ -12,27 +12,6 @@
 // Operations on single pixels. A mask has one channel of any type, and any non-zero value in it selects.
 namespace glconv {
 
-/// A host view or a device image, borrowed for one call.
-template <class View>
-class BasicOperand {
- public:
-  BasicOperand(View view) : host_(view) {}
-  template <class Pixels, class = std::enable_if_t<std::is_convertible_v<Pixels&&, View>>>
-  BasicOperand(Pixels&& pixels) : host_(std::forward<Pixels>(pixels)) {}
-  BasicOperand(DeviceImage image) : device_(std::move(image)) {}
-
-  const View& host() const { return host_; }
-  /// Null for a host view.
-  const DeviceImage* device() const { return device_ ? &*device_ : nullptr; }
-
- private:
-  View host_;
-  std::optional<DeviceImage> device_;
-};
-
-using Source = BasicOperand<ImageView>;
-using Target = BasicOperand<MutableView>;
-
 /// The pixel operations on one device, with their plans. Operands may be regions, and targets may overlap
 /// sources. With targets on a GL device, calls return once the work is started. One thread at a time may use
 /// it.

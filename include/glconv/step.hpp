@@ -1,63 +1,57 @@
 #pragma once
 
-#include <memory>
-#include <optional>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
 
-#include "glconv/convolution.hpp"
-#include "glconv/device.hpp"
+#include "glconv/node.hpp"
 
 namespace glconv {
 
-namespace pipeline {
-class Step;
-class LiveKernelState;
-}  // namespace pipeline
+/// How a formula gets at the files that it names. Without these, it can name none.
+struct FormulaFiles {
+  /// Is given every kernel's text that is no generator or matrix.
+  std::function<Kernel(const std::string& path)> kernel = {};
+  std::function<UserShader(const std::string& path)> shader = {};
+  std::function<Image(const std::string& path)> image = {};
+};
 
-/// One step for Pipeline::then(). The functions in the namespace `steps` make them.
+/// One step for Pipeline::then(): a node, or several that are the pipeline's outputs. Its `in` is the result
+/// of the step before. The functions in the namespace `steps` make some.
 class Step {
  public:
-  explicit Step(std::shared_ptr<const pipeline::Step> state) : state_(std::move(state)) {}
+  struct Output {
+    std::string name;
+    Node node;
+  };
 
-  const std::shared_ptr<const pipeline::Step>& state() const { return state_; }
+  Step(Node result) : Step(std::vector<Output>{{"out", std::move(result)}}) {}
+  /// Throws InvalidArgument for none, for a plain number, and for two of one name.
+  explicit Step(std::vector<Output> outputs);
+  /// A formula. Throws InvalidArgument, with `source`, the line and the column.
+  static Step parse(std::string_view text, std::string_view source = "formula",
+                    const FormulaFiles& files = {});
+
+  const std::vector<Output>& outputs() const { return outputs_; }
 
  private:
-  std::shared_ptr<const pipeline::Step> state_;
+  std::vector<Output> outputs_;
 };
 
-/// A second image that a step reads, such as a mask or a map.
-class SideImage {
- public:
-  /// Copies the pixels.
-  SideImage(ImageView image) : host_(std::make_shared<const Image>(image)) {}
-  SideImage(const Image& image) : SideImage(image.view()) {}
-  /// Shares the pixels, so what is uploaded to them shows in the next call.
-  SideImage(DeviceImage image) : device_(std::move(image)) {}
+/// An image without its pixels.
+struct Layout {
+  Size size;
+  Format format;
 
-  Size size() const { return host_ ? host_->size() : device_->size(); }
-  Format format() const { return host_ ? host_->format() : device_->format(); }
-  /// One of these is null.
-  const Image* host() const { return host_.get(); }
-  const DeviceImage* device() const { return device_ ? &*device_ : nullptr; }
-
- private:
-  std::shared_ptr<const Image> host_;
-  std::optional<DeviceImage> device_;
+  bool operator==(const Layout&) const = default;
 };
 
-/// Weights that may change from call to call. Copies refer to the same weights. Nothing is compiled,
-/// validated or timed again while the kernel stays in one size class: 3, 5, 7, 9, 13, 17, 25, 33, 49, ... a
-/// side.
-class LiveKernel {
- public:
-  /// Kernels up to `room` all count as being of that size, and take as long.
-  explicit LiveKernel(Kernel kernel, Size room = {});
-
-  void set(Kernel kernel);
-
-  const std::shared_ptr<pipeline::LiveKernelState>& state() const { return state_; }
-
- private:
-  std::shared_ptr<pipeline::LiveKernelState> state_;
+/// Pixels of one input that a region of the result depends on.
+struct Need {
+  /// Its place in Pipeline::inputs().
+  int input = 0;
+  Rect rect;
 };
 
 /// How far from its own place, on each side, an output pixel depends on the input.

@@ -1,5 +1,5 @@
-int ${name}_column(int x) { return border_${rule}(x, ${name}_shape.x); }
-int ${name}_row(int y) { return border_${rule}(y, ${name}_shape.y); }
+int ${name}_column(int x) { return ${rule}(x, ${name}_shape.x); }
+int ${name}_row(int y) { return ${rule}(y, ${name}_shape.y); }
 
 #if ${constant}
 uniform Real4 ${name}_outside;

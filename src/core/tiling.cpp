@@ -18,9 +18,4 @@ void for_wrapped_pieces(Size image, Rect window, FunctionRef<void(Rect from, Rec
   }
 }
 
-void copy_wrapped(ImageView from, int x, int y, MutableView to) {
-  for_wrapped_pieces(from.size(), {x, y, to.width(), to.height()},
-                     [&](Rect source, Rect target) { copy_pixels(from.region(source), to.region(target)); });
-}
-
 }  // namespace glconv

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 
 #include "gl/fence.hpp"
 #include "gl/object.hpp"
@@ -26,11 +27,13 @@ class Staging {
     Downloads(const Downloads&) = delete;
     Downloads& operator=(const Downloads&) = delete;
     ~Downloads() {
+      if (std::uncaught_exceptions() == exceptions_) return;
       for (Slot& slot : staging_.slots_) slot.destination = {};
     }
 
    private:
     Staging& staging_;
+    int exceptions_ = std::uncaught_exceptions();
   };
 
  private:

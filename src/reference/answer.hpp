@@ -8,6 +8,8 @@ namespace glconv::reference {
 struct Answer {
   double value = 0;
   double tolerance = 0;
+  /// Any result passes, since rounding decides whether it is a number at all.
+  bool is_open = false;
 };
 
 /// A colour that was weighted by alpha, divided by the filtered alpha. The rule holds for the premultiplied

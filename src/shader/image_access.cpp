@@ -126,12 +126,12 @@ void ImageAccess::readable_buffer(const ImageBinding& image, int per_block, std:
                                                     {"pixel", pixel}}));
 }
 
-void ImageAccess::readable_in_quads(const ImageBinding& image) {
+void ImageAccess::readable_in_quads(const ImageBinding& image, bool may_alias) {
   if (image.storage == Storage::texture) return readable_texture(image);
   const Format format = image.format;
   const int bytes = bytes_of(format.type);
   const QuadLayout layout(format);
-  readable_buffer(image, layout.per_block, "readonly restrict");
+  readable_buffer(image, layout.per_block, may_alias ? "readonly" : "readonly restrict");
   Code quad;
   quad.line("{}", layout.first_block(image.name));
   for (int block = 0; block < layout.blocks(); ++block) {
@@ -157,12 +157,17 @@ void ImageAccess::readable_texture(const ImageBinding& image) {
                         {{"name", image.name}, {"i", is_signed_integer(type) ? "i" : ""}, {"value", value}}));
 }
 
-void ImageAccess::bordered(const ImageBinding& image, BorderMode border, std::string_view adjust) {
+std::string ImageAccess::border_rule(BorderMode border) {
   constexpr std::array<std::string_view, 5> rules = {"replicate", "constant", "symmetric", "reflect101",
                                                      "wrap"};
   const std::string_view rule = rules[static_cast<std::size_t>(border)];
   if (border != BorderMode::replicate && border != BorderMode::constant) include_once("access/periodic.glsl");
   include_once(fmt::format("access/border_{}.glsl", rule));
+  return fmt::format("border_{}", rule);
+}
+
+void ImageAccess::bordered(const ImageBinding& image, BorderMode border, std::string_view adjust) {
+  const std::string rule = border_rule(border);
   code_.append(embedded("access/bordered.glsl", {{"name", image.name},
                                                  {"rule", rule},
                                                  {"adjust", adjust},

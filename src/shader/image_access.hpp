@@ -29,9 +29,11 @@ class ImageAccess {
 
   /// Real4 NAME_read(int x, int y). Other readable images may be the same one.
   void readable(const ImageBinding& image);
-  /// That, and for buffers NAME_read_quad(int x, int y, out Real4 a, b, c, d). The buffer is `restrict`, so
-  /// no other image of the shader may be the same one.
-  void readable_in_quads(const ImageBinding& image);
+  /// That, and for buffers NAME_read_quad(int x, int y, out Real4 a, b, c, d). Unless it `may_alias`, no
+  /// other image of the shader may be the same one.
+  void readable_in_quads(const ImageBinding& image, bool may_alias = false);
+  /// The name of `int (int index, int count)`, which gives the index that the border shows, or -1.
+  std::string border_rule(BorderMode border);
   /// For a readable image: NAME_column(x) and NAME_row(y), which give the place that the border repeats
   /// there, or -1 for the uniform NAME_outside; and NAME_at(column, row), which reads such a place.
   /// Pixels that are read in this way, but not NAME_outside, go through the function `adjust`, if one is

@@ -69,6 +69,7 @@ bool is_exact_in(PixelType type, double value) {
 }
 
 bool agrees(double got, reference::Answer answer, PixelType type) {
+  if (answer.is_open) return true;
   const double expected = saturated(answer.value, type);
   if (std::isnan(expected)) return std::isnan(got);
   if (!std::isfinite(answer.value)) return got == expected;
@@ -108,7 +109,7 @@ Verdict Expectation::check(ImageView result) const {
     for (int channel = 0; channel < format_.channels; ++channel, ++answer) {
       const double got = result.at(pixel.x, pixel.y, channel);
       const double error = std::abs(got - saturated(answer->value, format_.type));
-      if (std::isfinite(error)) verdict.max_error = std::max(verdict.max_error, error);
+      if (std::isfinite(error) && !answer->is_open) verdict.max_error = std::max(verdict.max_error, error);
       if (verdict.passed()) verdict.fault = disagreement(got, *answer, format_.type, pixel, channel);
     }
   }

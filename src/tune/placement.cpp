@@ -17,65 +17,70 @@ constexpr double first_opening = 0.4;
 /// Loading a program that has passed before.
 constexpr double quickest_setup = 0.005;
 
-double forecast(gl::Context* context, Problems problems, const PlanOptions& options) {
+double forecast(gl::Context* context, const Posed& posed, const PlanOptions& options) {
   double seconds = 0;
-  for (const auto& problem : problems) seconds += Search(*problem, context, options).forecast();
+  for (const auto& problem : posed.problems) seconds += Search(*problem, context, options).forecast();
   return seconds;
 }
 
 /// Measuring leaves a remembered time for the forecast.
-double measured(detail::DeviceState& device, gl::Context* context, Problems problems,
+double measured(detail::DeviceState& device, gl::Context* context, const Posed& posed,
                 const PlanOptions& options) {
-  for (const auto& problem : problems) make_plan(device, context, *problem, options);
-  return forecast(context, problems, options);
+  for (const auto& problem : posed.problems) make_plan(device, context, *problem, options);
+  return forecast(context, posed, options);
 }
 
 /// For a user who asked for timings, and so does not mind the set-up.
-gl::Context* faster_when_timed(detail::DeviceState& device, Problems problems, const PlanOptions& options,
-                               double bytes) {
-  const double cpu_seconds = measured(device, nullptr, problems, options);
-  if (HostMemory().gpu().value_or(KnownGpu()).speed.transfer_seconds(bytes) >= cpu_seconds) return nullptr;
+gl::Context* faster_when_timed(detail::DeviceState& device, const Posed& for_cpu, Pose pose,
+                               const PlanOptions& options) {
+  const double cpu_seconds = measured(device, nullptr, for_cpu, options);
+  if (HostMemory().gpu().value_or(KnownGpu()).speed.transfer_seconds(for_cpu.bytes) >= cpu_seconds)
+    return nullptr;
   gl::Context* gpu = device.context();
   if (gpu == nullptr) return nullptr;
-  const double left = cpu_seconds - gpu->caps().speed.transfer_seconds(bytes);
-  return left > 0 && measured(device, gpu, problems, options) < left ? gpu : nullptr;
+  const double left = cpu_seconds - gpu->caps().speed.transfer_seconds(for_cpu.bytes);
+  if (left <= 0) return nullptr;
+  const Posed for_gpu = pose(true);
+  return measured(device, gpu, for_gpu, options) * for_cpu.bytes / for_gpu.bytes < left ? gpu : nullptr;
 }
 
-std::string job_name(Problems problems, const PlanOptions& options) {
+std::string job_name(const Posed& posed, const PlanOptions& options) {
   std::string name = options.variants;
-  for (const auto& problem : problems) name += "\n" + problem->key();
+  for (const auto& problem : posed.problems) name += "\n" + problem->key();
   return name;
 }
 
 }  // namespace
 
-Placement::Placement(detail::DeviceState& device, Problems problems, const PlanOptions& options,
-                     std::optional<HostBytes> bytes) {
+Placement::Placement(detail::DeviceState& device, Pose pose, const PlanOptions& options,
+                     std::optional<double> bytes) {
   const VariantFilter filter(options.variants);
   if (!filter.may_admit_shaders()) return;
+  falls_back_ = device.chooses_per_job() && bytes;
+  const Posed for_cpu = falls_back_ || !filter.empty() ? pose(false) : Posed();
   const auto cpu_can = [&](const auto& problem) { return admits_cpu_variant(*problem, filter); };
-  if (!filter.empty() && !std::ranges::all_of(problems, cpu_can)) {
+  if (!filter.empty() && !std::ranges::all_of(for_cpu.problems, cpu_can)) {
     context_ = &device.context_for_shaders();
+    falls_back_ = false;
     return;
   }
-  falls_back_ = device.chooses_per_job() && bytes;
   if (!falls_back_) {
     context_ = device.context();
     return;
   }
   if (options.effort != Effort::estimate) {
-    context_ = faster_when_timed(device, problems, options, bytes->posed);
+    context_ = faster_when_timed(device, for_cpu, pose, options);
     return;
   }
-  cpu_forecast_per_byte_ = forecast(nullptr, problems, options) / bytes->posed;
+  cpu_forecast_per_byte_ = forecast(nullptr, for_cpu, options) / for_cpu.bytes;
   // A user's shader needs the GPU in any case, so the other steps are best run beside it.
   if (std::isinf(cpu_forecast_per_byte_)) {
     context_ = device.context();
     return;
   }
-  account_ = device.account(job_name(problems, options));
-  if (!account_->gpu_proved_slower && could_be_worth_opening(device, bytes->all) &&
-      is_worth_setting_up(device, problems, options, *bytes)) {
+  account_ = device.account(job_name(for_cpu, options));
+  if (!account_->gpu_proved_slower && could_be_worth_opening(device, *bytes) &&
+      is_worth_setting_up(device, pose(true), options, *bytes)) {
     context_ = device.context();
   }
   if (context_ == nullptr && std::isinf(review_at_)) account_ = nullptr;
@@ -113,20 +118,20 @@ bool Placement::could_be_worth_opening(detail::DeviceState& device, double bytes
                : affords(gpu.open_seconds, std::nullopt, bytes);
 }
 
-bool Placement::is_worth_setting_up(detail::DeviceState& device, Problems problems,
-                                    const PlanOptions& options, HostBytes bytes) {
+bool Placement::is_worth_setting_up(detail::DeviceState& device, const Posed& posed,
+                                    const PlanOptions& options, double bytes) {
   const double start = wall_clock();
   gl::Context* gpu = device.context();
   if (gpu == nullptr) return false;
-  Prospect prospect{gpu->caps().speed.transfer_seconds(bytes.posed) / bytes.posed, 0};
-  for (const auto& problem : problems) {
+  Prospect prospect{gpu->caps().speed.transfer_seconds(posed.bytes) / posed.bytes, 0};
+  for (const auto& problem : posed.problems) {
     Search search(*problem, gpu, options);
     prospect.setup_seconds += search.setup_seconds();
-    prospect.seconds_per_byte += search.forecast() / bytes.posed;
+    prospect.seconds_per_byte += search.forecast() / posed.bytes;
   }
   account_->balance -= wall_clock() - start;
-  const double gpu_seconds = prospect.seconds_per_byte * bytes.all;
-  const bool pays = wins(gpu_seconds, bytes.all) && affords(prospect.setup_seconds, gpu_seconds, bytes.all);
+  const double gpu_seconds = prospect.seconds_per_byte * bytes;
+  const bool pays = wins(gpu_seconds, bytes) && affords(prospect.setup_seconds, gpu_seconds, bytes);
   if (pays) prospect.setup_seconds = quickest_setup;
   HostMemory().remember_prospect(account_->job, prospect);
   return pays;

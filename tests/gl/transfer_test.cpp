@@ -2,8 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include "api/device_image.hpp"
 #include "core/random.hpp"
-#include "pipeline/device_image.hpp"
 #include "support/compare.hpp"
 #include "support/devices.hpp"
 #include "support/faulty_driver.hpp"

@@ -55,14 +55,18 @@ struct Outcome {
 };
 
 /// As one process would, on the device "auto".
-Outcome simulate(std::unique_ptr<tuner::Problem> problem, Truth truth, int calls) {
+Outcome simulate(const std::function<std::unique_ptr<tuner::Problem>()>& problem, Truth truth, int calls) {
   detail::DeviceState device("auto");
   std::optional<tuner::Placement> placement;
+  const auto pose = [&](bool) {
+    tuner::Posed posed{{}, truth.bytes};
+    posed.problems.push_back(problem());
+    return posed;
+  };
   Outcome outcome;
   double elapsed = 0;
   for (int call = 1; call <= calls; ++call) {
-    if (!placement || placement->is_outdated())
-      placement.emplace(device, tuner::Problems(&problem, 1), PlanOptions(), tuner::HostBytes{truth.bytes});
+    if (!placement || placement->is_outdated()) placement.emplace(device, pose, PlanOptions(), truth.bytes);
     outcome.ended_on_gpu = placement->context() != nullptr;
     double seconds = outcome.ended_on_gpu ? truth.gpu : truth.cpu;
     if (outcome.ended_on_gpu && outcome.calls_on_gpu++ == 0) seconds += truth.setup;
@@ -75,7 +79,8 @@ Outcome simulate(std::unique_ptr<tuner::Problem> problem, Truth truth, int calls
 }
 
 Outcome simulate(const char* name, Truth truth, int calls) {
-  return simulate(std::make_unique<Forecast>(name, truth.cpu, truth.gpu, truth.setup), truth, calls);
+  return simulate([&] { return std::make_unique<Forecast>(name, truth.cpu, truth.gpu, truth.setup); }, truth,
+                  calls);
 }
 
 }  // namespace
@@ -99,19 +104,22 @@ TEST_CASE("auto opens no GPU for short work, nor where the transfers alone lose"
 TEST_CASE("auto leaves a GPU that is slower than its forecast, and the next process does not open it") {
   const Limits limits("hardware=1,speed=1");
   const auto flattering = [] { return std::make_unique<Forecast>("flattering", 1, 0.01, 0); };
-  const Outcome first = simulate(flattering(), {.cpu = 1, .gpu = 1.2}, 1000);
+  const Outcome first = simulate([&] { return flattering(); }, {.cpu = 1, .gpu = 1.2}, 1000);
   CHECK(first.calls_on_gpu == 4);
   CHECK_FALSE(first.ended_on_gpu);
-  CHECK_FALSE(simulate(flattering(), {.cpu = 1, .gpu = 1.2}, 1000).opened_gpu);
+  CHECK_FALSE(simulate([&] { return flattering(); }, {.cpu = 1, .gpu = 1.2}, 1000).opened_gpu);
 }
 
 TEST_CASE("auto takes a fast GPU for a convolution, and not a slow one") {
   const auto uses_gpu = [](const char* speed) {
     const Limits limits(std::string("hardware=1,speed=") + speed);
     const Format grey{PixelType::f32};
-    return simulate(std::make_unique<conv::Problem>(kernels::random({9, 9}, 1), ConvOptions(), grey,
-                                                    grey.type, Size{2048, 2048}),
-                    {.cpu = 0.02, .gpu = 0.002, .bytes = 8.0 * 2048 * 2048}, 20000)
+    return simulate(
+               [&] {
+                 return std::make_unique<conv::Problem>(kernels::random({9, 9}, 1), ConvOptions(), grey,
+                                                        grey.type, Size{2048, 2048});
+               },
+               {.cpu = 0.02, .gpu = 0.002, .bytes = 8.0 * 2048 * 2048}, 20000)
                .calls_on_gpu > 0;
   };
   CHECK(uses_gpu("1"));

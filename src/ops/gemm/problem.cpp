@@ -63,12 +63,17 @@ tuner::Probe probe(const Spec& spec, std::string name, std::vector<Image> operan
 
 int length_class(int length) { return static_cast<int>(std::bit_width(static_cast<unsigned>(length - 1))); }
 
+reference::Product reference_for(const Spec& spec, const Scalars& scalars, std::span<const Image> inputs) {
+  return {inputs[0],
+          inputs[1],
+          spec.has_c ? std::optional(inputs[2].view()) : std::nullopt,
+          {scalars.alpha, scalars.beta, spec.transpose_a, spec.transpose_b, spec.transpose_c}};
+}
+
 tuner::Expectation expect(const Spec& spec, const Scalars& scalars, std::span<const Image> inputs,
                           double most_products, bool exact) {
   constexpr double fewest_elements = 16;
-  const reference::Product product(
-      inputs[0], inputs[1], spec.has_c ? std::optional(inputs[2].view()) : std::nullopt,
-      {scalars.alpha, scalars.beta, spec.transpose_a, spec.transpose_b, spec.transpose_c});
+  const reference::Product product = reference_for(spec, scalars, inputs);
   const GemmShape shape = product.shape();
   const double per_element = (shape.k + 16.0) * (spec.complex() ? 4 : 1);
   const auto elements = static_cast<std::int64_t>(std::max(most_products / per_element, fewest_elements));

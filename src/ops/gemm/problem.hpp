@@ -1,12 +1,15 @@
 #pragma once
 
 #include "ops/gemm/spec.hpp"
+#include "reference/gemm.hpp"
 #include "tune/problem.hpp"
 
 namespace glconv::matmul {
 
 /// Lengths of one class share a plan.
 int length_class(int length);
+
+reference::Product reference_for(const Spec& spec, const Scalars& scalars, std::span<const Image> inputs);
 
 /// The reference's answers for as many elements as take about `most_products` real multiplications. With
 /// `exact`, they allow no error.

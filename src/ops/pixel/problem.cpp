@@ -60,16 +60,21 @@ void clear_about_half(Image& mask) {
 
 }  // namespace
 
+std::vector<reference::Answer> answers_at(const Spec& spec, std::span<const Image> inputs, int output,
+                                          glm::ivec2 pixel) {
+  std::vector<reference::Answer> answers(spec.outputs[output].channels);
+  for (int channel = 0; channel < std::ssize(answers); ++channel)
+    answers[channel] = answer(spec, inputs, output, pixel.x, pixel.y, channel);
+  return answers;
+}
+
 std::vector<tuner::Expectation> expect(const Spec& spec, Size size, std::span<const Image> inputs,
                                        std::int64_t most_pixels) {
   std::vector<tuner::Expectation> expected;
   expected.reserve(spec.outputs.size());
   for (int output = 0; output < std::ssize(spec.outputs); ++output) {
     expected.emplace_back(size, spec.outputs[output], most_pixels, [&](int x, int y) {
-      std::vector<reference::Answer> pixel(spec.outputs[output].channels);
-      for (int channel = 0; channel < std::ssize(pixel); ++channel)
-        pixel[channel] = answer(spec, inputs, output, x, y, channel);
-      return pixel;
+      return answers_at(spec, inputs, output, {x, y});
     });
   }
   return expected;

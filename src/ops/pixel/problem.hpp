@@ -28,4 +28,7 @@ class Problem final : public tuner::Problem {
 std::vector<tuner::Expectation> expect(const Spec& spec, Size size, std::span<const Image> inputs,
                                        std::int64_t most_pixels = 1 << 20);
 
+std::vector<reference::Answer> answers_at(const Spec& spec, std::span<const Image> inputs, int output,
+                                          glm::ivec2 pixel);
+
 }  // namespace glconv::pixel

@@ -12,17 +12,16 @@
 namespace glconv::user {
 namespace {
 
-constexpr int source_binding = per_pixel::first_free_binding;
-constexpr int second_binding = source_binding + 1;
-constexpr int guard_binding = second_binding + 1;
+/// The loop guard takes the binding after the last image's.
+int binding_of(std::size_t image) { return per_pixel::first_free_binding + static_cast<int>(image); }
 
 /// All that comes before the user's text.
 shader::Source frame(const Spec& spec, Storage storage, const std::string& prologue) {
   // Users have functions of these names too.
-  per_pixel::Text text(storage, PixelType::f32, spec.input.with(spec.output),
+  per_pixel::Text text(storage, PixelType::f32, spec.inputs[0].with(spec.output),
                        prologue + "#define saturate glconv_saturate\n#define periodic glconv_periodic\n");
-  text.code().define("CHANNELS", spec.input.channels);
-  text.code().define_flag("HAS_ALPHA", spec.input.alpha);
+  text.code().define("CHANNELS", spec.inputs[0].channels);
+  text.code().define_flag("HAS_ALPHA", spec.inputs[0].alpha);
   const auto offer = [&](const std::string& name, int binding, Format format) {
     const std::string image = name + "_image";
     text.access().readable({image, binding, storage, format});
@@ -30,17 +29,24 @@ shader::Source frame(const Spec& spec, Storage storage, const std::string& prolo
     text.code().append(
         shader::embedded("user/image.glsl", {{"name", name}, {"channels", std::to_string(format.channels)}}));
   };
-  offer("source", source_binding, spec.input);
-  if (spec.second) offer("second", second_binding, *spec.second);
+  for (std::size_t i = 0; i < spec.inputs.size(); ++i) offer(spec.names[i], binding_of(i), spec.inputs[i]);
   text.code().append(shader::embedded("user/epilogue.glsl"));
   return text.source();
 }
 
-class ShaderSolver final : public tuner::Solver {
+class ShaderSolver final : public Solver {
  public:
   /// Compiles at once, since no validation will.
   ShaderSolver(gl::Context& context, Spec spec, Storage storage) : context_(context), spec_(std::move(spec)) {
-    if (spec_.shader->has_loops() && LoopGuard::is_needed_on(context)) guard_.emplace(context, guard_binding);
+    set(*spec_.shader->parameters(), spec_.border.value);
+    constexpr std::size_t most_blocks = 8;
+    constexpr std::size_t most_textures = 16;
+    if (spec_.inputs.size() + 2 > most_blocks && storage == Storage::buffer)
+      fail<Unsupported>("a compute shader takes up to {} images", most_blocks - 2);
+    if (spec_.inputs.size() >= most_textures)
+      fail<Unsupported>("a shader takes up to {} images", most_textures - 1);
+    if (spec_.shader->has_loops() && LoopGuard::is_needed_on(context))
+      guard_.emplace(context, binding_of(spec_.inputs.size()));
     source_ = frame(spec_, storage, guard_ ? guard_->prologue() : "");
     const auto lines_before = static_cast<int>(std::ranges::count(source_.text, '\n'));
     source_.text += spec_.shader->code();
@@ -57,18 +63,16 @@ class ShaderSolver final : public tuner::Solver {
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
     // Without loops it can hardly be longer.
     constexpr double assumed_loads = 64;
-    const double outside = spec_.border.value;
     context_.run([&] {
       gl::Launch launch(context_, *program_);
-      launch.image("source_image", source_binding, inputs[0]);
-      if (spec_.second) launch.image("second_image", second_binding, inputs[1]);
-      for (const char* name : {"source_image_outside", "second_image_outside"}) {
-        launch.set(name, std::array{outside, outside, outside, outside}, PixelType::f32);
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        launch.image(spec_.names[i] + "_image", binding_of(i), inputs[i]);
+        launch.set(spec_.names[i] + "_image_outside", std::array{outside(), outside(), outside(), outside()},
+                   PixelType::f32);
       }
       // Equal shaders share a program, so a default is set like any other value.
-      const std::shared_ptr<const Parameters> parameters = spec_.shader->parameters();
-      for (const ShaderParameter& parameter : *parameters) set(launch, parameter);
-      if (needs_timing(*parameters, inputs)) launch.time_bands();
+      for (const ShaderParameter& parameter : parameters()) set_uniform(launch, parameter);
+      if (needs_timing(parameters(), inputs)) launch.time_bands();
       if (guard_) guard_->arm(launch);
       per_pixel::run(launch, outputs[0], assumed_loads, work_per_pixel_);
       work_per_pixel_ = std::max(work_per_pixel_, launch.timed_work_per_pixel());
@@ -99,7 +103,7 @@ class ShaderSolver final : public tuner::Solver {
     return timed_magnitudes_.size() > known;
   }
 
-  void set(gl::Launch& launch, const ShaderParameter& parameter) const {
+  void set_uniform(gl::Launch& launch, const ShaderParameter& parameter) const {
     if (parameter.value.empty()) return;
     if (parameter.kind == ShaderParameter::Kind::real) {
       return launch.set(parameter.name, parameter.value, PixelType::f32);
@@ -123,39 +127,38 @@ class ShaderSolver final : public tuner::Solver {
 
 class Problem final : public tuner::Problem {
  public:
-  Problem(Spec spec, Size size, Size second_size)
-      : spec_(std::move(spec)), size_(size), second_size_(second_size) {}
+  Problem(Spec spec, std::vector<Size> sizes) : spec_(std::move(spec)), sizes_(std::move(sizes)) {}
 
   std::string key() const override {
-    return fmt::format("user {} on {} class {}", digest(spec_.shader->code()), to_string(spec_.input),
-                       tuner::size_class(size_));
+    return fmt::format("user {} on {} class {}", digest(spec_.shader->code()), to_string(spec_.inputs[0]),
+                       tuner::size_class(sizes_[0]));
   }
 
   std::vector<tuner::Variant> cpu_variants() const override { return {}; }
 
   std::vector<tuner::Variant> shader_variants(gl::Context& context) const override {
     per_pixel::Family family{.name = "user",
-                             .images = {{size_, spec_.input.with(spec_.output)}, {size_, spec_.input}},
+                             .images = {{sizes_[0], spec_.inputs[0].with(spec_.output)}},
                              .loads = 4,
                              .build = [&context, spec = spec_](Storage storage) {
                                return std::make_unique<ShaderSolver>(context, spec, storage);
                              }};
-    if (spec_.second) family.images.emplace_back(second_size_, *spec_.second);
+    for (std::size_t i = 0; i < sizes_.size(); ++i) family.images.emplace_back(sizes_[i], spec_.inputs[i]);
     return per_pixel::variants(family, context.caps());
   }
 
   std::vector<tuner::Probe> probes() const override { return {}; }
 
   tuner::Probe workload() const override {
-    tuner::Probe probe{"noise", {noise_image(size_, spec_.input)}, {{size_, spec_.input.with(spec_.output)}}};
-    if (spec_.second) probe.inputs.emplace_back(second_size_, *spec_.second);
+    tuner::Probe probe{"noise", {}, {{sizes_[0], spec_.inputs[0].with(spec_.output)}}};
+    for (std::size_t i = 0; i < sizes_.size(); ++i)
+      probe.inputs.push_back(noise_image(sizes_[i], spec_.inputs[i]));
     return probe;
   }
 
  private:
   Spec spec_;
-  Size size_;
-  Size second_size_;
+  std::vector<Size> sizes_;
 };
 
 }  // namespace
@@ -164,8 +167,8 @@ void check_compiles(gl::Context& context, const Spec& spec) {
   const ShaderSolver compiled(context, spec, Storage::texture);
 }
 
-std::unique_ptr<tuner::Problem> make_problem(Spec spec, Size size, Size second_size) {
-  return std::make_unique<Problem>(std::move(spec), size, second_size);
+std::unique_ptr<tuner::Problem> make_problem(Spec spec, std::vector<Size> sizes) {
+  return std::make_unique<Problem>(std::move(spec), std::move(sizes));
 }
 
 }  // namespace glconv::user

@@ -56,15 +56,20 @@ std::shared_ptr<const Parameters> ShaderState::parameters() const {
 void ShaderState::set(std::string_view parameter, std::vector<double> value) {
   const std::lock_guard lock(mutex_);
   Parameters changed = *parameters_;
-  const auto found = std::ranges::find(changed, parameter, &ShaderParameter::name);
-  if (found == changed.end()) {
+  set_in(changed, parameter, std::move(value));
+  parameters_ = std::make_shared<const Parameters>(std::move(changed));
+}
+
+void ShaderState::set_in(Parameters& parameters, std::string_view parameter,
+                         std::vector<double> value) const {
+  const auto found = std::ranges::find(parameters, parameter, &ShaderParameter::name);
+  if (found == parameters.end()) {
     std::string names;
-    for (const ShaderParameter& one : changed) names += (names.empty() ? "" : ", ") + one.name;
+    for (const ShaderParameter& one : parameters) names += (names.empty() ? "" : ", ") + one.name;
     fail<InvalidArgument>("{} has no parameter '{}'; it has {}", name_, parameter,
                           names.empty() ? "none" : names);
   }
   assign(*found, std::move(value));
-  parameters_ = std::make_shared<const Parameters>(std::move(changed));
 }
 
 }  // namespace user

@@ -22,6 +22,8 @@ class ShaderState {
 
   std::shared_ptr<const Parameters> parameters() const;
   void set(std::string_view parameter, std::vector<double> value);
+  /// The same for a copy of its parameters.
+  void set_in(Parameters& parameters, std::string_view parameter, std::vector<double> value) const;
 
  private:
   std::string name_;

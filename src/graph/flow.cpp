@@ -1,0 +1,50 @@
+#include "graph/flow.hpp"
+
+#include "core/fail.hpp"
+
+namespace glconv::graph {
+
+std::vector<Size> sizes_of(const Flow& flow, std::span<const Layout> operands, Size output_size) {
+  std::vector<Size> sizes;
+  sizes.reserve(flow.values.size());
+  for (const Layout& operand : operands) {
+    if (operand.size.empty()) fail("the image is empty");
+    sizes.push_back(operand.size);
+  }
+  std::vector<Size> inputs;
+  for (const Value& value : std::span(flow.values).subspan(operands.size())) {
+    if (!value.operation) {
+      sizes.push_back(value.extent == Extent::image ? output_size : Size{1, 1});
+      continue;
+    }
+    inputs.clear();
+    for (const int input : value.inputs) {
+      const bool goes_with_any =
+          value.operation->is_arithmetic() && flow.values[input].extent != Extent::image;
+      inputs.push_back(goes_with_any ? Size() : sizes[input]);
+    }
+    const auto measure = [&] { sizes.push_back(value.operation->size(inputs)); };
+    value.node != nullptr ? blaming(*value.node, measure) : measure();
+  }
+  return sizes;
+}
+
+std::vector<int> pixel_inputs(const Value& value) {
+  std::vector<int> inputs;
+  for (int i = 0; i < std::ssize(value.inputs); ++i) {
+    if (value.operation->use(i) != ops::Use::layout) inputs.push_back(value.inputs[i]);
+  }
+  return inputs;
+}
+
+std::vector<bool> find_needed(const Flow& flow) {
+  std::vector<bool> is_needed(flow.values.size());
+  for (const int output : flow.outputs) is_needed[output] = true;
+  for (std::size_t i = flow.values.size(); i-- > 0;) {
+    if (!is_needed[i]) continue;
+    for (const int input : pixel_inputs(flow.values[i])) is_needed[input] = true;
+  }
+  return is_needed;
+}
+
+}  // namespace glconv::graph

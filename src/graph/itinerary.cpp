@@ -1,0 +1,69 @@
+#include "graph/itinerary.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "core/tiling.hpp"
+
+namespace glconv::graph {
+namespace {
+
+/// Rectangles that overlap or lie side by side become one.
+void add(std::vector<Rect>& rects, Rect rect) {
+  const auto is_near = [&](Rect other) {
+    return !intersection(rect, other).size().empty() ||
+           bounds(rect, other).size().area() == rect.size().area() + other.size().area();
+  };
+  for (auto near = std::ranges::find_if(rects, is_near); near != rects.end();
+       near = std::ranges::find_if(rects, is_near)) {
+    rect = bounds(rect, *near);
+    rects.erase(near);
+  }
+  rects.push_back(rect);
+}
+
+ops::Call whole_call(const Flow& flow, const Task& task, std::span<const Size> sizes) {
+  ops::Call call;
+  for (const int input : task.inputs) call.inputs.push_back({flow.values[input].format, sizes[input]});
+  for (const int output : task.outputs) call.outputs.push_back({flow.values[output].format, sizes[output]});
+  return call;
+}
+
+}  // namespace
+
+Itinerary::Itinerary(const Flow& flow, std::span<const Size> sizes, std::optional<Rect> region)
+    : needed(flow.values.size()), last_reader(flow.values.size(), -1) {
+  for (const int output : flow.outputs) {
+    const Size size = sizes[output];
+    if (region && size != sizes[flow.outputs.front()])
+      fail<InvalidArgument>("a region needs outputs of one size");
+    if (region && region->size().empty()) fail<InvalidArgument>("the region is empty");
+    if (region) check_inside(*region, size);
+    needed[output] = {region.value_or(Rect{0, 0, size.width, size.height})};
+  }
+  for (auto index = static_cast<int>(flow.tasks.size()); index-- > 0;) {
+    const Task& task = flow.tasks[index];
+    std::vector<Rect> places;
+    for (const int output : task.outputs) {
+      for (const Rect rect : needed[output]) add(places, rect);
+    }
+    for (const Rect wanted : places) {
+      Visit visit{index, whole_call(flow, task, sizes), wanted};
+      for (ops::Operand& output : visit.call.outputs) output.window = wanted;
+      if (region) task.operation->choose_windows(visit.call);
+      for (std::size_t i = 0; i < task.inputs.size(); ++i) {
+        const ops::Operand& input = visit.call.inputs[i];
+        for_wrapped_pieces(input.whole, input.window,
+                           [&](Rect inside, Rect) { add(needed[task.inputs[i]], inside); });
+      }
+      visits.push_back(std::move(visit));
+    }
+  }
+  std::ranges::reverse(visits);
+  for (int i = 0; i < std::ssize(visits); ++i) {
+    for (const int input : flow.tasks[visits[i].task].inputs) last_reader[input] = i;
+  }
+}
+
+}  // namespace glconv::graph

@@ -1,0 +1,244 @@
+#include "graph/runner.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "gl/transfer.hpp"
+#include "graph/operands.hpp"
+
+namespace glconv::graph {
+namespace {
+
+bool offers_a_named_variant(const tuner::Problem& problem, gl::Context* context, const PlanOptions& options) {
+  const tuner::VariantFilter filter(options.variants);
+  const auto named = [&](const tuner::Variant& variant) { return filter.admits(variant.name); };
+  return std::ranges::any_of(problem.cpu_variants(), named) ||
+         (context != nullptr && std::ranges::any_of(problem.shader_variants(*context), named));
+}
+
+std::vector<Format> all_formats(const ops::Call& call) {
+  std::vector<Format> formats = ops::formats_of(call.inputs);
+  for (const ops::Operand& output : call.outputs) formats.push_back(output.format);
+  return formats;
+}
+
+}  // namespace
+
+void Runner::set_flow(Flow flow) {
+  wait_for_posted_runs();
+  flow_ = std::move(flow);
+  is_planned_ = false;
+}
+
+bool Runner::is_laid_out_for(const Job& job) const {
+  return is_planned_ && job.region == region_ && job.output_size == output_size_ &&
+         std::ranges::equal(job.operands, operands_);
+}
+
+void Runner::lay_out(const Job& job) {
+  if (is_laid_out_for(job)) return;
+  wait_for_posted_runs();
+  itinerary_ = Itinerary(flow_, sizes_of(flow_, job.operands, job.output_size), job.region);
+  operands_.assign(job.operands.begin(), job.operands.end());
+  region_ = job.region;
+  output_size_ = job.output_size;
+  is_warm_ = false;
+  for (Visit& visit : itinerary_.visits) visit.call.numbers.assign(job.numbers.begin(), job.numbers.end());
+  if (!is_planned_) plan();
+}
+
+void Runner::plan() {
+  std::vector<const Visit*> largest(flow_.tasks.size());
+  for (const Visit& visit : itinerary_.visits) {
+    if (largest[visit.task] == nullptr ||
+        visit.wanted.size().area() > largest[visit.task]->wanted.size().area())
+      largest[visit.task] = &visit;
+  }
+  // Names that are meant for tasks of another kind, such as a convolution's, leave a task a free choice.
+  std::vector<bool> is_named(flow_.tasks.size(), true);
+  for (std::size_t i = 0; !options_.variants.empty() && flow_.tasks.size() > 1 && i < flow_.tasks.size(); ++i)
+    is_named[i] = offers_a_named_variant(*flow_.tasks[i].operation->problem(largest[i]->call),
+                                         planning_context_, options_);
+  const bool any_is_named = std::ranges::count(is_named, true) > 0;
+
+  links_.resize(flow_.tasks.size());
+  std::vector<StepReport> reports;
+  for (std::size_t i = 0; i < links_.size(); ++i) {
+    PlanOptions options = options_;
+    if (any_is_named && !is_named[i]) options.variants.clear();
+    const Task& task = flow_.tasks[i];
+    plan(links_[i], task, largest[i]->call, options);
+    const tuner::Plan& made = links_[i].plan;
+    const bool on_gl = made.storage != Storage::host;
+    uses_gl_ |= on_gl;
+    reports.insert(reports.end(), task.steps,
+                   {made.variant, device_.info(on_gl ? device_.opened_context() : nullptr), made.remembered,
+                    made.fallback, task.operation->has_reference()});
+  }
+  reports_ = std::move(reports);
+  if (context_ != device_.opened_context()) {
+    context_ = device_.opened_context();
+    workspace_ = Workspace(context_);
+  }
+  is_planned_ = true;
+}
+
+void Runner::plan(Link& link, const Task& task, const ops::Call& call, const PlanOptions& options) {
+  std::vector<Format> formats = all_formats(call);
+  if (!link.operation || link.operation->plan_identity() != task.operation->plan_identity() ||
+      link.formats != formats) {
+    tuner::Plan plan = tuner::make_plan(device_, planning_context_, *task.operation->problem(call), options);
+    // A live kernel's programs, and what is known of them, outlast its weights.
+    if (link.plan.record != plan.record) link.spot_check = nullptr;
+    if (!link.spot_check && plan.storage != Storage::host && task.operation->answers_for_pixels())
+      link.spot_check = std::make_shared<SpotCheck>(*device_.opened_context(), plan);
+    link.plan = std::move(plan);
+    link.formats = std::move(formats);
+  }
+  link.operation = task.operation;
+}
+
+void Runner::run(const Job& job, bool leaves_downloads) {
+  lay_out(job);
+  if (!uses_gl_) return execute(job, false);
+  context_->run([&] { execute(job, leaves_downloads); });
+}
+
+void Runner::conclude() {
+  for (const Link& link : links_) {
+    if (link.spot_check && (link.spot_check->is_under_way() || link.spot_check->has_failed()))
+      link.spot_check->conclude();
+  }
+}
+
+void Runner::start(const Job& job) {
+  lay_out(job);
+  if (!uses_gl_) return execute(job, false);
+  for (const Link& link : links_) {
+    if (link.spot_check && link.spot_check->has_failed()) link.spot_check->conclude();
+  }
+  const auto run_and_defer = [this](const Job& own) {
+    execute(own, false);
+    for (const Link& link : links_) {
+      if (link.spot_check) link.spot_check->defer();
+    }
+  };
+  if (!is_warm_ || !may_post(job)) {
+    context_->run([&] { run_and_defer(job); });
+    is_warm_ = true;
+    return;
+  }
+  has_posted_ = true;
+  context_->post([run_and_defer, own = job, inputs = std::vector(job.inputs.begin(), job.inputs.end()),
+                  outputs = std::vector(job.outputs.begin(), job.outputs.end()),
+                  numbers = std::vector(job.numbers.begin(), job.numbers.end())]() mutable {
+    own.inputs = inputs;
+    own.outputs = outputs;
+    own.numbers = numbers;
+    run_and_defer(own);
+  });
+}
+
+// A software renderer does its work in the call, so there is nothing to gain.
+bool Runner::may_post(const Job& job) const {
+  const auto is_settled = [](const Link& link) {
+    return link.plan.storage != Storage::host && !link.operation->has_live_values();
+  };
+  const auto stays = [&](const Patch& input) {
+    return input.pixels.storage() != Storage::host || flow_.values[input.value].is_fixed;
+  };
+  return !job.verify && !context_->caps().software() && std::ranges::all_of(links_, is_settled) &&
+         std::ranges::all_of(job.inputs, stays);
+}
+
+bool Runner::is_discredited() const {
+  return std::ranges::any_of(
+      links_, [](const Link& link) { return link.spot_check && link.spot_check->was_reported(); });
+}
+
+void Runner::wait_for_posted_runs() {
+  if (std::exchange(has_posted_, false)) context_->clean_up([] {});
+}
+
+void Runner::execute(const Job& job, bool leaves_downloads) {
+  workspace_.start(flow_.values.size(), job.inputs);
+  for (int index = 0; index < std::ssize(itinerary_.visits); ++index) visit(job, index);
+  for (std::size_t i = 0; i < job.outputs.size(); ++i) {
+    const Surface& output = job.outputs[i];
+    const Surface result = workspace_.part(
+        flow_.outputs[i], job.region.value_or(Rect{0, 0, output.size().width, output.size().height}));
+    if (coincide(result, output)) continue;
+    leaves_downloads ? gl::start_copy(*context_, result, output) : gl::copy(context_, result, output);
+  }
+}
+
+void Runner::visit(const Job& job, int index) {
+  Visit& visit = itinerary_.visits[index];
+  const Task& task = flow_.tasks[visit.task];
+  const Link& link = links_[visit.task];
+  const ops::Operation& operation = *task.operation;
+  const Storage storage = link.plan.storage;
+  ops::Call& call = visit.call;
+  call.numbers.assign(job.numbers.begin(), job.numbers.end());
+
+  inputs_.clear();
+  for (std::size_t i = 0; i < task.inputs.size(); ++i) {
+    inputs_.push_back(workspace_.window(task.inputs[i], call.inputs[i], storage, operation.takes_regions(),
+                                        flow_.values[task.inputs[i]].is_fixed));
+  }
+  outputs_.clear();
+  for (std::size_t i = 0; i < task.outputs.size(); ++i) {
+    const int value = task.outputs[i];
+    const auto place = std::ranges::find(flow_.outputs, value) - flow_.outputs.begin();
+    const Rect window = call.outputs[i].window;
+    const bool is_direct = place < std::ssize(job.outputs) && window == visit.wanted &&
+                           window == job.region.value_or(window) &&
+                           suits(job.outputs[place], storage, operation.takes_regions()) &&
+                           may_write(job, index, job.outputs[place]);
+    outputs_.push_back(is_direct ? job.outputs[place]
+                                 : workspace_.make(value, call.outputs[i], visit.wanted, storage));
+    if (is_direct) workspace_.adopt(value, window, outputs_.back());
+  }
+
+  // The answers come first, since the run may overwrite an input.
+  std::vector<tuner::Expectation> expected;
+  if (job.verify) {
+    std::vector<Image> images;
+    for (const Surface& input : inputs_) images.push_back(host_copy(context_, input));
+    expected = operation.expect(images, call);
+  }
+  operation.prepare(*link.plan.solver, call);
+  link.plan.solver->run(inputs_, outputs_);
+  check(link, expected);
+  if (link.spot_check) link.spot_check->follow(task.operation, visit, inputs_, outputs_);
+
+  workspace_.release(-1);
+  for (const int input : task.inputs) {
+    if (itinerary_.last_reader[input] == index && std::ranges::count(flow_.outputs, input) == 0)
+      workspace_.release(input);
+  }
+}
+
+bool Runner::may_write(const Job& job, int index, const Surface& output) const {
+  const auto is_read_later = [&](const Patch& input) {
+    return itinerary_.last_reader[input.value] > index && may_overlap(input.pixels, output);
+  };
+  if (std::ranges::any_of(job.inputs, is_read_later)) return false;
+  const ops::Operation& operation = *flow_.tasks[itinerary_.visits[index].task].operation;
+  for (int i = 0; i < std::ssize(inputs_); ++i) {
+    if (!may_overlap(inputs_[i], output)) continue;
+    if (!operation.may_overwrite(i) || output.storage() == Storage::texture || !coincide(inputs_[i], output))
+      return false;
+  }
+  return true;
+}
+
+void Runner::check(const Link& link, std::span<const tuner::Expectation> expected) const {
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const tuner::Verdict verdict = expected[i].check(host_copy(context_, outputs_[i]));
+    if (!verdict.passed()) fail("{} disagrees with the reference: {}", link.plan.variant, verdict.fault);
+  }
+}
+
+}  // namespace glconv::graph

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ops/conv/spec.hpp"
+#include "ops/table.hpp"
+
+namespace glconv::conv {
+
+class Convolution final : public ops::Operation {
+ public:
+  /// With `weights_change`, only variants that take the weights as data are used.
+  Convolution(Kernel kernel, const ConvOptions& options, bool weights_change = false);
+
+  Size size(std::span<const Size> inputs) const override { return geometry_.output_size(inputs.front()); }
+  ops::Interval range(std::span<const ops::Interval> inputs, std::span<const Format> formats) const override;
+  std::optional<LinearStep> linear() const override;
+  std::optional<Reach> reach() const override;
+  bool spreads_first_channel() const override { return options_.color == ColorMode::first; }
+
+  ops::Fusing fusing(Format input, PixelType output, bool in_shaders) const override;
+  std::vector<fused::Term> lower(fused::Builder& builder, std::span<const fused::Pixel> inputs,
+                                 PixelType output) const override;
+  ops::OperationPtr loading_through(const Tone& tone) const override;
+  ops::OperationPtr storing_through(const Tone& tone) const override;
+  std::string bank_key() const override;
+  ops::OperationPtr bank_of(std::span<const ops::OperationPtr> members) const override;
+
+  std::unique_ptr<tuner::Problem> problem(const ops::Call& call) const override;
+  std::vector<tuner::Expectation> expect(std::span<const Image> inputs, const ops::Call& call) const override;
+  std::vector<reference::Answer> answers_at(int output, glm::ivec2 pixel, std::span<const Image> inputs,
+                                            const ops::Call& call) const override;
+
+ private:
+  Kernel kernel_;
+  ConvOptions options_;
+  bool weights_change_;
+  Geometry geometry_;
+  FusedTones fused_;
+};
+
+ops::Definitions definitions();
+
+}  // namespace glconv::conv

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "cpu/buffer.hpp"
+#include "cpu/convert.hpp"
+#include "gl/surface.hpp"
+#include "ops/conv/cpu/filter.hpp"
+#include "ops/fused/cpu/stages.hpp"
+
+namespace glconv::fused {
+
+/// Takes strips of the output through all stages of a program, a few rows at a time, so that no image lies
+/// between them.
+template <class T>
+class Strips {
+ public:
+  struct alignas(128) Worker {
+    /// The stages' rings, a row of each filter's constant border, and one for channels that nothing reads.
+    cpu::Buffer<T> rows;
+    cpu::Buffer<T> interleaved;
+    /// The rows of each ring twice over, at the strip's first column, so that any window of them is
+    /// consecutive.
+    std::vector<T*> rings;
+    std::vector<T*> window;
+    std::vector<conv::Lookahead> ahead;
+    int width = 0;
+  };
+
+  explicit Strips(const program::Program& program);
+
+  const Stages& stages() const { return stages_; }
+  /// Starts a run. The operands have to outlive it.
+  void open(std::span<const Surface> inputs, std::span<const Surface> outputs, const program::Place& place);
+  /// For strips up to this wide.
+  void equip(Worker& worker, int width) const;
+  /// The strip starts at a multiple of conv::batch_pixels.
+  void run(Worker& worker, Rect strip) const;
+
+ private:
+  struct Sum {
+    std::vector<Tap<T>> taps;
+    /// Takes over for longer kernels without zeros.
+    std::optional<conv::Filter<T>> blocks;
+  };
+  /// Where a strip has got to.
+  struct Cursor {
+    Worker& worker;
+    Rect strip;
+    /// The first row of the batch of the output.
+    int top;
+    conv::Fetcher& fetcher;
+  };
+
+  void convert_table(std::size_t input);
+  void compute_uniform(const Stage& stage, Loop<T> loop, const program::Place& place);
+  Batch<T> batch_for(const Stage& stage) const;
+  T* const* rows_from(const Cursor& at, int stage, int row) const;
+  void load(const Cursor& at, int first_stage) const;
+  void compute(const Cursor& at, int index) const;
+  void filter(const Cursor& at, const Stage& stage, Batch<T>& batch) const;
+  void store(const Cursor& at, int output) const;
+  void look_ahead(Worker& worker, Rect strip, int top) const;
+
+  const program::Program& program_;
+  Stages stages_{program_};
+  Loops<T> loops_ = loops();
+  /// For each stage.
+  std::vector<Loop<T>> stage_loops_;
+  std::vector<int> ring_starts_;
+  /// For each filter.
+  std::vector<Sum> sums_;
+  /// For each input, and then each output.
+  std::vector<cpu::Converter<T>> converters_;
+  /// How often the loops of one batch step the fetcher.
+  int fetch_steps_ = 0;
+
+  std::span<const Surface> inputs_;
+  std::span<const Surface> outputs_;
+  Size size_;
+  glm::ivec2 origin_{};
+  std::vector<std::vector<T>> tables_;
+  cpu::Buffer<T> uniforms_;
+  /// Each uniform row, as many times as a batch has rows.
+  std::vector<std::array<const T*, batch_rows>> uniform_rows_;
+};
+
+}  // namespace glconv::fused

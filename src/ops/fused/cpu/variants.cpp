@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "core/disk_cache.hpp"
+#include "core/numbers.hpp"
+#include "core/parallel.hpp"
+#include "ops/fused/cpu/strips.hpp"
+#include "ops/fused/solver.hpp"
+
+namespace glconv::fused {
+namespace {
+
+/// On one thread.
+double seconds_per_pixel(const program::Program& program) {
+  constexpr double per_vector = 0.118e-9;
+  constexpr double per_byte = 0.02e-9;
+  double products = 0;
+  for (const program::Instruction& one : program.instructions) {
+    const bool filters = one.code == program::Code::filter;
+    products += 3 + (filters ? 1.3 * static_cast<double>(program.filters[one.index].taps.size().area())
+                             : cost_of(one.code));
+  }
+  std::size_t bytes = 0;
+  for (const program::Input& input : program.inputs) bytes += input.is_table ? 0 : input.format.pixel_bytes();
+  for (const program::Output& output : program.outputs) bytes += output.format.pixel_bytes();
+  const double lanes =
+      std::max(4.0 * cpu::target().float_lanes / static_cast<double>(size_of(program.arithmetic)), 1.0);
+  return products * per_vector / lanes + static_cast<double>(bytes) * per_byte;
+}
+
+/// How the output is cut into tasks.
+struct Layout {
+  Layout(Size size, glm::ivec2 halo, int widest, double seconds_each) {
+    constexpr double seconds_worth_a_thread = 10e-6;
+    const double alone = seconds_each * static_cast<double>(size.area());
+    threads = static_cast<int>(std::clamp<double>(alone / seconds_worth_a_thread, 1, thread_count()));
+    task.width = round_up(ceil_div(size.width, ceil_div(size.width, widest)), conv::batch_pixels);
+    strips = ceil_div(size.width, task.width);
+    // Threads never keep quite in step, so smaller tasks end sooner. But each band repeats the halo.
+    const int wanted = threads == 1 ? 1 : std::clamp(size.height / (64 * halo.y + 64), 1, 4) * threads;
+    task.height =
+        round_up(ceil_div(size.height, wanted == threads && strips % threads == 0 ? 1 : wanted), batch_rows);
+    tasks = strips * ceil_div(size.height, task.height);
+    threads = std::min(threads, tasks);
+    const double overlap = (1 + (halo.x + 32.0) / task.width) * (1 + 1.0 * halo.y / task.height);
+    seconds = alone * overlap / threads;
+  }
+
+  Size task;
+  int strips;
+  int tasks;
+  int threads;
+  double seconds;
+};
+
+template <class T>
+class StripSolver final : public Solver {
+ public:
+  StripSolver(const Setting& setting, int widest)
+      : Solver(setting.place), program_(setting.program), widest_(widest) {}
+
+  std::string identity() const override {
+    return fmt::format("{} {}", cpu::target().name, digest(program_->structure()));
+  }
+
+  void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
+    const Size size = outputs.front().size();
+    const Layout layout(size, strips_.stages().halo, widest_, seconds_each_);
+    strips_.open(inputs, outputs, place());
+    if (std::ssize(workers_) < layout.threads) workers_.resize(layout.threads);
+    for (int i = 0; i < layout.threads; ++i) strips_.equip(workers_[i], layout.task.width);
+    parallel_tasks(layout.tasks, layout.threads, [&](int task, int worker) {
+      const int x = task % layout.strips * layout.task.width;
+      const int y = task / layout.strips * layout.task.height;
+      strips_.run(workers_[worker], {x, y, std::min(layout.task.width, size.width - x),
+                                     std::min(layout.task.height, size.height - y)});
+    });
+  }
+
+ private:
+  ProgramPtr program_;
+  int widest_;
+  double seconds_each_ = seconds_per_pixel(*program_);
+  Strips<T> strips_{*program_};
+  std::deque<typename Strips<T>::Worker> workers_;
+};
+
+}  // namespace
+
+std::vector<tuner::Variant> cpu_variants(const Setting& setting) {
+  constexpr double cache_bytes = 400 << 10;
+  const program::Program& program = *setting.program;
+  const Stages stages(program);
+  std::vector<tuner::Variant> variants;
+  for (const int widest : {256, 512, 1024, 2048}) {
+    const Layout layout(setting.size, stages.halo, widest, seconds_per_pixel(program));
+    const double bytes =
+        1.0 * stages.rows * layout.task.width * static_cast<double>(size_of(program.arithmetic));
+    variants.push_back({.name = fmt::format("cpu/fused:{}", widest),
+                        .estimate = layout.seconds * std::max(1.0, std::pow(bytes / cache_bytes, 0.3)),
+                        .build = [setting, widest]() -> std::unique_ptr<tuner::Solver> {
+                          if (setting.program->arithmetic == PixelType::f64)
+                            return std::make_unique<StripSolver<double>>(setting, widest);
+                          return std::make_unique<StripSolver<float>>(setting, widest);
+                        }});
+  }
+  return variants;
+}
+
+}  // namespace glconv::fused

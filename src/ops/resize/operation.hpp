@@ -1,0 +1,9 @@
+#pragma once
+
+#include "ops/table.hpp"
+
+namespace glconv::resize {
+
+ops::Definitions definitions();
+
+}  // namespace glconv::resize
