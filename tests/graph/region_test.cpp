@@ -100,17 +100,17 @@ TEST_CASE("graphs go through a small device in tiles") {
 }
 
 TEST_CASE("products, stereo and pixel operations are tiled like all else") {
-  const Device small = capped_gl_device("texture=128,buffer=300000");
+  const Device small = capped_gl_device("texture=128,buffer=2500000");
   if (!small.info().limits.compute_shaders) return;
   const Device cpu("cpu");
-  const Image a = noise_image({90, 700}, {});
-  const Image b = noise_image({400, 90}, {}, 2);
+  const Image a = noise_image({90, 1200}, {});
+  const Image b = noise_image({700, 90}, {}, 2);
   Gemm product(small);
   check_close(product(a, b), Gemm(cpu)(a, b), 1e-5);
   CHECK(product.last_run().fallback == "");
 
-  const Image left = noise_image({500, 400}, {PixelType::u8});
-  const Image right = noise_image({500, 400}, {PixelType::u8}, 2);
+  const Image left = noise_image({1100, 700}, {PixelType::u8});
+  const Image right = noise_image({1100, 700}, {PixelType::u8}, 2);
   const StereoOptions options{.min_disparity = -3, .max_disparity = 12, .radius = 4};
   StereoMatcher matcher(small, options);
   CHECK(same_bytes(matcher(left, right), StereoMatcher(cpu, options)(left, right)));
