@@ -4,6 +4,7 @@ import ctypes
 import ctypes.util
 import os
 import sys
+import timeit
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -69,6 +70,10 @@ class Job:
     wait: Callable[[], object] = lambda: None
     has_border: bool = True
     calls: int = 1  # How many times one run does the work.
+
+    @staticmethod
+    def fastest(jobs: "Iterable[Job]") -> "Job":
+        return min(jobs, key=lambda job: min(timeit.repeat(job.run, number=1, repeat=12)))
 
 
 @dataclass

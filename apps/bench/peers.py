@@ -6,6 +6,7 @@ Examples:
   apps/bench/peers.py 'conv/*/512x512/f32' --device gl --compare fragment,estimate
 
 Needs NumPy and OpenCV, and Matplotlib for --write. CuPy brings in CuPy, cuFFT and NPP; PyTorch, cuDNN.
+Formulas are also compared with Halide (`pip install halide`), and the filter bank with SciPy.
 The matrix product is compared with Eigen, which is compiled into build/peers, and through CuPy with cuBLAS.
 The pixel operations are compared with OpenCV's C++ library, which needs libopencv-core-dev.
 """
@@ -23,8 +24,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from peer_formula import BankTask, FormulaTask, ResizeTask, noise, opencv_chains, opencv_resize, scipy_bank
 from peer_gemm import Product, cublas, eigen
-from peer_libraries import Job, Peer, Problem, cudnn, cupy_and_cufft, find_peers, npp, opencv
+from peer_halide import halide
+from peer_libraries import Array, Job, Peer, Problem, cudnn, cupy_and_cufft, find_peers, npp, opencv
 from peer_pixel import PixelTask, opencv_core
 from peer_report import Comparison, Report, Row
 from peer_stereo import StereoTask, opencv_stereo
@@ -36,7 +39,11 @@ PEERS = {
     "gemm": [eigen, cublas],
     "pixel": [opencv_core],
     "stereo": [opencv_stereo],
+    "formula": [opencv_chains, halide],
+    "resize": [opencv_resize],
+    "bank": [scipy_bank],
 }
+Task = Problem | Product | PixelTask | StereoTask | FormulaTask | ResizeTask | BankTask
 Json = dict[str, Any]
 
 
@@ -60,7 +67,10 @@ class Glconv:
         report: Json = json.loads(done.stdout)
         return report
 
-    def problem(self, case: Json) -> Problem | Product | PixelTask | StereoTask | None:
+    def weights(self, kernel: str) -> Array:
+        return np.array(self.call("kernel", kernel)["weights"])
+
+    def problem(self, case: Json) -> Task | None:
         """None for a case that no peer can do."""
         if case["operation"] == "gemm":
             return Product.on_noise(case)
@@ -68,9 +78,15 @@ class Glconv:
             return PixelTask.on_noise(case)
         if case["operation"] == "stereo":
             return StereoTask.on_noise(case)
+        if case["operation"] == "formula":
+            return FormulaTask.on_noise(case, self.weights)
+        if case["operation"] == "resize":
+            return ResizeTask(noise(case), case["family"], case["scale"])
+        if case["operation"] == "bank":
+            return BankTask(noise(case), [self.weights(kernel) for kernel in case["kernels"].split()])
         if case["color"] != "each":
             return None
-        weights = np.array(self.call("kernel", case["kernel"])["weights"])
+        weights = self.weights(case["kernel"])
         with tempfile.TemporaryDirectory() as folder:
             saved = Path(folder, "input.npy")
             subprocess.run([*self.command, "bench", case["name"], "--save-input", saved], check=True)
@@ -120,9 +136,7 @@ def milliseconds(job: Job, seconds: float) -> float:
     return 1000 * statistics.median(batches) / calls / job.calls
 
 
-def time_peer(
-    peer: Peer, problem: Problem | Product | PixelTask | StereoTask, seconds: float
-) -> float | None:
+def time_peer(peer: Peer, problem: Task, seconds: float) -> float | None:
     """None where the peer cannot do the case. Raises where it does it wrongly."""
     job = peer.prepare(problem)
     if job is None:

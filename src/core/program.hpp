@@ -68,6 +68,7 @@ struct Instruction {
 
 /// sum(x, y) = Σ taps.at(i, j) * source(x + i - origin.x, y + j - origin.y), over the taps that are not zero.
 struct Filter {
+  /// If it is a pair, its factors may be summed one after the other.
   Kernel taps;
   glm::ivec2 origin{};
   /// It does not wrap.

@@ -30,10 +30,13 @@ bool splits(const Spec& spec) {
 }
 
 /// `outside` is what the border's constant comes to in this source.
-Term summed(fused::Builder& builder, const Spec& spec, bool in_two_passes, Term source, double outside) {
+Term summed(fused::Builder& builder, const Spec& spec, bool prefers_two_passes, Term source, double outside) {
   const BorderMode mode = spec.border.mode;
-  if (!in_two_passes) return builder.filter({spec.taps, spec.origin, {mode, outside}}, source);
+  if (!splits(spec))
+    return builder.filter({{spec.taps.size(), spec.taps.weights()}, spec.origin, {mode, outside}}, source);
   const SeparableTerm& term = spec.terms.front();
+  if (!prefers_two_passes)
+    return builder.filter({Kernel::separable(term.column, term.row), spec.origin, {mode, outside}}, source);
   double filtered_outside = 0;
   for (const double weight : term.row) filtered_outside += weight == 0 ? 0 : weight * outside;
   const Term rows =
@@ -60,13 +63,12 @@ bool can_lower(const Kernel& kernel, const ConvOptions& options, Format input, P
 
 std::vector<Term> lowered(fused::Builder& builder, const Spec& spec, std::span<const Term> channels) {
   const Size size = spec.taps.size();
-  const std::vector<double> weights = spec.taps.weights();
   // A second pass costs a shader as much as 40 taps, and the CPU next to nothing.
-  const bool is_short = builder.is_for_shaders() ? size.area() <= most_taps(true)
-                                                 : size.area() - std::ranges::count(weights, 0.0) <= 6;
-  const bool in_two_passes = !is_short && std::min(size.width, size.height) > 1 && splits(spec);
+  const bool is_short =
+      builder.is_for_shaders() ? size.area() <= most_taps(true) : std::max(size.width, size.height) <= 3;
+  const bool prefers_two_passes = !is_short && std::min(size.width, size.height) > 1;
   const auto sum = [&](Term source, double outside) {
-    return summed(builder, spec, in_two_passes, source, outside);
+    return summed(builder, spec, prefers_two_passes, source, outside);
   };
 
   const double outside = spec.border.value;

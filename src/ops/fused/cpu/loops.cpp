@@ -36,8 +36,8 @@ struct OwnLoops : Math<T> {
         const T* const at[] = {from[0] + (i & a.mask), from[1] + (i & b.mask), from[2] + (i & c.mask)};
 #pragma GCC unroll 2
         for (std::ptrdiff_t k = 0; k < Vectors * lanes; k += lanes) {
-          hn::Store(function(hn::Load(D(), at[0] + k), hn::Load(D(), at[1] + k), hn::Load(D(), at[2] + k)),
-                    D(), to + i + k);
+          hn::StoreU(function(hn::Load(D(), at[0] + k), hn::Load(D(), at[1] + k), hn::Load(D(), at[2] + k)),
+                     D(), to + i + k);
         }
       }
     }
@@ -98,7 +98,7 @@ struct OwnLoops : Math<T> {
     const bool across = batch.instruction->channel == 0;
     for (int row = 0; row < batch_rows; ++row) {
       for (int i = 0; i < batch.count; i += lanes) {
-        hn::Store(
+        hn::StoreU(
             across ? hn::Add(hn::Iota(D(), 0), M::all(batch.position.x + i)) : M::all(batch.position.y + row),
             D(), batch.results + row * batch.pitch + i);
       }
@@ -133,7 +133,7 @@ struct OwnLoops : Math<T> {
         V value;
         if constexpr (sizeof(T) == 4) value = hn::ConvertTo(D(), bits);
         if constexpr (sizeof(T) == 8) value = hn::PromoteTo(D(), bits);
-        hn::Store(hn::Mul(value, M::all(0x1p-24)), D(), batch.results + row * batch.pitch + i);
+        hn::StoreU(hn::Mul(value, M::all(0x1p-24)), D(), batch.results + row * batch.pitch + i);
       }
     }
   }
@@ -217,11 +217,11 @@ struct OwnLoops : Math<T> {
         from[tap] = source.rows[row + taps[tap].y] + source.first + taps[tap].x;
       T* const to = batch.results + row * batch.pitch;
       for (std::ptrdiff_t i = 0; i < count; i += lanes) {
-        V sum = add ? hn::Load(D(), to + i) : M::all(0);
+        V sum = add ? hn::LoadU(D(), to + i) : M::all(0);
 #pragma GCC unroll 6
         for (int tap = 0; tap < Taps; ++tap)
           sum = hn::MulAdd(hn::LoadU(D(), from[tap] + i), weights[tap], sum);
-        hn::Store(sum, D(), to + i);
+        hn::StoreU(sum, D(), to + i);
       }
     }
   }
@@ -230,6 +230,52 @@ struct OwnLoops : Math<T> {
     constexpr std::array by_count = {sum_some_taps<1>, sum_some_taps<2>, sum_some_taps<3>,
                                      sum_some_taps<4>, sum_some_taps<5>, sum_some_taps<most_taps_at_once>};
     by_count[taps.size() - 1](batch, taps.data(), add);
+  }
+
+  /// Each row of the source is summed once for the whole batch.
+  template <bool SkipsRow, bool SkipsColumn>
+  static void sum_square_without(const Batch<T>& batch, const std::array<T, 3>& column,
+                                 const std::array<T, 3>& row) {
+    const std::ptrdiff_t count = batch.count;
+    const std::ptrdiff_t pitch = batch.pitch;
+    T* const to = batch.results;
+    const V across[] = {M::all(row[0]), M::all(row[1]), M::all(row[2])};
+    const V down[] = {M::all(column[0]), M::all(column[1]), M::all(column[2])};
+    const T* from[batch_rows + 2];
+    std::copy_n(batch.arguments[0].rows, batch_rows + 2, from);
+    const std::ptrdiff_t part = round_up<std::ptrdiff_t>(count / batch_rows, lanes);
+    for (std::ptrdiff_t first = 0; first < count; first += part) {
+      batch.fetcher->step();
+      for (std::ptrdiff_t i = first; i < std::min(first + part, count); i += lanes) {
+        V sums[batch_rows + 2];
+#pragma GCC unroll 6
+        for (int y = 0; y < batch_rows + 2; ++y) {
+          sums[y] = hn::MulAdd(hn::LoadU(D(), from[y] + i + 2), across[2],
+                               hn::Mul(hn::LoadU(D(), from[y] + i), across[0]));
+          if (!SkipsColumn) sums[y] = hn::MulAdd(hn::LoadU(D(), from[y] + i + 1), across[1], sums[y]);
+          if (y < 2) continue;
+          const V outer = hn::MulAdd(sums[y], down[2], hn::Mul(sums[y - 2], down[0]));
+          hn::StoreU(SkipsRow ? outer : hn::MulAdd(sums[y - 1], down[1], outer), D(),
+                     to + (y - 2) * pitch + i);
+        }
+      }
+    }
+  }
+
+  static void sum_square(const Batch<T>& batch, const std::array<T, 3>& column, const std::array<T, 3>& row) {
+    constexpr std::array by_zeros = {sum_square_without<false, false>, sum_square_without<false, true>,
+                                     sum_square_without<true, false>, sum_square_without<true, true>};
+    by_zeros[(column[1] == 0 ? 2 : 0) + (row[1] == 0 ? 1 : 0)](batch, column, row);
+  }
+
+  static void stream(const T* from, T* to, std::ptrdiff_t count) {
+    constexpr std::ptrdiff_t line = 64 / sizeof(T);
+    const auto head =
+        std::min<std::ptrdiff_t>(count, -reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % line);
+    const std::ptrdiff_t end = head + (count - head) / line * line;
+    std::copy_n(from, head, to);
+    for (std::ptrdiff_t i = head; i < end; i += lanes) hn::Stream(hn::LoadU(D(), from + i), D(), to + i);
+    std::copy(from + end, from + count, to + end);
   }
 
   static void split(const T* from, std::span<T* const> to, int pixels) {
@@ -262,7 +308,7 @@ struct OwnLoops : Math<T> {
     }
   }
 
-  static Loops<T> table() { return {for_code, for_extra, sum_taps, split, merge}; }
+  static Loops<T> table() { return {for_code, for_extra, sum_taps, sum_square, stream, split, merge}; }
 };
 
 }  // namespace

@@ -32,6 +32,8 @@ struct Batch {
   std::array<Rows<T>, 3> arguments;
   T* results = nullptr;
   std::ptrdiff_t pitch = 0;
+  /// The first column, counted from the strip's, and how many there are.
+  int first = 0;
   int count = 0;
   /// Of the first result, in the whole image.
   glm::ivec2 position{};
@@ -63,6 +65,10 @@ struct Loops {
   Loop<T> (*for_extra)(Extra);
   /// Sums taps over the first argument, which has a row for every `y` of them, and stores or adds that.
   void (*sum_taps)(const Batch<T>& batch, std::span<const Tap<T>> taps, bool add);
+  /// The same for an outer product of three taps each way, of which only the middle ones may be zero.
+  void (*sum_square)(const Batch<T>& batch, const std::array<T, 3>& column, const std::array<T, 3>& row);
+  /// Copies past the caches.
+  void (*stream)(const T* from, T* to, std::ptrdiff_t count);
   /// Between interleaved values and a row for each channel. Both go on to the end of a run.
   void (*split)(const T* from, std::span<T* const> to, int pixels);
   void (*merge)(std::span<T* const> from, T* to, int pixels);

@@ -112,6 +112,7 @@ void assign_rows(const Program& program, Stages& stages) {
   std::vector<std::size_t> last_use(list.size());
   const auto note_use = [&](int argument, std::size_t user, int top) {
     last_use[argument] = user;
+    ++list[argument].readers;
     list[argument].rows =
         std::max(list[argument].rows, round_up(list[argument].halo.y - top, batch_rows) + batch_rows);
   };

@@ -18,6 +18,8 @@ struct Stage {
   /// Whether all pixels have the same value, so that it runs once.
   bool is_uniform = false;
   glm::ivec2 halo{};
+  /// The stages and outputs that use it.
+  int readers = 0;
   /// Its ring among a worker's rows. A uniform stage has one row among the uniform ones.
   int first_row = 0;
   int rows = batch_rows;

@@ -1,6 +1,7 @@
 #include "ops/fused/cpu/strips.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/fail.hpp"
 #include "core/numbers.hpp"
@@ -25,13 +26,24 @@ Strips<T>::Strips(const program::Program& program) : program_(program), tables_(
         if (filter.taps.at(x, y) != 0) sum.taps.push_back({x, y, static_cast<T>(filter.taps.at(x, y))});
       }
     }
-    if (std::ssize(sum.taps) > most_taps_at_once && std::ssize(sum.taps) == filter.taps.size().area())
+    const Kernel& taps = filter.taps;
+    if (taps.is_pair() && taps.size() == Size{3, 3} && taps.at(0, 0) != 0 && taps.at(2, 2) != 0) {
+      sum.factors.emplace();
+      std::ranges::copy(taps.column_factor(), sum.factors->front().begin());
+      std::ranges::copy(taps.row_factor(), sum.factors->back().begin());
+    } else if (std::ssize(sum.taps) > most_taps_at_once && std::ssize(sum.taps) == filter.taps.size().area())
       sum.blocks.emplace(filter.taps.size(), filter.taps.weights());
   }
   int ring_start = 0;
   for (const Stage& stage : stages_.list) {
     stage_loops_.push_back(stage.extra ? loops_.for_extra(*stage.extra)
                                        : loops_.for_code(stage.instruction.code));
+    const program::Instruction& before = (&stage - (ring_starts_.empty() ? 0 : 1))->instruction;
+    const bool is_loaded_with_last = !ring_starts_.empty() && stage.instruction.code == Code::pixel &&
+                                     before.code == Code::pixel && before.index == stage.instruction.index;
+    if (!stage.is_uniform && !is_loaded_with_last) running_.push_back(static_cast<int>(ring_starts_.size()));
+    if (!stage.is_uniform && stage.rows > batch_rows)
+      with_rings_.push_back(static_cast<int>(ring_starts_.size()));
     ring_starts_.push_back(ring_start);
     ring_start += stage.is_uniform ? 0 : 2 * stage.rows;
     const bool is_short_filter =
@@ -42,6 +54,13 @@ Strips<T>::Strips(const program::Program& program) : program_(program), tables_(
     converters_.push_back(cpu::converter<T>(input.format.type));
   for (const program::Output& output : program.outputs)
     converters_.push_back(cpu::converter<T>(output.format.type));
+  sole_outputs_.resize(stages_.list.size(), -1);
+  for (int output = 0; output < std::ssize(program.outputs); ++output) {
+    const int stage = stages_.outputs[output].front();
+    if (program.outputs[output].format == Format{program.arithmetic} && stages_.list[stage].readers == 1 &&
+        stage_loops_[stage] != nullptr)
+      sole_outputs_[stage] = output;
+  }
   uniforms_.reshape(stages_.uniform_rows, run_length);
   uniform_rows_.resize(stages_.uniform_rows);
   for (int i = 0; i < stages_.uniform_rows; ++i) uniform_rows_[i].fill(uniforms_.row(i));
@@ -54,6 +73,10 @@ void Strips<T>::open(std::span<const Surface> inputs, std::span<const Surface> o
   outputs_ = outputs;
   size_ = outputs.front().size();
   origin_ = place.origin;
+  constexpr std::size_t cache_bytes = 32 << 20;
+  std::size_t bytes = 0;
+  for (const Surface& output : outputs) bytes += output.format().pixel_bytes() * size_.area();
+  streams_ = bytes >= cache_bytes;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (program_.inputs[i].is_table) convert_table(i);
   }
@@ -142,12 +165,28 @@ void Strips<T>::equip(Worker& worker, int width) const {
 
 /// A stage's batches start `halo.y` rows after those of the output.
 template <class T>
-T* const* Strips<T>::rows_from(const Cursor& at, int stage, int row) const {
-  const Stage& own = stages_.list[stage];
-  const int since_start = row - own.halo.y - at.strip.y;
-  const int place =
-      own.rows == batch_rows ? since_start & (batch_rows - 1) : floor_mod(since_start, own.rows);
-  return &at.worker.rings[ring_starts_[stage] + place];
+void Strips<T>::start_strip(Worker& worker, Rect strip, int top) const {
+  worker.steps.resize(stages_.list.size());
+  for (std::size_t i = 0; i < stages_.list.size(); ++i) {
+    const Stage& stage = stages_.list[i];
+    if (stage.is_uniform) continue;
+    Step& step = worker.steps[i];
+    step = {batch_for(stage), &worker.rings[ring_starts_[i]], 0,
+            std::max(strip.y - stage.halo.y, 0) - stage.halo.y - batch_rows + 1, size_.height - stage.halo.y};
+    const int first = -std::min(round_up(stage.halo.x, alignment), strip.x);
+    step.batch.pitch = worker.rows.pitch();
+    step.batch.count =
+        round_up(std::min(strip.width + stage.halo.x, size_.width - strip.x) - first, run_length);
+    step.batch.position = origin_ + glm::ivec2(strip.x + first, top + stage.halo.y);
+    step.batch.first = first;
+    for (Rows<T>& argument : step.batch.arguments) argument.first = argument.mask & first;
+  }
+}
+
+template <class T>
+T* const* Strips<T>::rows_of(const Worker& worker, int stage, int above) const {
+  const Step& step = worker.steps[stage];
+  return step.ring + step.place - above + (above > step.place ? stages_.list[stage].rows : 0);
 }
 
 template <class T>
@@ -161,7 +200,7 @@ void Strips<T>::load(const Cursor& at, int first_stage) const {
   const int end = std::min({top + batch_rows, size_.height, at.strip.y + at.strip.height + stage.halo.y});
   for (int y = std::max({top, 0, at.strip.y - stage.halo.y}); y < end; ++y) {
     const auto row_of = [&](int channel_stage) {
-      return *rows_from(at, channel_stage, y) + first - at.strip.x;
+      return rows_of(at.worker, channel_stage, 0)[y - top] + first - at.strip.x;
     };
     if (image.channels() == 1) {
       converters_[input].load(image.address(first, y), row_of(first_stage), pixels);
@@ -181,27 +220,33 @@ void Strips<T>::load(const Cursor& at, int first_stage) const {
 }
 
 template <class T>
+bool Strips<T>::writes_directly(const Cursor& at, int output) const {
+  return !streams_ && at.strip.width % run_length == 0 &&
+         at.top + batch_rows <= at.strip.y + at.strip.height &&
+         sole_outputs_[stages_.outputs[output].front()] == output;
+}
+
+template <class T>
 void Strips<T>::compute(const Cursor& at, int index) const {
   const Stage& stage = stages_.list[index];
-  const int top = at.top + stage.halo.y;
-  const int first = -std::min(round_up(stage.halo.x, alignment), at.strip.x);
-  Batch<T> batch = batch_for(stage);
-  batch.results = *rows_from(at, index, top) + first;
-  batch.pitch = at.worker.rows.pitch();
-  batch.count =
-      round_up(std::min(at.strip.width + stage.halo.x, size_.width - at.strip.x) - first, run_length);
-  batch.position = origin_ + glm::ivec2(at.strip.x + first, top);
+  Batch<T>& batch = at.worker.steps[index].batch;
+  batch.results = *rows_of(at.worker, index, 0) + batch.first;
+  batch.position.y = origin_.y + at.top + stage.halo.y;
   batch.fetcher = &at.fetcher;
-  if (stage.instruction.code == Code::filter) {
-    batch.arguments[0].first = first;
-    return filter(at, stage, batch);
-  }
+  if (stage.instruction.code == Code::filter) return filter(at, stage, batch);
   for (std::size_t i = 0; i < batch.arguments.size(); ++i) {
     if (i >= stage.arguments.size()) {
       batch.arguments[i] = batch.arguments[0];
-    } else if (batch.arguments[i].rows == nullptr) {
-      batch.arguments[i] = {rows_from(at, stage.arguments[i], top), first};
+    } else if (batch.arguments[i].mask != 0) {
+      batch.arguments[i].rows =
+          rows_of(at.worker, stage.arguments[i], stages_.list[stage.arguments[i]].halo.y - stage.halo.y);
     }
+  }
+  if (const int output = sole_outputs_[index]; output >= 0) {
+    const MutableView& image = outputs_[output].host();
+    const bool is_direct = writes_directly(at, output);
+    if (is_direct) batch.results = image.template row<T>(at.top) + at.strip.x;
+    batch.pitch = is_direct ? image.strides().row / std::ptrdiff_t{sizeof(T)} : at.worker.rows.pitch();
   }
   stage_loops_[index](batch);
 }
@@ -213,13 +258,16 @@ void Strips<T>::filter(const Cursor& at, const Stage& stage, Batch<T>& batch) co
   const BorderMode mode = kernel.border.mode;
   const int first_row = at.top + stage.halo.y - kernel.origin.y;
   const std::span rows(at.worker.window.data(), kernel.taps.height() + batch_rows - 1);
+  const int source = stage.arguments[0];
+  const int latest = at.top + stages_.list[source].halo.y;
   if (first_row >= 0 && first_row + std::ssize(rows) <= size_.height) {
-    std::copy_n(rows_from(at, stage.arguments[0], first_row), rows.size(), rows.begin());
+    std::copy_n(rows_of(at.worker, source, latest - first_row), rows.size(), rows.begin());
   } else {
     for (int i = 0; i < std::ssize(rows); ++i) {
       const int row = program::bordered(first_row + i, size_.height, mode);
       rows[i] = row < 0 ? at.worker.rings[at.worker.rings.size() - 1 - sums_.size() + index]
-                        : *rows_from(at, stage.arguments[0], row);
+                        : *rows_of(at.worker, source,
+                                   std::clamp(latest - row, 1 - batch_rows, stages_.list[source].rows));
     }
   }
 
@@ -235,13 +283,14 @@ void Strips<T>::filter(const Cursor& at, const Stage& stage, Batch<T>& batch) co
     extend(column);
   for (int column = size_.width; column <= std::min(last, size_.width - 1) + after; ++column) extend(column);
 
-  for (T*& row : rows) row += batch.arguments[0].first - kernel.origin.x;
+  for (T*& row : rows) row += batch.first - kernel.origin.x;
   const Sum& sum = sums_[index];
   if (sum.blocks) {
     conv::Batch<T> sums{batch.results, batch.pitch, round_up(batch.count, conv::batch_pixels), 1};
     return sum.blocks->apply(rows.data(), sums, false, nullptr);
   }
   batch.arguments[0] = {rows.data()};
+  if (sum.factors) return loops_.sum_square(batch, sum.factors->front(), sum.factors->back());
   for (std::size_t done = 0; done < sum.taps.size(); done += most_taps_at_once)
     loops_.sum_taps(
         batch,
@@ -255,52 +304,59 @@ void Strips<T>::store(const Cursor& at, int output) const {
   const std::vector<int>& channels = stages_.outputs[output];
   const std::span rows(at.worker.window.data(), channels.size());
   for (int y = at.top; y < std::min(at.top + batch_rows, at.strip.y + at.strip.height); ++y) {
-    std::ranges::transform(channels, rows.begin(), [&](int stage) { return *rows_from(at, stage, y); });
+    std::ranges::transform(channels, rows.begin(), [&](int stage) {
+      return rows_of(at.worker, stage, stages_.list[stage].halo.y)[y - at.top];
+    });
     if (rows.size() > 1) loops_.merge(rows, at.worker.interleaved.row(), at.strip.width);
-    converters_[inputs_.size() + output].store(rows.size() > 1 ? at.worker.interleaved.row() : rows.front(),
-                                               image.address(at.strip.x, y),
-                                               at.strip.width * std::ssize(rows), 1, 0);
+    const T* const values = rows.size() > 1 ? at.worker.interleaved.row() : rows.front();
+    const std::ptrdiff_t count = at.strip.width * std::ssize(rows);
+    if (streams_ && image.type() == program_.arithmetic) {
+      loops_.stream(values, reinterpret_cast<T*>(image.address(at.strip.x, y)), count);
+    } else {
+      converters_[inputs_.size() + output].store(values, image.address(at.strip.x, y), count, 1, 0);
+    }
   }
 }
 
 template <class T>
 void Strips<T>::look_ahead(Worker& worker, Rect strip, int top) const {
   worker.ahead.clear();
-  for (const Surface& output : outputs_)
-    worker.ahead.push_back(conv::lookahead(output.host(), {strip.x, top, strip.width, batch_rows}));
-  int previous = -1;
-  for (const Stage& stage : stages_.list) {
-    if (stage.instruction.code != Code::pixel ||
-        std::exchange(previous, stage.instruction.index) == stage.instruction.index)
-      continue;
-    worker.ahead.push_back(
-        conv::lookahead(inputs_[previous].host(), {strip.x - stage.halo.x, top + batch_rows + stage.halo.y,
-                                                   strip.width + 2 * stage.halo.x, batch_rows}));
+  for (const Surface& output : outputs_) {
+    if (!streams_ || output.host().type() != program_.arithmetic)
+      worker.ahead.push_back(
+          conv::lookahead(output.host(), {strip.x, top + batch_rows, strip.width, batch_rows}));
+  }
+  for (const int index : running_) {
+    const Stage& stage = stages_.list[index];
+    if (stage.instruction.code != Code::pixel) continue;
+    worker.ahead.push_back(conv::lookahead(inputs_[stage.instruction.index].host(),
+                                           {strip.x - stage.halo.x, top + batch_rows + stage.halo.y,
+                                            strip.width + 2 * stage.halo.x, batch_rows}));
   }
 }
 
 template <class T>
 void Strips<T>::run(Worker& worker, Rect strip) const {
-  const int end = strip.y + strip.height;
-  for (int top = strip.y - round_up(2 * stages_.halo.y, batch_rows); top < end; top += batch_rows) {
+  const int first_top = strip.y - round_up(2 * stages_.halo.y, batch_rows);
+  start_strip(worker, strip, first_top);
+  for (int top = first_top; top < strip.y + strip.height; top += batch_rows) {
     look_ahead(worker, strip, top);
     conv::Fetcher fetcher(worker.ahead, std::max(fetch_steps_, 1));
     const Cursor at{worker, strip, top, fetcher};
-    int loaded = -1;
-    for (int i = 0; i < std::ssize(stages_.list); ++i) {
-      const Stage& stage = stages_.list[i];
-      const int first = top + stage.halo.y;
-      if (stage.is_uniform || first + batch_rows <= std::max(strip.y - stage.halo.y, 0) ||
-          first >= size_.height)
-        continue;
-      if (stage.instruction.code != Code::pixel) {
-        compute(at, i);
-      } else if (std::exchange(loaded, stage.instruction.index) != stage.instruction.index) {
-        load(at, i);
-      }
+    for (const int index : running_) {
+      if (top < worker.steps[index].first_top || top >= worker.steps[index].end_top) continue;
+      stages_.list[index].instruction.code == Code::pixel ? load(at, index) : compute(at, index);
     }
-    for (int output = 0; top >= strip.y && output < std::ssize(outputs_); ++output) store(at, output);
+    for (int output = 0; top >= strip.y && output < std::ssize(outputs_); ++output) {
+      if (!writes_directly(at, output)) store(at, output);
+    }
+    for (const int index : with_rings_) {
+      int& place = worker.steps[index].place;
+      place = place + batch_rows == stages_.list[index].rows ? 0 : place + batch_rows;
+    }
   }
+  // Streamed stores are not ordered by the end of a task.
+  if (streams_) std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 template class Strips<float>;

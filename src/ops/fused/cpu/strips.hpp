@@ -13,7 +13,18 @@ namespace glconv::fused {
 template <class T>
 class Strips {
  public:
+  /// What a stage does in the present strip.
+  struct Step {
+    Batch<T> batch;
+    /// Its ring, and the place in that of the batch that it makes now.
+    T* const* ring = nullptr;
+    int place = 0;
+    /// The output's rows for which it runs.
+    int first_top = 0;
+    int end_top = 0;
+  };
   struct alignas(128) Worker {
+    std::vector<Step> steps;
     /// The stages' rings, a row of each filter's constant border, and one for channels that nothing reads.
     cpu::Buffer<T> rows;
     cpu::Buffer<T> interleaved;
@@ -40,6 +51,8 @@ class Strips {
     std::vector<Tap<T>> taps;
     /// Takes over for longer kernels without zeros.
     std::optional<conv::Filter<T>> blocks;
+    /// For Loops::sum_square, the column and the row.
+    std::optional<std::array<std::array<T, 3>, 2>> factors;
   };
   /// Where a strip has got to.
   struct Cursor {
@@ -53,10 +66,14 @@ class Strips {
   void convert_table(std::size_t input);
   void compute_uniform(const Stage& stage, Loop<T> loop, const program::Place& place);
   Batch<T> batch_for(const Stage& stage) const;
-  T* const* rows_from(const Cursor& at, int stage, int row) const;
+  void start_strip(Worker& worker, Rect strip, int top) const;
+  /// From a row that lies this far above the first of the stage's latest batch.
+  T* const* rows_of(const Worker& worker, int stage, int above) const;
   void load(const Cursor& at, int first_stage) const;
   void compute(const Cursor& at, int index) const;
   void filter(const Cursor& at, const Stage& stage, Batch<T>& batch) const;
+  /// Whether the stage that makes the output can write this batch there itself.
+  bool writes_directly(const Cursor& at, int output) const;
   void store(const Cursor& at, int output) const;
   void look_ahead(Worker& worker, Rect strip, int top) const;
 
@@ -66,6 +83,12 @@ class Strips {
   /// For each stage.
   std::vector<Loop<T>> stage_loops_;
   std::vector<int> ring_starts_;
+  /// The output that is nothing but this stage, and all that reads it; or -1.
+  std::vector<int> sole_outputs_;
+  /// The stages that run for each batch: of an input's channels, only the first.
+  std::vector<int> running_;
+  /// Those that keep more rows than a batch.
+  std::vector<int> with_rings_;
   /// For each filter.
   std::vector<Sum> sums_;
   /// For each input, and then each output.
@@ -77,6 +100,8 @@ class Strips {
   std::span<const Surface> outputs_;
   Size size_;
   glm::ivec2 origin_{};
+  /// Whether the outputs would only push the inputs out of the caches.
+  bool streams_ = false;
   std::vector<std::vector<T>> tables_;
   cpu::Buffer<T> uniforms_;
   /// Each uniform row, as many times as a batch has rows.
