@@ -1,5 +1,5 @@
 # libFuzzer targets for glconv's own parsers. A project of its own, since it needs Clang; fuzz/run builds and runs it.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(glconv_fuzz LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,7 +16,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 
 file(GLOB kernels ${root}/src/core/kernels/*.cpp)
 file(GLOB_RECURSE formats ${root}/src/io/*.cpp)
-set(sources core/disk_cache core/format core/image core/kernel core/layout core/low_rank core/values cpu/convert
+set(sources platform/disk_cache platform/system core/format core/image core/kernel core/layout core/low_rank core/values cpu/convert
             cpu/targets tune/memory tune/names)
 list(TRANSFORM sources REPLACE "(.+)" "${root}/src/\\1.cpp")
 file(CONFIGURE OUTPUT build_id.inc CONTENT "\"fuzz\"")
@@ -34,6 +34,17 @@ foreach(name kernel_text metadata plan_cache sidecars)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE parsers)
 endforeach()
+# The parser and what it builds are instrumented. The rest comes from the ordinary build.
+file(GLOB graph ${root}/src/graph/*.cpp ${root}/src/ops/arithmetic/*.cpp ${root}/src/ops/fused/*.cpp
+     ${root}/src/ops/fused/cpu/st*.cpp ${root}/src/ops/table.cpp ${root}/src/reference/interval.cpp)
+file(GLOB_RECURSE library ${root}/build/libglconv.a ${root}/build/libglconv_glad.a)
+file(GLOB_RECURSE glad ${root}/build/gl.h)
+find_package(TBB REQUIRED)
+add_executable(formula formula.cpp ${graph})
+cmake_path(GET glad PARENT_PATH glad)
+target_include_directories(formula PRIVATE ${root}/include ${root}/src ${glad}/..)
+target_link_libraries(formula PRIVATE "$<LINK_GROUP:RESCAN,${library}>" fmt::fmt TBB::tbb hwy xxhash EGL)
+
 foreach(name exr fits jpeg npy pfm png pnm stb tiff y4m)
   add_executable(${name} image_file.cpp)
   target_compile_definitions(${name} PRIVATE FUZZED_FORMAT=${name}_format)

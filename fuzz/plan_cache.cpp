@@ -2,7 +2,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "core/disk_cache.hpp"
+#include "platform/disk_cache.hpp"
 #include "target.hpp"
 #include "tune/memory.hpp"
 

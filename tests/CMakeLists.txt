@@ -3,11 +3,12 @@ find_package(TBB REQUIRED)
 
 add_executable(glconv_tests)
 glconv_sources(glconv_tests .)
-target_include_directories(glconv_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(glconv_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tools)
 target_include_directories(glconv_tests SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(glconv_tests PRIVATE glconv glconv::io doctest::doctest fmt::fmt PkgConfig::HWY glconv_glad PkgConfig::EGL
                       PkgConfig::GLCONV_CODECS TBB::tbb)
-target_compile_definitions(glconv_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(glconv_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                           GLCONV_STORED_FORMULAS="${CMAKE_CURRENT_SOURCE_DIR}/graph/stored")
 # The time goes into the library and the driver, so optimising the tests only slows the build.
 target_compile_options(glconv_tests PRIVATE -O0)
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "api/idle_pool.hpp"
+#include "core/parallel.hpp"
 #include "glconv/device.hpp"
 
 namespace glconv {
@@ -9,6 +11,14 @@ namespace glconv {
 inline const Device& default_device() {
   static const Device* const device = new Device();
   return *device;
+}
+
+/// Lends `use` a Worker on that device, which keeps its plans for later calls.
+template <class Worker>
+void with_default(std::size_t bytes, FunctionRef<void(Worker&)> use) {
+  static auto* const pool = new IdlePool<Worker>;
+  pool->lend(
+      bytes, [](const Worker&) { return true; }, [] { return Worker(default_device()); }, use);
 }
 
 }  // namespace glconv

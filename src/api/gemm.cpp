@@ -130,7 +130,9 @@ void Gemm::operator()(const DeviceImage& a, const DeviceImage& b, const std::opt
 const StepReport& Gemm::last_run() const { return state_->executor().first_report(); }
 
 Image gemm(ImageView a, ImageView b, const std::optional<ImageView>& c, const GemmOptions& options) {
-  return Gemm(default_device())(a, b, c, options);
+  Image d;
+  with_default<Gemm>(bytes_in(a) + bytes_in(b), [&](Gemm& product) { d = product(a, b, c, options); });
+  return d;
 }
 
 TuneReport tune_gemm(const Device& device, GemmShape shape, Format format, const GemmOptions& options,

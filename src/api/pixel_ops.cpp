@@ -66,11 +66,6 @@ void check_plane_count(std::size_t count) {
     fail<InvalidArgument>("merge and split take one to four channels, not {}", count);
 }
 
-PixelOps& default_ops() {
-  thread_local PixelOps ops(default_device());
-  return ops;
-}
-
 }  // namespace
 
 class PixelOps::State {
@@ -202,7 +197,9 @@ void PixelOps::convert(const Source& from, const Target& to, double scale, doubl
 Image merge(const std::vector<ImageView>& planes) {
   check_plane_count(planes.size());
   Image merged = Image::uninitialized(planes[0].size(), {planes[0].type(), static_cast<int>(planes.size())});
-  default_ops().merge(std::vector<Source>(planes.begin(), planes.end()), merged);
+  with_default<PixelOps>(bytes_in(merged), [&](PixelOps& ops) {
+    ops.merge(std::vector<Source>(planes.begin(), planes.end()), merged);
+  });
   return merged;
 }
 
@@ -210,19 +207,22 @@ std::vector<Image> split(ImageView image) {
   check_plane_count(image.channels());
   std::vector<Image> planes(image.channels());
   for (Image& plane : planes) plane = Image::uninitialized(image.size(), {image.type()});
-  default_ops().split(image, std::vector<Target>(planes.begin(), planes.end()));
+  with_default<PixelOps>(bytes_in(image), [&](PixelOps& ops) {
+    ops.split(image, std::vector<Target>(planes.begin(), planes.end()));
+  });
   return planes;
 }
 
 Image masked_copy(ImageView image, ImageView mask) {
   Image copy(image.size(), image.format());
-  default_ops().copy(image, copy, mask);
+  with_default<PixelOps>(bytes_in(image), [&](PixelOps& ops) { ops.copy(image, copy, mask); });
   return copy;
 }
 
 Image convert(ImageView image, PixelType type, double scale, double offset) {
   Image converted = Image::uninitialized(image.size(), image.format().with(type));
-  default_ops().convert(image, converted, scale, offset);
+  with_default<PixelOps>(bytes_in(image),
+                         [&](PixelOps& ops) { ops.convert(image, converted, scale, offset); });
   return converted;
 }
 

@@ -66,7 +66,18 @@ void StereoMatcher::operator()(const DeviceImage& left, const DeviceImage& right
 const StepReport& StereoMatcher::last_run() const { return state_->executor.first_report(); }
 
 Image match_stereo(ImageView left, ImageView right, const StereoOptions& options) {
-  return StereoMatcher(default_device(), options)(left, right);
+  using Kept = std::pair<std::string, StereoMatcher>;
+  static auto* const pool = new IdlePool<Kept>;
+  options.check();
+  const std::string key = stereo::describe(options, 0);
+  Image disparities;
+  // Semi-global matching keeps a cost for each disparity.
+  pool->lend(
+      bytes_in(left) * (options.method == StereoMethod::sgm ? options.disparities() : 1),
+      [&](const Kept& kept) { return kept.first == key; },
+      [&] { return Kept(key, StereoMatcher(default_device(), options)); },
+      [&](Kept& kept) { disparities = kept.second(left, right); });
+  return disparities;
 }
 
 TuneReport tune_stereo(const Device& device, Size size, Format format, const StereoOptions& options,

@@ -7,16 +7,13 @@
 #include <utility>
 #include <vector>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "core/values.hpp"
+#include "platform/system.hpp"
 
 namespace glconv {
 namespace {
@@ -26,16 +23,6 @@ constexpr std::align_val_t cache_line{64};
 Strides packed_strides(Size size, Format format) {
   const auto pixel = static_cast<std::ptrdiff_t>(format.pixel_bytes());
   return {pixel * size.width, pixel, static_cast<std::ptrdiff_t>(size_of(format.type))};
-}
-
-/// Faulting a large image in 4 KiB at a time takes longer than filtering it.
-void prefer_huge_pages([[maybe_unused]] std::byte* pixels, [[maybe_unused]] std::size_t bytes) {
-#ifdef __linux__
-  constexpr std::uintptr_t page = 4096;
-  const auto address = reinterpret_cast<std::uintptr_t>(pixels);
-  const std::size_t skipped = round_up(address, page) - address;
-  if (bytes >= 4U << 20) madvise(pixels + skipped, bytes - skipped, MADV_HUGEPAGE);
-#endif
 }
 
 std::pair<std::uintptr_t, std::uintptr_t> memory_span(ImageView view) {

@@ -8,7 +8,7 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include "core/fork.hpp"
+#include "platform/fork.hpp"
 
 namespace glconv {
 

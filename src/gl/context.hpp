@@ -5,9 +5,9 @@
 
 #include <glad/gl.h>
 
+#include "core/surface.hpp"
 #include "gl/capabilities.hpp"
 #include "gl/executor.hpp"
-#include "gl/surface.hpp"
 #include "glconv/error.hpp"
 
 namespace glconv::gl {

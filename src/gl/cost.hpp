@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "core/surface.hpp"
 #include "gl/capabilities.hpp"
-#include "gl/surface.hpp"
 
 namespace glconv::gl {
 

@@ -11,8 +11,8 @@
 #include <EGL/eglext.h>
 
 #include "core/fail.hpp"
-#include "core/fork.hpp"
 #include "gl/worker_thread.hpp"
+#include "platform/fork.hpp"
 
 namespace glconv::gl {
 namespace {

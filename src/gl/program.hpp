@@ -5,9 +5,9 @@
 #include <memory>
 #include <string>
 
-#include "core/disk_cache.hpp"
 #include "gl/object.hpp"
 #include "glconv/error.hpp"
+#include "platform/disk_cache.hpp"
 #include "shader/source.hpp"
 
 namespace glconv::gl {

@@ -5,7 +5,7 @@
 #include <exception>
 #include <utility>
 
-#include "core/fork.hpp"
+#include "platform/fork.hpp"
 
 namespace glconv::gl {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gl/surface.hpp"
+#include "core/surface.hpp"
 #include "glconv/device.hpp"
 
 namespace glconv::gl {

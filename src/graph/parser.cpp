@@ -22,7 +22,7 @@ constexpr std::size_t most_bytes = std::size_t{64} << 20;
 constexpr int deepest_nesting = 100;
 constexpr int most_calls = 20000;
 /// Of all the matrices that it keeps, so that a short text cannot fill the memory with copies of one.
-constexpr std::int64_t most_weights = std::int64_t{1} << 26;
+constexpr std::int64_t most_weights = std::int64_t{1} << 27;
 
 const std::map<std::string_view, double> constants = {{"pi", std::numbers::pi},
                                                       {"e", std::numbers::e},
@@ -236,11 +236,19 @@ class Parser {
   }
 
   const Argument& counted(const Token& token, const Argument& value) {
-    if (const auto* matrix = std::get_if<Kernel>(&value.value())) weights_ += matrix->size().area();
-    if (const auto* text = std::get_if<std::string>(&value.value())) weights_ += std::ssize(*text);
-    if (weights_ > most_weights)
-      tokens_.refuse(token, fmt::format("its matrices and texts hold over {} values in all", most_weights));
+    at(token, [&] {
+      if (const auto* matrix = std::get_if<Kernel>(&value.value())) count(*matrix);
+      if (const auto* text = std::get_if<std::string>(&value.value())) count(std::ssize(*text));
+    });
     return value;
+  }
+
+  void count(const Kernel& kernel) {
+    count(kernel.is_pair() ? kernel.width() + kernel.height() : kernel.size().area());
+  }
+  void count(std::int64_t values) {
+    weights_ += values;
+    if (weights_ > most_weights) fail("its kernels and texts hold over {} values in all", most_weights);
   }
 
   /// A bare name is a word where the parameter takes one, unless it is a variable's.
@@ -376,6 +384,7 @@ class Parser {
       }
       const Node node = call(function, positional, by_name);
       if (node.state().kind != NodeKind::call || !node.state().place.empty()) return node;
+      if (const std::optional<LinearStep> linear = node.state().operation->linear()) count(linear->taps);
       return Node::State::changed(node, [&](Node::State& state) { state.place = tokens_.place_of(token); });
     });
   }

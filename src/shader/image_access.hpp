@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "gl/surface.hpp"
+#include "core/surface.hpp"
 #include "glconv/convolution.hpp"
 #include "shader/source.hpp"
 

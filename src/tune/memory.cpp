@@ -11,10 +11,11 @@
 
 #include <fmt/core.h>
 
-#include "core/disk_cache.hpp"
 #include "core/host_cpu.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
+#include "platform/disk_cache.hpp"
+#include "platform/system.hpp"
 
 namespace glconv::tuner {
 namespace {

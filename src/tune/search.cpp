@@ -153,8 +153,8 @@ std::vector<VariantReport> Search::measure() {
 std::vector<Search::Entry*> Search::shortlist() {
   constexpr int most_contenders = 10;
   constexpr double contending_ratio = 2.5;
-  constexpr double longest_courtesy_run = 0.1;
-  constexpr double longest_courtesy_build = 1.5;
+  constexpr double longest_outsider_run = 0.1;
+  constexpr double longest_outsider_build = 1.5;
   std::vector<Entry*> chosen;
   std::set<std::string_view> families;
   for (Entry& entry : entries_) {
@@ -162,13 +162,14 @@ std::vector<Search::Entry*> Search::shortlist() {
     if (std::isinf(variant.estimate) && !build(entry)) continue;
     const bool leads_family = families.insert(family_of(variant.name)).second;
     const bool cheap =
-        variant.estimate < longest_courtesy_run && variant.build_estimate < longest_courtesy_build;
+        variant.estimate < longest_outsider_run && variant.build_estimate < longest_outsider_build;
     const bool contends =
         chosen.empty() || (options_.effort != Effort::estimate && std::ssize(chosen) < most_contenders &&
                            variant.estimate <= contending_ratio * chosen.front()->variant.estimate);
-    const bool courtesy =
+    const bool speaks_for_family =
         leads_family && (!filter_.empty() || (cheap && options_.effort != Effort::estimate));
-    if (contends || courtesy || options_.effort == Effort::exhaustive || filter_.insists_on(variant.name)) {
+    if (contends || speaks_for_family || options_.effort == Effort::exhaustive ||
+        filter_.insists_on(variant.name)) {
       chosen.push_back(&entry);
     } else {
       entry.report.reason = "expected to be slower";
@@ -231,7 +232,8 @@ bool Search::validate(Entry& entry) {
   if (probes_.empty()) probes_ = problem_.probes();
   return attempt(entry, [&] {
     for (const Probe& probe : probes_) {
-      if (!judge(entry, Rig(context_, entry.variant.storage, probe).validate(*entry.solver))) return;
+      if (!judge(entry, ProbeOperands(context_, entry.variant.storage, probe).validate(*entry.solver)))
+        return;
     }
   });
 }
@@ -271,15 +273,15 @@ bool Search::judge(Entry& entry, const Verdict& verdict) const {
 bool Search::time(Entry& entry, int laps) {
   constexpr double enough_seconds = 0.3;
   return attempt(entry, [&] {
-    Rig& rig = workload_rig(entry.variant.storage);
-    if (!entry.report.ms && !judge(entry, rig.validate(*entry.solver))) return;
-    rig.poison();
+    ProbeOperands& operands = workload_in(entry.variant.storage);
+    if (!entry.report.ms && !judge(entry, operands.validate(*entry.solver))) return;
+    operands.poison();
     for (int lap = 1; lap <= laps; ++lap) {
-      if (entry.stopwatch.lap(clock_, [&](int times) { rig.run(*entry.solver, times); }) * lap >
+      if (entry.stopwatch.lap(clock_, [&](int times) { operands.run(*entry.solver, times); }) * lap >
           enough_seconds)
         break;
     }
-    const Verdict verdict = rig.check();
+    const Verdict verdict = operands.check();
     if (!judge(entry, verdict)) return;
     if (!entry.report.ms) memory_.remember_record(solver_key(entry.variant, *entry.solver), Record::passed);
     entry.report = {entry.variant.name, VariantStatus::passed, verdict.max_error,
@@ -293,17 +295,17 @@ void Search::log(const Entry& entry) const {
   if (!listing.empty()) options_.log(fmt::format("// {}\n{}", entry.variant.name, listing));
 }
 
-Rig& Search::workload_rig(Storage storage) {
+ProbeOperands& Search::workload_in(Storage storage) {
   if (!workload_) workload_ = problem_.workload();
-  return rigs_.try_emplace(storage, context_, storage, *workload_).first->second;
+  return workloads_.try_emplace(storage, context_, storage, *workload_).first->second;
 }
 
 double Search::transfer_seconds() {
-  Rig& rig = workload_rig(entries_.front().variant.storage);
+  ProbeOperands& operands = workload_in(entries_.front().variant.storage);
   Stopwatch stopwatch;
   for (int lap = 0; lap < 3; ++lap) {
     stopwatch.lap(clock_, [&](int times) {
-      for (int i = 0; i < times; ++i) rig.transfer();
+      for (int i = 0; i < times; ++i) operands.transfer();
     });
   }
   return stopwatch.seconds();

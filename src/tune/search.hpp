@@ -5,8 +5,8 @@
 
 #include "glconv/tune.hpp"
 #include "tune/memory.hpp"
+#include "tune/probe_operands.hpp"
 #include "tune/problem.hpp"
-#include "tune/rig.hpp"
 #include "tune/stopwatch.hpp"
 #include "tune/variant_filter.hpp"
 
@@ -72,7 +72,7 @@ class Search {
   bool time(Entry& entry, int laps);
   std::vector<Entry*> shortlist();
   void run_off();
-  Rig& workload_rig(Storage storage);
+  ProbeOperands& workload_in(Storage storage);
   [[noreturn]] void give_up() const;
 
   const Problem& problem_;
@@ -86,7 +86,7 @@ class Search {
   std::vector<Entry> entries_;
   std::vector<Probe> probes_;
   std::optional<Probe> workload_;
-  std::map<Storage, Rig> rigs_;
+  std::map<Storage, ProbeOperands> workloads_;
 };
 
 }  // namespace glconv::tuner

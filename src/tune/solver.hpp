@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "gl/surface.hpp"
+#include "core/surface.hpp"
 #include "glconv/error.hpp"
 
 namespace glconv::tuner {

@@ -24,16 +24,16 @@ bool admits_cpu_variant(const Problem& problem, const VariantFilter& filter) {
                              [&](const Variant& variant) { return filter.admits(variant.name); });
 }
 
-Plan make_plan(detail::DeviceState& device, gl::Context* side, const Problem& problem,
+Plan make_plan(detail::DeviceState& device, gl::Context* context, const Problem& problem,
                const PlanOptions& options) {
-  if (side == nullptr && problem.cpu_variants().empty()) side = &device.context_for_shaders();
-  Search search(problem, side, options);
+  if (context == nullptr && problem.cpu_variants().empty()) context = &device.context_for_shaders();
+  Search search(problem, context, options);
   // "auto" may take the CPU without having opened a GPU to ask.
-  check_filter(problem, search, options, side == nullptr && device.chooses_per_job());
+  check_filter(problem, search, options, context == nullptr && device.chooses_per_job());
   try {
     return search.plan();
   } catch (const Unsupported& reason) {
-    if (side == nullptr || !admits_cpu_variant(problem, VariantFilter(options.variants))) throw;
+    if (context == nullptr || !admits_cpu_variant(problem, VariantFilter(options.variants))) throw;
     Plan plan = Search(problem, nullptr, options).plan();
     plan.fallback = reason.what();
     return plan;
@@ -42,23 +42,23 @@ Plan make_plan(detail::DeviceState& device, gl::Context* side, const Problem& pr
 
 TuneReport tune(detail::DeviceState& device, const Problem& problem, const PlanOptions& options) {
   const VariantFilter filter(options.variants);
-  gl::Context* side = nullptr;
+  gl::Context* context = nullptr;
   if (filter.may_admit_shaders())
-    side = device.chooses_per_job() ? &device.context_for_shaders() : device.context();
+    context = device.chooses_per_job() ? &device.context_for_shaders() : device.context();
   TuneReport report;
-  report.device = device.info(side);
+  report.device = device.info(context);
 
-  Search search(problem, side, options);
+  Search search(problem, context, options);
   check_filter(problem, search, options);
   report.variants = search.measure();
   if (const VariantReport* best = winner(report.variants)) report.best = best->name;
-  if (side != nullptr && !report.best.empty()) report.transfer_ms = search.transfer_seconds() * 1e3;
+  if (context != nullptr && !report.best.empty()) report.transfer_ms = search.transfer_seconds() * 1e3;
 
   // The baseline is the fastest of all CPU variants, whichever variants were asked for.
   const PlanOptions unfiltered{.effort = std::max(options.effort, Effort::measure),
                                .seconds = options.seconds,
                                .progress = options.progress};
-  const bool measured = side == nullptr && filter.empty();
+  const bool measured = context == nullptr && filter.empty();
   const std::vector<VariantReport> cpu =
       measured ? report.variants : Search(problem, nullptr, unfiltered).measure();
   if (const VariantReport* best = winner(cpu)) {
@@ -66,7 +66,7 @@ TuneReport tune(detail::DeviceState& device, const Problem& problem, const PlanO
     report.cpu_ms = best->ms;
   }
   for (const VariantReport& row : cpu) {
-    if (side != nullptr && filter.admits(row.name)) report.variants.push_back(row);
+    if (context != nullptr && filter.admits(row.name)) report.variants.push_back(row);
   }
   for (VariantReport& row : report.variants) {
     if (row.ms && report.cpu_ms) row.speedup = *report.cpu_ms / *row.ms;

@@ -1,4 +1,4 @@
-#include "core/disk_cache.hpp"
+#include "platform/disk_cache.hpp"
 
 #include <doctest/doctest.h>
 

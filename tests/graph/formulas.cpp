@@ -20,10 +20,14 @@ void on_every_tier(const std::function<void(const Device&, const PlanOptions&)>&
   }
 }
 
-std::string example_formula(const std::string& name) {
+std::string text_of_file(const std::string& path) {
   std::ostringstream text;
-  text << std::ifstream(GLCONV_EXAMPLES "/formulas/" + name + ".txt").rdbuf();
+  text << std::ifstream(path).rdbuf();
   return text.str();
+}
+
+std::string example_formula(const std::string& name) {
+  return text_of_file(GLCONV_EXAMPLES "/formulas/" + name + ".txt");
 }
 
 std::vector<Image> inputs_for(const Pipeline& pipeline, Size size, Format format) {

@@ -11,6 +11,7 @@ namespace glconv::test {
 /// Runs the check on the CPU, in fragment shaders and, where there are any, in compute shaders.
 void on_every_tier(const std::function<void(const Device&, const PlanOptions&)>& check);
 
+std::string text_of_file(const std::string& path);
 /// The text of one of the examples.
 std::string example_formula(const std::string& name);
 

@@ -80,7 +80,8 @@ TEST_CASE("the examples give what their definitions do") {
   CHECK(run_on(ssim, {stripes, stripes}).front().at(5, 50) == doctest::Approx(1).epsilon(0.001));
 }
 
-TEST_CASE("a gradient magnitude is one dispatch, and Harris's response two" * doctest::test_suite("core")) {
+TEST_CASE("of the examples, a gradient magnitude is one dispatch, and Harris two" *
+          doctest::test_suite("core")) {
   const Device device = capped_gl_device("hardware=1,speed=1");
   const DeviceImage input = device.upload(noise_image({640, 480}, {}));
   const DeviceImage output = device.create(input.size(), {});

@@ -159,6 +159,26 @@ TEST_CASE("nodes in C++ are those of the text") {
   CHECK(same_bytes(built(image), on_cpu(example_formula("local_contrast"))(image)));
 }
 
+TEST_CASE("stored formulas keep their meaning") {
+  const Image in({{1, 2, 3}, {4, 5, 6}}, PixelType::f32);
+  using Rows = std::initializer_list<std::initializer_list<double>>;
+  const auto check = [&](const std::string& name, std::initializer_list<Rows> expected) {
+    Pipeline pipeline = on_cpu(text_of_file(GLCONV_STORED_FORMULAS "/" + name + ".txt"));
+    std::vector<Image> inputs = {in, convert(in, PixelType::f32, 10)};
+    inputs.resize(pipeline.inputs().size());
+    const std::vector<Image> results = run_on(pipeline, inputs);
+    REQUIRE(results.size() == expected.size());
+    for (std::size_t i = 0; i < results.size(); ++i)
+      check_close(results[i], Image(expected.begin()[i], PixelType::f64), 3e-7);
+  };
+  check("grammar",
+        {{{8, 22, 6}, {42, 53, 5}}, {{-0.9, -0.6, 2.7}, {-0.3, 1.3, 5.3}}, {{5, 4, 5}, {11, 10, 10}}});
+  check("functions", {{{8.6666667, 10, -0.66666667}, {17.666667, 16, 2.3333333}},
+                      {{5, 11, 16.5}, {38, 59, 59.5}},
+                      {{25.5, 33.5, 36.5}, {38.5, 40.5, 37.5}},
+                      {{0.08698374, 0.65241796, 0.068935931}, {0.16820073, 0.31317306, 0.51885122}}});
+}
+
 TEST_CASE("every function has help, and every example reads back from its own text") {
   for (const FunctionInfo& function : functions()) {
     CAPTURE(function.name);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "drivers/formula_problem.hpp"
 #include "ops/blur/problem.hpp"
 #include "ops/conv/problem.hpp"
 #include "ops/gemm/problem.hpp"
@@ -45,6 +46,11 @@ std::vector<std::unique_ptr<tuner::Problem>> problems_of_every_operation() {
   for (const StereoMethod method : {StereoMethod::sad, StereoMethod::sgm})
     all.push_back(std::make_unique<stereo::Problem>(StereoOptions{.method = method}, Size{1280, 720}, 3));
   all.push_back(blur::make_problem({grey32, PixelType::f32, grey32}, size));
+  for (const char* text :
+       {"hypot(sobel(in), gaussian(in, 2))",
+        "in + input('a') * input('b') + input('c') * input('d') - input('e'), sobel(in), -in",
+        "resize(in, 0.4)", "sum(in, channels=each_with_alpha)", "disk(in, 20), disk(in, 21)"})
+    all.push_back(drivers::first_problem_of(text, {size, grey32}));
   return all;
 }
 

@@ -28,7 +28,7 @@ std::string Built::fault(ImageView input, const tuner::Expectation& expected) co
 
 std::string Built::fault(const std::vector<tuner::Probe>& probes) const {
   for (const tuner::Probe& probe : probes) {
-    const tuner::Verdict verdict = tuner::Rig(context, storage, probe).validate(*solver);
+    const tuner::Verdict verdict = tuner::ProbeOperands(context, storage, probe).validate(*solver);
     if (!verdict.passed()) return name + ": " + verdict.fault;
   }
   return {};

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/random.hpp"
+#include "formula_problem.hpp"
 #include "glconv/kernels.hpp"
 #include "ops/blur/problem.hpp"
 #include "ops/conv/problem.hpp"
@@ -67,6 +68,12 @@ Case matching(const StereoOptions& options, int channels) {
 Case variable_blur(Format format, std::optional<Format> map = {}) {
   return {fmt::format("blur by {} {}", map ? "map" : "gaze", label(format)), [=] {
             return blur::make_problem({format, format.type, map}, large);
+          }};
+}
+
+Case formula(const char* text, Format format) {
+  return {fmt::format("formula {} {}", text, label(format)), [=] {
+            return first_problem_of(text, {{2400, 2000}, format});
           }};
 }
 
@@ -132,6 +139,19 @@ std::vector<Case> cases() {
       matching({.radius = 16}, 4),
       matching({.method = StereoMethod::sgm}, 3),
       matching({.max_disparity = 255, .method = StereoMethod::sgm}, 1),
+      formula("hypot(sobel(in), sobel(in, transpose=1))", grey32),
+      formula("hypot(sobel(in), sobel(in, transpose=1))", rgba8),
+      formula("a = sobel(in); b = sobel(in, transpose=1); box(a * a) * box(b * b) - box(a * b) ** 2", grey32),
+      formula("d = in - gaussian(in, 3); d / (sqrt(gaussian(d * d, 3)) + 1)", rgb8),
+      formula("b = input(); gaussian(in * b, 1.5) - gaussian(in, 1.5) * gaussian(b, 1.5)", rgb32),
+      formula("disk(in, 3) - random(in, 7) * log(in)", rgba32),
+      formula("abs(laplacian(in)) + gaussian(in, 1)", grey64),
+      formula("sample(in, x + 5 * sin(y / 9), y) ** 2.2 + noise(in)", rgba8),
+      formula("resize(in, 0.37, method=lanczos)", rgb8),
+      formula("resize(in, 1.1, method=cubic)", rgba8),
+      formula("pyramid_down(in)", grey32),
+      formula("mean(in, channels=each_with_alpha)", rgba8),
+      formula("gabor(in, angle=20), disk(in, 30), disk(in, 31)", grey32),
       variable_blur(rgba8),
       variable_blur(grey32, grey32),
       variable_blur(grey64),

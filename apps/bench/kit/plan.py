@@ -11,6 +11,7 @@ TESTS_FIRST = (
     "*: every FFT shader *",
     "*: every other family of shaders *",
     "*/cases_test.cpp: *",
+    "*/graph/arithmetic_test.cpp: *",
     "*/ops/*",
 )
 # These use no GPU, or need files, locales or libraries that the kit does not carry.
@@ -21,6 +22,8 @@ TESTS_LEFT_OUT = (
     "*/transform_error_test.cpp: *",
     "*: every CPU *",
     "*: the CPU*",
+    "*/graph/text_test.cpp: *",
+    "*: *example*",
 )
 
 
@@ -70,6 +73,12 @@ OTHER_CASES = (
     Case("stereo/sad17/1920x1080x64/rgb8", 280),
     Case("pixel/merge/4700x3000/u8x4", copies=1.15),
     Case("pixel/convert/4700x3000/f32-u8", copies=1.15),
+    Case("formula/gradient/4096x4096", copies=1.15),
+    Case("formula/harris/4096x4096"),
+    Case("formula/ssim/4096x4096"),
+    Case("resize/area0.3/3000x2000/rgb8"),
+    Case("resize/cubic1.3/3000x2000/f32"),
+    Case("bank/gabor64/512x512"),
     Case("gemm/1024x1024x1024/f32"),
     Case("chain/filters/1920x1080/whole"),
     Case("gaze/1920x1080/u8x3"),

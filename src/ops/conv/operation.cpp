@@ -22,6 +22,11 @@ Convolution::Convolution(Kernel kernel, const ConvOptions& options, bool weights
   options_.normalize = false;
 }
 
+Format Convolution::format(std::span<const Format> inputs) const {
+  if (options_.color == ColorMode::luma) resolve_color_mode(options_.color, inputs.front(), kernel_);
+  return inputs.front();
+}
+
 ops::Interval Convolution::range(std::span<const ops::Interval> inputs,
                                  std::span<const Format> formats) const {
   ops::Interval input = inputs.front();

@@ -11,6 +11,7 @@ class Convolution final : public ops::Operation {
   Convolution(Kernel kernel, const ConvOptions& options, bool weights_change = false);
 
   Size size(std::span<const Size> inputs) const override { return geometry_.output_size(inputs.front()); }
+  Format format(std::span<const Format> inputs) const override;
   ops::Interval range(std::span<const ops::Interval> inputs, std::span<const Format> formats) const override;
   std::optional<LinearStep> linear() const override;
   std::optional<Reach> reach() const override;

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "core/disk_cache.hpp"
 #include "core/random.hpp"
 #include "ops/probe_images.hpp"
+#include "platform/disk_cache.hpp"
 #include "reference/program.hpp"
 
 namespace glconv::fused {

@@ -50,7 +50,7 @@ struct Bank {
     for (const tuner::Variant& variant : problem()->cpu_variants()) {
       const auto solver = variant.build();
       INFO(variant.name, ": ", solver->identity());
-      CHECK(tuner::Rig(nullptr, Storage::host, answers).validate(*solver).fault == "");
+      CHECK(tuner::ProbeOperands(nullptr, Storage::host, answers).validate(*solver).fault == "");
     }
   }
 };
@@ -140,7 +140,7 @@ TEST_CASE("a bank's faint pixels are not proven by the bright ones elsewhere") {
 TEST_CASE("a bank is right without room for its spectra, over several batches of tiles") {
   const Bank bank{full_range_noise({1500, 1100}, {PixelType::f32, 2}, 1), gabors({2}, 3)};
   const auto solver = cpu_bank_variants(bank.specs(), bank.input.size(), 0).back().build();
-  CHECK(tuner::Rig(nullptr, Storage::host, bank.probe()).validate(*solver).fault == "");
+  CHECK(tuner::ProbeOperands(nullptr, Storage::host, bank.probe()).validate(*solver).fault == "");
 }
 
 TEST_CASE("a bank groups kernels of like size, and leaves alone those that are quicker so") {
@@ -185,7 +185,7 @@ TEST_CASE("a bank's shaders share their forward passes on hard data") {
     // More than a list of outliers holds.
     for (int i = 0; kind % 6 == 0 && i < 400; ++i) bank.input.set(20 + i % 100, 30 + i / 100, 0, NAN);
     INFO("kind ", kind);
-    CHECK(tuner::Rig(&context, variant.storage, bank.probe()).validate(*solver).fault == "");
+    CHECK(tuner::ProbeOperands(&context, variant.storage, bank.probe()).validate(*solver).fault == "");
   }
 }
 
@@ -196,7 +196,7 @@ TEST_CASE("a bank is planned in shaders for colour, and without compute shaders"
     const tuner::Plan plan =
         tuner::make_plan(device.state(), &context, *bank.problem(), {.variants = variants});
     CHECK(plan.variant == wanted);
-    CHECK(tuner::Rig(&context, plan.storage, bank.probe()).validate(*plan.solver).fault == "");
+    CHECK(tuner::ProbeOperands(&context, plan.storage, bank.probe()).validate(*plan.solver).fault == "");
   };
   Bank bank{full_range_noise({150, 70}, {PixelType::u8, 3}, 1),
             {kernels::gaussian(1), kernels::random({4, 3}, 1), kernels::random({4, 3}, 2)},

@@ -9,7 +9,7 @@
 #include "ops/gemm/problem.hpp"
 #include "support/devices.hpp"
 #include "tune/device_state.hpp"
-#include "tune/rig.hpp"
+#include "tune/probe_operands.hpp"
 
 // It comes after cpu/targets.hpp, which chooses the instruction sets.
 #include <hwy/highway.h>
@@ -163,7 +163,8 @@ TEST_CASE("the probes catch a product that loses a few of 100,000 terms") {
   solver.right = problem.cpu_variants().front().build();
   std::set<std::string> caught_by;
   for (const tuner::Probe& probe : problem.probes()) {
-    if (!tuner::Rig(nullptr, Storage::host, probe).validate(solver).passed()) caught_by.insert(probe.name);
+    if (!tuner::ProbeOperands(nullptr, Storage::host, probe).validate(solver).passed())
+      caught_by.insert(probe.name);
   }
   CHECK(caught_by == std::set<std::string>{"small integers"});
 }

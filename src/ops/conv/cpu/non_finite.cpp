@@ -59,8 +59,8 @@ void NonFinite<T>::put_back(int top, T* sums, int pixels) {
   for (int lane = 0; lane < lanes_; ++lane) {
     const auto add = [&](const RunRows& source, Taps which, T product) {
       if (!source.any_in_rows(top, taps_.height())) return;
-      reach_.find(source, top, taps_, which, pixels);
-      reach_.for_each([&](Run run) {
+      reached_.find(source, top, taps_, which, pixels);
+      reached_.for_each([&](Run run) {
         if (lanes_ == 1) return loops_.add_constant(sums + run.first, run.end - run.first, product);
         for (int x = run.first; x < run.end; ++x) sums[x * lanes_ + lane] += product;
       });

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "ops/conv/cpu/pixel_loops.hpp"
-#include "ops/conv/cpu/reach.hpp"
+#include "ops/conv/cpu/reached_sums.hpp"
 
 namespace glconv::conv {
 
@@ -38,7 +38,7 @@ class NonFinite {
   int rows_ = 0;
   /// `found_` is left alone while the region is clean.
   bool any_ = false;
-  Reach reach_;
+  ReachedSums reached_;
 };
 
 }  // namespace glconv::conv

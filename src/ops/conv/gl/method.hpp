@@ -6,9 +6,9 @@
 #include <span>
 
 #include "core/numbers.hpp"
+#include "core/surface.hpp"
 #include "gl/capabilities.hpp"
 #include "gl/cost.hpp"
-#include "gl/surface.hpp"
 #include "ops/conv/spec.hpp"
 #include "shader/source.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/surface.hpp"
 #include "cpu/buffer.hpp"
 #include "cpu/convert.hpp"
-#include "gl/surface.hpp"
 #include "ops/conv/cpu/filter.hpp"
 #include "ops/fused/cpu/stages.hpp"
 

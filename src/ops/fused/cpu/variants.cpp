@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "core/disk_cache.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "ops/fused/cpu/strips.hpp"
 #include "ops/fused/solver.hpp"
+#include "platform/disk_cache.hpp"
 
 namespace glconv::fused {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "core/disk_cache.hpp"
 #include "gl/launch.hpp"
 #include "gl/store.hpp"
 #include "ops/compute_support.hpp"
 #include "ops/fused/gl/pass_code.hpp"
 #include "ops/fused/solver.hpp"
+#include "platform/disk_cache.hpp"
 
 namespace glconv::fused {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "ops/conv/cpu/fft/check_loops.hpp"
-#include "ops/conv/cpu/reach.hpp"
+#include "ops/conv/cpu/reached_sums.hpp"
 
 namespace glconv::conv {
 namespace {

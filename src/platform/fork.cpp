@@ -1,4 +1,4 @@
-#include "core/fork.hpp"
+#include "platform/fork.hpp"
 
 #include <pthread.h>
 

@@ -8,10 +8,10 @@
 namespace glconv::tuner {
 
 /// A probe's operands, laid out in one storage for solvers to run on.
-class Rig {
+class ProbeOperands {
  public:
   /// `context` may be null for host storage.
-  Rig(gl::Context* context, Storage storage, const Probe& probe);
+  ProbeOperands(gl::Context* context, Storage storage, const Probe& probe);
 
   /// Runs once, into poisoned outputs, and checks them.
   Verdict validate(Solver& solver);

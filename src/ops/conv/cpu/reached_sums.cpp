@@ -1,4 +1,4 @@
-#include "ops/conv/cpu/reach.hpp"
+#include "ops/conv/cpu/reached_sums.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -41,14 +41,14 @@ const RunRows& TapRuns::of(Taps which) const {
   return runs(which);
 }
 
-void Reach::mark(int first, int end) {
+void ReachedSums::mark(int first, int end) {
   const int last = end - 1;
   std::uint64_t bits = all_bits << (first % 64);
   for (int word = first / 64; word < last / 64; ++word, bits = all_bits) bits_[word] |= bits;
   bits_[last / 64] |= bits & all_bits >> (63 - last % 64);
 }
 
-int Reach::next(int from, bool marked) const {
+int ReachedSums::next(int from, bool marked) const {
   const std::uint64_t flip = marked ? 0 : all_bits;
   std::uint64_t wanted = all_bits << (from % 64);
   for (int word = from / 64; word < std::ssize(bits_); ++word, wanted = all_bits) {
@@ -58,7 +58,7 @@ int Reach::next(int from, bool marked) const {
   return pixels_;
 }
 
-void Reach::find(const RunRows& source, int top, const TapRuns& taps, Taps which, int pixels) {
+void ReachedSums::find(const RunRows& source, int top, const TapRuns& taps, Taps which, int pixels) {
   bits_.assign(ceil_div(pixels, 64), 0);
   pixels_ = pixels;
   const RunRows& tap_rows = taps.of(which);

@@ -51,7 +51,7 @@ class TapRuns {
 
 /// The pixels of one output row at which some taps lie over some source pixels. The cost follows the number
 /// of runs, not their area.
-class Reach {
+class ReachedSums {
  public:
   /// The first tap of output pixel x lies over pixel x of the source's row `top`.
   void find(const RunRows& source, int top, const TapRuns& taps, Taps which, int pixels);

@@ -1,4 +1,4 @@
-#include "tune/rig.hpp"
+#include "tune/probe_operands.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace glconv::tuner {
 
-Rig::Rig(gl::Context* context, Storage storage, const Probe& probe)
+ProbeOperands::ProbeOperands(gl::Context* context, Storage storage, const Probe& probe)
     : context_(storage == Storage::host ? nullptr : context), probe_(probe) {
   const auto place = [&](Size size, Format format) {
     if (size.empty()) return Surface(MutableView(nullptr, size, format));
@@ -26,13 +26,13 @@ Rig::Rig(gl::Context* context, Storage storage, const Probe& probe)
   }
 }
 
-Verdict Rig::validate(Solver& solver) {
+Verdict ProbeOperands::validate(Solver& solver) {
   poison();
   run(solver, 1);
   return check();
 }
 
-void Rig::run(Solver& solver, int times) {
+void ProbeOperands::run(Solver& solver, int times) {
   const auto batch = [&] {
     for (int i = 0; i < times; ++i) solver.run(inputs_, outputs_);
   };
@@ -43,12 +43,12 @@ void Rig::run(Solver& solver, int times) {
   });
 }
 
-void Rig::poison() {
+void ProbeOperands::poison() {
   for (std::size_t i = 0; i < outputs_.size(); ++i) gl::copy(context_, poisons_[i].view(), outputs_[i]);
   if (context_ != nullptr) context_->finish();
 }
 
-Verdict Rig::check() const {
+Verdict ProbeOperands::check() const {
   Verdict overall;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     gl::copy(context_, outputs_[i], results_[i].view());
@@ -59,7 +59,7 @@ Verdict Rig::check() const {
   return overall;
 }
 
-void Rig::transfer() {
+void ProbeOperands::transfer() {
   for (std::size_t i = 0; i < inputs_.size(); ++i) gl::copy(context_, probe_.inputs[i].view(), inputs_[i]);
   for (std::size_t i = 0; i < outputs_.size(); ++i) gl::copy(context_, outputs_[i], results_[i].view());
 }

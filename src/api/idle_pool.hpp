@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <mutex>
+
+#include "platform/fork.hpp"
+
+namespace glconv {
+
+/// Keeps the last few pipelines or the like between calls, with their plans and buffers. One that is in use
+/// is out of the pool, so any number of threads may call it, and never share one.
+template <class Item>
+class IdlePool {
+ public:
+  IdlePool() = default;
+  IdlePool(const IdlePool&) = delete;
+  IdlePool& operator=(const IdlePool&) = delete;
+  ~IdlePool() { delete &idle(); }
+
+  /// Gives `use` an item that `fits`, or else a new one. One that throws is not kept. `bytes` are those of
+  /// the call's input, which the item's buffers are in proportion to.
+  template <class Fits, class Make, class Use>
+  void lend(std::size_t bytes, const Fits& fits, const Make& make, const Use& use) {
+    std::list<Entry> taken;
+    Idle& pool = idle();
+    {
+      const std::lock_guard lock(pool.mutex);
+      const auto found = std::ranges::find_if(pool.newest_first, fits, &Entry::item);
+      if (found != pool.newest_first.end()) taken.splice(taken.end(), pool.newest_first, found);
+    }
+    if (taken.empty()) taken.push_back({make(), 0});
+    use(taken.front().item);
+    taken.front().bytes = std::max(taken.front().bytes, bytes);
+    put_back(taken);
+  }
+
+ private:
+  struct Entry {
+    Item item;
+    std::size_t bytes;
+  };
+  struct Idle {
+    ForkGuard guard;
+    std::mutex mutex;
+    std::list<Entry> newest_first;
+  };
+
+  /// Leaves in `taken` what has to go, so that it is destroyed once the lock is released.
+  void put_back(std::list<Entry>& taken) {
+    constexpr int most_items = 16;
+    constexpr std::size_t most_bytes = std::size_t{256} << 20;
+    Idle& pool = idle();
+    const std::lock_guard lock(pool.mutex);
+    pool.newest_first.splice(pool.newest_first.begin(), taken);
+    std::size_t bytes = 0;
+    int count = 0;
+    const auto excess = std::ranges::find_if(pool.newest_first, [&](const Entry& entry) {
+      bytes += entry.bytes;
+      return ++count > most_items || (count > 1 && bytes > most_bytes);
+    });
+    taken.splice(taken.end(), pool.newest_first, excess, pool.newest_first.end());
+  }
+
+  /// A fork's child abandons its parent's items, whose lock may be held and whose plans may need GL.
+  Idle& idle() {
+    Idle* known = idle_;
+    if (!known->guard.forked()) return *known;
+    auto* fresh = new Idle;
+    if (!idle_.compare_exchange_strong(known, fresh)) delete fresh;
+    return *idle_;
+  }
+
+  std::atomic<Idle*> idle_ = new Idle;
+};
+
+template <class Pixels>
+std::size_t bytes_in(const Pixels& image) {
+  return image.size().area() * image.format().pixel_bytes();
+}
+
+}  // namespace glconv
