@@ -21,8 +21,11 @@ set_tests_properties(core_on_gl_3.3 PROPERTIES ENVIRONMENT GLCONV_GL_LIMITS=vers
 add_test(NAME others COMMAND glconv_tests --test-suite-exclude=core)
 
 # A second compiler, work that runs later than its call, and the shader text and routing of a hardware GPU.
-add_test(NAME shaders_on_zink
-         COMMAND glconv_tests "--source-file=*tests/ops/*,*faults_test*"
-                 "--test-case-exclude=*CPU*,*hostile tiles*,*1023*,product shaders are right in every*,long sums*,every shader variant*")
+set(too_long_on_zink "*CPU*" "*hostile tiles*" "*1023*" "product shaders are right in every*" "long sums*"
+                     "every shader variant*" "moves keep every bit*" "an even kernel is*" "borders do what*")
+list(JOIN too_long_on_zink "," too_long_on_zink)
+add_test(NAME shaders_on_zink COMMAND glconv_tests "--source-file=*tests/ops/*,*faults_test*,*transfer_test*"
+                                      "--test-case-exclude=${too_long_on_zink}")
+# The threshold unmaps a destroyed context's memory, so that a driver that still reads it crashes every time.
 set_tests_properties(shaders_on_zink PROPERTIES ENVIRONMENT
-                     "GALLIUM_DRIVER=zink;LIBGL_ALWAYS_SOFTWARE=1;GLCONV_GL_LIMITS=hardware=1,speed=1")
+                     "GALLIUM_DRIVER=zink;LIBGL_ALWAYS_SOFTWARE=1;GLCONV_GL_LIMITS=hardware=1,speed=1;MALLOC_MMAP_THRESHOLD_=60000")

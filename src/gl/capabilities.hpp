@@ -33,10 +33,9 @@ struct Capabilities {
   bool knows_speed = false;
 
   bool software() const { return info.kind == DeviceKind::software; }
+  bool is_zink() const { return info.renderer.starts_with("zink"); }
   /// Whether compute shaders have to go through shader::with_decoy_uniforms().
-  bool needs_decoys() const {
-    return info.renderer.starts_with("zink") && renders_in_software(info.renderer);
-  }
+  bool needs_decoys() const { return is_zink() && renders_in_software(info.renderer); }
 };
 
 Capabilities query_capabilities(const GladGLContext& api);

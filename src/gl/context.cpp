@@ -54,7 +54,13 @@ Context::Context(std::unique_ptr<Executor> executor) : executor_(std::move(execu
 }
 
 Context::~Context() {
-  clean_up([&] { shared_.reset(); });
+  clean_up([&] {
+    shared_.reset();
+    if (!caps_.is_zink()) return;
+    // In Zink 22.3 freed buffers still point into their context, and any later allocation may look there.
+    const bool is_sound = !lost_ && api_.GetError() == GL_NO_ERROR;
+    executor_->set_fate(is_sound ? Executor::Fate::reused : Executor::Fate::abandoned);
+  });
 }
 
 void Context::post(std::function<void()> job) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #define EGL_NO_X11
 #include <EGL/egl.h>
@@ -40,6 +42,28 @@ const ForkGuard& drivers() {
   return guard;
 }
 
+/// Contexts that wait for the next user of their display. They outlive any static device.
+class SpareContexts {
+ public:
+  static SpareContexts& all() {
+    static auto* const spares = new SpareContexts;
+    return *spares;
+  }
+  void add(EGLDisplay display, EGLContext context) {
+    const std::lock_guard lock(mutex_);
+    contexts_.emplace(display, context);
+  }
+  EGLContext take(EGLDisplay display) {
+    const std::lock_guard lock(mutex_);
+    const auto spare = contexts_.extract(display);
+    return spare ? spare.mapped() : EGL_NO_CONTEXT;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<EGLDisplay, EGLContext> contexts_;
+};
+
 class HeadlessExecutor final : public Executor {
  public:
   explicit HeadlessExecutor(const EglDevice& device) {
@@ -54,7 +78,8 @@ class HeadlessExecutor final : public Executor {
     }
     thread_->run([&] {
       eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-      eglDestroyContext(display_, context_);
+      if (fate_ == Fate::destroyed) eglDestroyContext(display_, context_);
+      if (fate_ == Fate::reused) SpareContexts::all().add(display_, context_);
       eglReleaseThread();
     });
   }
@@ -69,6 +94,7 @@ class HeadlessExecutor final : public Executor {
   }
   bool alive() const override { return !drivers().forked(); }
   Device::GlLoader loader() const override { return eglGetProcAddress; }
+  void set_fate(Fate fate) override { fate_ = fate; }
 
  private:
   EGLContext create_context(EGLConfig config, int version, int on_reset) const {
@@ -95,6 +121,7 @@ class HeadlessExecutor final : public Executor {
     eglChooseConfig(display_, wanted.data(), &config, 1, &configs);
     require(configs == 1, "find a configuration");
 
+    context_ = SpareContexts::all().take(display_);
     // Some drivers give exactly the version asked for, not their newest. Being told of a reset is preferred.
     for (const int version : {45, 43, 41, 33}) {
       for (const int on_reset : {EGL_LOSE_CONTEXT_ON_RESET, EGL_NO_RESET_NOTIFICATION}) {
@@ -110,6 +137,7 @@ class HeadlessExecutor final : public Executor {
   std::unique_ptr<WorkerThread> thread_ = std::make_unique<WorkerThread>();
   EGLDisplay display_ = EGL_NO_DISPLAY;
   EGLContext context_ = EGL_NO_CONTEXT;
+  Fate fate_ = Fate::destroyed;
 };
 
 }  // namespace

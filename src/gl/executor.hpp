@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 
 #include "core/parallel.hpp"
@@ -19,6 +20,10 @@ class Executor {
   /// False in the child of a fork, where run() throws.
   virtual bool alive() const { return true; }
   virtual Device::GlLoader loader() const = 0;
+
+  enum class Fate : std::uint8_t { destroyed, reused, abandoned };
+  /// What becomes of the context in the end, if it is the executor's own.
+  virtual void set_fate(Fate /*fate*/) {}
 };
 
 }  // namespace glconv::gl
