@@ -10,6 +10,20 @@
 #include "tune/stopwatch.hpp"
 
 namespace glconv::detail {
+namespace {
+
+tuner::Opened open_for_shaders() {
+  tuner::Opened opened = tuner::open_selected("gl");
+  try {
+    if (opened.info.kind == DeviceKind::gpu && !tuner::is_in_working_order(*opened.context))
+      return tuner::open_selected("software");
+  } catch (const Unsupported&) {
+    // There is nothing better, and planning will say what is wrong with it.
+  }
+  return opened;
+}
+
+}  // namespace
 
 DeviceState::DeviceState(std::string_view selector)
     : chooses_per_job_(selector == "auto"), cpu_info_(host_cpu()) {
@@ -61,7 +75,7 @@ gl::Context& DeviceState::context_for_shaders() {
   const std::lock_guard lock(mutex_);
   if (!context_) {
     if (!chooses_per_job_) fail<Unsupported>("shaders need a GL device, and the CPU was chosen");
-    tuner::Opened opened = tuner::open_selected("gl");
+    tuner::Opened opened = open_for_shaders();
     context_ = std::move(opened.context);
     context_info_ = opened.info;
   }

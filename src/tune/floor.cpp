@@ -17,6 +17,7 @@ namespace {
 constexpr Format texel{PixelType::f32, 4};
 constexpr int row_texels = 1024;
 constexpr std::int64_t row_bytes = std::int64_t{16} * row_texels;
+constexpr const char* plain_copy = "a plain copy";
 
 /// Two images on a device, and the plainest things that can be timed on them.
 class Meter {
@@ -163,13 +164,15 @@ DeviceFloor measure_floor(gl::Context* context, std::int64_t copy_bytes) {
               .multiply_adds_per_second(PixelType::f32)};
 }
 
+bool passes_plain_copy(gl::Context& context) {
+  const bool passed = Meter(&context, 4 * row_bytes, 0).copies_right();
+  Memory(context.caps().info).remember_record(plain_copy, passed ? Record::passed : Record::failed);
+  return passed;
+}
+
 bool is_in_working_order(gl::Context& context) {
-  const Memory memory(context.caps().info);
-  const std::string name = "a plain copy";
-  if (memory.record(name) == Record::unproven)
-    memory.remember_record(
-        name, Meter(&context, 4 * row_bytes, 0).copies_right() ? Record::passed : Record::failed);
-  return memory.record(name) == Record::passed;
+  const Record record = Memory(context.caps().info).record(plain_copy);
+  return record == Record::unproven ? passes_plain_copy(context) : record == Record::passed;
 }
 
 void learn_speed(gl::Context& context) {

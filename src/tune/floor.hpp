@@ -8,6 +8,8 @@ namespace glconv::tuner {
 DeviceFloor measure_floor(gl::Context* context, std::int64_t copy_bytes);
 
 /// Whether a plain copy in a shader comes out right. The answer is remembered for the device and driver.
+bool passes_plain_copy(gl::Context& context);
+/// The same, but a remembered answer will do.
 bool is_in_working_order(gl::Context& context);
 
 /// Tells a hardware GPU's context its speed, which is measured once for each device and driver.

@@ -230,6 +230,10 @@ bool Search::build(Entry& entry) const {
 bool Search::validate(Entry& entry) {
   if (probes_.empty()) probes_ = problem_.probes();
   return attempt(entry, [&] {
+    // A user's shader has no reference, but the GPU beneath it can be tried.
+    if (probes_.empty() && context_ != nullptr && !context_->caps().software() &&
+        !passes_plain_copy(*context_))
+      fail("this GPU gives wrong pixels even for a plain copy; use software rendering, or another driver");
     for (const Probe& probe : probes_) {
       if (!judge(entry, Rig(context_, entry.variant.storage, probe).validate(*entry.solver))) return;
     }

@@ -115,6 +115,20 @@ TEST_CASE("a GPU that fails validation is given up soon, and not tried again") {
   }
 }
 
+TEST_CASE("a user's shader is refused on a GPU that gives wrong pixels, and only for as long") {
+  const Device device = capped_gl_device("hardware=1,speed=1");
+  const Step step = steps::shader(UserShader("vec4 pixel(ivec2 at) { return source(at) * 41.0; }", "scale"));
+  const Image image({{1, 2}}, PixelType::f32);
+  {
+    FaultyDriver driver(device);
+    driver.break_all_programs();
+    CHECK_THROWS_WITH(Pipeline(device).then(step)(image), doctest::Contains("wrong pixels"));
+  }
+  CHECK_FALSE(tuner::is_in_working_order(*device.state().context()));
+  check_values(Pipeline(device).then(step)(image), {{41, 82}});
+  CHECK(tuner::is_in_working_order(*device.state().context()));
+}
+
 TEST_CASE("after a reset auto goes on with the CPU, and loses no input") {
   const Kernel kernel = kernels::random({31, 31}, 1).normalized();
   const Image original = noise_image({400, 300}, {PixelType::u8});
