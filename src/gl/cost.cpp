@@ -71,8 +71,12 @@ double gpu_seconds(const Demand& demand, const Speed& speed) {
 
 double run_seconds(const Work& work, const Workload& workload, const Capabilities& caps) {
   const double pixels = workgroups(work, workload.size) * static_cast<double>(work.tile.area());
-  if (!caps.software()) return gpu_seconds(demand_of(work, workload, pixels), caps.speed);
-  return 30e-6 + pixels * software_nanoseconds_per_pixel(work, workload) * 1e-9 / thread_count();
+  if (caps.software())
+    return 30e-6 + pixels * software_nanoseconds_per_pixel(work, workload) * 1e-9 / thread_count();
+  Demand demand = demand_of(work, workload, pixels);
+  // Beside compute shaders images live in buffers, so a draw comes between two copies.
+  if (workload.storage == Storage::texture && caps.info.limits.compute_shaders) demand.dispatches += 2;
+  return gpu_seconds(demand, caps.speed);
 }
 
 double compile_seconds(const Work& work, const Capabilities& caps) {

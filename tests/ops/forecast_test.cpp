@@ -64,6 +64,19 @@ TEST_CASE("the cost model picks the shaders that won on an H100, and forecasts t
   }
 }
 
+TEST_CASE("a GPU's first choice for a small image needs no copy into a texture") {
+  for (const double speed : {0.03, 1.0}) {
+    const Device device = simulated_gpu(speed);
+    for (const char* kernel : {"random:size=3", "random:size=9", "gaussian:sigma=1"}) {
+      for (const Size size : {Size{8, 8}, {32, 32}, {64, 64}, {128, 128}, {5003, 1}}) {
+        const tuner::Variant chosen = first_choice(*grey_convolution(kernel, size), context_of(device));
+        INFO(speed, ", ", std::string(kernel), " on ", size.width, ": ", chosen.name);
+        CHECK(chosen.storage == Storage::buffer);
+      }
+    }
+  }
+}
+
 TEST_CASE("every forecast for a GPU follows its speed") {
   constexpr double slowdown = 10;
   const Device fast = simulated_gpu(0.01);
