@@ -45,8 +45,10 @@ class Meter {
   }
 
   bool copies_right() {
-    context_->run([&] { launch(*program(0, PixelType::f32), noise_.height()); });
     Image copy(noise_.size(), texel);
+    // New memory may still hold an earlier, right copy.
+    gl::copy(context_, copy.view(), to_.region(top(copy.height())));
+    context_->run([&] { launch(*program(0, PixelType::f32), noise_.height()); });
     gl::copy(context_, to_.region(top(copy.height())), copy.view());
     return std::memcmp(copy.view().data(), noise_.view().data(), copy.height() * row_bytes) == 0;
   }
