@@ -151,7 +151,7 @@ std::vector<Case> cases() {
       formula("resize(in, 1.1, method=cubic)", rgba8),
       formula("pyramid_down(in)", grey32),
       formula("mean(in, channels=each_with_alpha)", rgba8),
-      formula("gabor(in, angle=20), disk(in, 30), disk(in, 31)", grey32),
+      formula("gaussian(in * input('b'), 4) + gaussian(in, 4)", rgba32),
       variable_blur(rgba8),
       variable_blur(grey32, grey32),
       variable_blur(grey64),

@@ -1,10 +1,9 @@
 #include "ops/fused/gl/pass_code.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <map>
 
 #include <fmt/format.h>
+#include <glm/common.hpp>
 
 #include "core/fail.hpp"
 #include "core/numbers.hpp"
@@ -18,6 +17,7 @@ using program::Code;
 using program::Instruction;
 
 constexpr Size workgroup{32, 4};
+constexpr std::string_view lane_names = "xyzw";
 
 /// With {0}, {1} and {2} for the arguments.
 std::string_view pattern_of(Code code) {
@@ -53,8 +53,6 @@ Tone tone_of(const Instruction& one) {
 }
 
 bool is_curve(Code code) { return code == Code::decode_srgb || code == Code::encode_srgb; }
-
-int floor_div(int value, int divisor) { return (value - floor_mod(value, divisor)) / divisor; }
 
 /// Filters under one border, whose sources are loaded together.
 struct Layer {
@@ -98,24 +96,24 @@ class Writer {
   double registers(int rows) const {
     return 4.0 * rows * cone_.filters + 12.0 * static_cast<double>(cone_.images.size());
   }
-  double length(int rows) const { return (compute_ ? 4 : 1) * rows * (cone_.taps + cone_.arithmetic); }
+  double length(int rows) const { return lanes() * rows * (cone_.taps + cone_.arithmetic); }
   /// Of quads or, in a fragment shader, of pixels.
   double loads() const { return loads_; }
 
-  shader::Source write(PassCode& made, int rows, bool for_llvmpipe) {
+  shader::Source write(PassCode& made, int rows, const gl::Capabilities& caps) {
     if (!compute_) code_.line("#extension GL_ARB_gpu_shader5 : enable");
     code_.append(
         "#if __VERSION__ >= 400 || defined(GL_ARB_gpu_shader5)\n#define PRECISE precise\n#else\n#define "
         "PRECISE\n#endif\n");
     code_.define_flag("COMPUTE", compute_);
-    code_.define_flag("LOOP_AT_EDGE", compute_ && for_llvmpipe);
+    code_.define_flag("LOOP_AT_EDGE", compute_ && caps.software());
     code_.line("uniform ivec2 size, origin, whole_size;");
     code_.line("uniform Real hidden_zero;");
     code_.append(shader::embedded("fused/math.glsl"));
     declare(made);
     for (std::size_t i = 0; i < layers_.size(); ++i) write_sources(i);
     write_finish();
-    write_block(rows);
+    write_block(rows, (gl::room_for_values(caps, program_.arithmetic) - registers(rows)) / 1.5);
     code_.define("GROUP_QUADS", workgroup.width);
     code_.define("GROUP_ROWS", workgroup.height);
     code_.define("BLOCK_ROWS", rows);
@@ -127,6 +125,7 @@ class Writer {
 
  private:
   shader::Stage stage() const { return compute_ ? shader::Stage::compute : shader::Stage::fragment; }
+  int lanes() const { return compute_ ? 4 : 1; }
   bool is_loaded(int index) const { return passes_.home_of(index, pass_.level).image >= 0; }
   bool is_table(int image) const {
     return image < std::ssize(program_.inputs) && program_.inputs[image].is_table;
@@ -264,59 +263,67 @@ class Writer {
     code_.close();
   }
 
-  /// Each row of the sources is loaded once, and added into every sum that it lies under.
-  void write_row(std::size_t layer_index, int row, int rows) {
-    const Layer& layer = layers_[layer_index];
-    std::set<int> quads;
+  /// What the quad at this offset adds to every sum that it lies under.
+  std::vector<std::string> additions_from(const Layer& layer, int row, int first_column, int rows) const {
     std::vector<std::string> additions;
     for (const int index : layer.filters) {
       const program::Filter& filter = filter_of(index);
       const auto source =
           std::ranges::find(layer.sources, program_.instructions[index].operands[0]) - layer.sources.begin();
-      const auto value_at = [&](int column) {
-        const int quad = floor_div(column, 4);
-        quads.insert(quad);
-        return fmt::format("quad{}{}[{}].{}", quad < 0 ? "_" : "", std::abs(quad), source,
-                           "xyzw"[floor_mod(column, 4)]);
-      };
-      for (int output = 0; output < rows; ++output) {
-        const int y = row - output + filter.origin.y;
-        for (int x = 0; y >= 0 && y < filter.taps.height() && x < filter.taps.width(); ++x) {
-          if (filter.taps.at(x, y) == 0) continue;
-          const int first = x - filter.origin.x;
-          const std::string values = compute_
-                                         ? fmt::format("{}, {}, {}, {}", value_at(first), value_at(first + 1),
-                                                       value_at(first + 2), value_at(first + 3))
-                                         : value_at(first);
-          additions.push_back(fmt::format("sum{}_{} += {} * Real4({});", index, output,
-                                          shader::literal(filter.taps.at(x, y), program_.arithmetic),
-                                          values));
+      for (int pixel = 0; pixel < rows * lanes(); ++pixel) {
+        const int y = row - pixel / lanes() + filter.origin.y;
+        for (int column = 0; column < 4 && y >= 0 && y < filter.taps.height(); ++column) {
+          const int x = first_column + column - pixel % lanes() + filter.origin.x;
+          if (x < 0 || x >= filter.taps.width() || filter.taps.at(x, y) == 0) continue;
+          additions.push_back(fmt::format(
+              "sum{}_{}.{} += {} * quad[{}].{};", index, pixel / lanes(), lane_names[pixel % lanes()],
+              shader::literal(filter.taps.at(x, y), program_.arithmetic), source, lane_names[column]));
         }
       }
     }
-    if (quads.empty()) return;
-    code_.open();
-    for (const int quad : quads) {
-      code_.line("Real4 quad{0}{1}[{2}]; sources{3}(x + {4}, y + {5}, inside, quad{0}{1});",
-                 quad < 0 ? "_" : "", std::abs(quad), layer.sources.size(), layer_index, 4 * quad, row);
-    }
-    for (const std::string& addition : additions) code_.line("{}", addition);
-    code_.close();
-    left_ = std::max(left_, -4 * *quads.begin());
-    right_ = std::max(right_, 4 * *quads.rbegin());
-    loads_ += static_cast<double>(quads.size()) * images_per_layer_[layer_index] * (compute_ ? 1 : 2);
+    return additions;
   }
 
-  void write_block(int rows) {
-    int reach = 0;
+  /// Each quad of the sources is loaded once. Compilers start all loads of a block at once, even where the
+  /// values then spill, so a branch that they cannot see through ends a block when its values fill the
+  /// `room`.
+  void write_sums(std::size_t layer_index, int rows, double room) {
+    const Layer& layer = layers_[layer_index];
+    glm::ivec2 reach(0);
+    for (const int index : layer.filters) reach = glm::max(reach, filter_of(index).reach());
+    double values_per_quad = lanes() * static_cast<double>(layer.sources.size());
+    for (const int image : passes_.cone_of(layer.sources, pass_.level).images)
+      values_per_quad += lanes() * passes_.images()[image].format.channels / 2.0;
+    double values = 0;
+    code_.open();
+    code_.line("Real4 quad[{}];", layer.sources.size());
+    code_.open();
+    for (int row = -reach.y; row < rows + reach.y; ++row) {
+      for (int column = -round_up(reach.x, 4); column < 4 + reach.x; column += 4) {
+        const std::vector<std::string> additions = additions_from(layer, row, column, rows);
+        if (additions.empty()) continue;
+        if ((values += values_per_quad) > room) {
+          values = values_per_quad;
+          code_.close();
+          code_.open(fmt::format("if (hidden_zero < {}.0)", ++branches_));
+        }
+        code_.line("sources{}(x + {}, y + {}, inside, quad);", layer_index, column, row);
+        for (const std::string& addition : additions) code_.line("{}", addition);
+        left_ = std::max(left_, -column);
+        right_ = std::max(right_, column);
+        loads_ += images_per_layer_[layer_index] * (compute_ ? 1 : 2);
+      }
+    }
+    code_.close();
+    code_.close();
+  }
+
+  void write_block(int rows, double room) {
     code_.open("void make_block(int x, int y, const bool inside)");
     for (const int index : filters_) {
-      reach = std::max(reach, filter_of(index).reach().y);
       for (int output = 0; output < rows; ++output) code_.line("Real4 sum{}_{} = Real4(0);", index, output);
     }
-    for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
-      for (int row = -reach; row < rows + reach; ++row) write_row(layer, row, rows);
-    }
+    for (std::size_t layer = 0; layer < layers_.size(); ++layer) write_sums(layer, rows, room);
     for (int output = 0; output < rows; ++output) {
       std::string sums;
       for (const int index : filters_) sums += fmt::format(", sum{}_{}", index, output);
@@ -339,6 +346,7 @@ class Writer {
   /// How far beyond its own quad an invocation loads.
   int left_ = 0;
   int right_ = 0;
+  int branches_ = 0;
   std::vector<int> images_per_layer_;
   int images_at_finish_ = 0;
   double loads_ = 0;
@@ -350,13 +358,14 @@ PassCode::PassCode(const Passes& passes, const Pass& pass, int most_rows, const 
   const bool compute = most_rows > 0;
   Writer writer(passes, pass, compute);
   const int rows = writer.rows_within(most_rows, caps);
-  source = writer.write(*this, rows, caps.software());
+  source = writer.write(*this, rows, caps);
   work = {.tile = {4 * workgroup.width, rows * workgroup.height},
           .invocations = static_cast<int>(workgroup.area()),
           .multiply_adds = writer.cone().taps + writer.cone().arithmetic,
           .loads = writer.loads() / (compute ? 4.0 * rows : 1.0),
           .registers = writer.registers(rows),
-          .code_length = writer.length(rows)};
+          // The text is compiled once more for the edges.
+          .code_length = 2 * writer.length(rows)};
 }
 
 }  // namespace glconv::fused
