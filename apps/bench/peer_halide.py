@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterator
 from functools import partial, reduce
 from importlib.metadata import version
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,11 @@ from peer_libraries import Array, Job, Peer
 class Algorithm:
     """What define() asks of a library. Its images are expressions in x and y."""
 
-    def __init__(self, hl: Any, task: FormulaTask, columns_first: bool) -> None:
-        self.hl, self.columns_first = hl, columns_first
+    def __init__(self, hl: Any, task: FormulaTask, columns_first: bool, loops: bool) -> None:
+        """With `loops`, long sums are reductions; without, every tap is written out."""
+        self.hl, self.columns_first, self.loops = hl, columns_first, loops
+        self.lanes = hl.get_jit_target_from_environment().natural_vector_size(hl.Float(32))
+        self.reductions: list[tuple[Any, Any, Any]] = []
         self.x, self.y = hl.Var("x"), hl.Var("y")
         self.sqrt, self.minimum, self.maximum = hl.sqrt, hl.min, hl.max
         self.height, self.width = task.images[0].shape
@@ -44,35 +46,54 @@ class Algorithm:
         return next(stage for known, stage in self._sources if known is value)
 
     def _sum(self, source: Any, weights: Array, down: bool) -> Any:
+        if self.loops and len(weights) > 3:
+            table, tap = self.hl.Buffer(weights.astype(np.float32)), self.hl.RDom([(0, len(weights))])
+            offset = tap.x - len(weights) // 2
+            total = self.hl.Func()
+            total[self.x, self.y] = 0.0
+            total[self.x, self.y] += table[tap.x] * (source[self.x, self.y + offset] if down else source[self.x + offset, self.y])
+            self.reductions.append((total, tap, self._stage(total[self.x, self.y])))
+            return self.stages[-1][self.x, self.y]
         taps = [(i - len(weights) // 2, float(weight)) for i, weight in enumerate(weights) if weight]
         values = [(source[self.x, self.y + i] if down else source[self.x + i, self.y]) * w for i, w in taps]
         return reduce(lambda total, value: total + value, values)
 
+    def _pass(self, source: Any, weights: Array) -> Any:
+        """The first of two. A short one is inlined."""
+        value = self._sum(source, weights, self.columns_first)
+        if len(weights) > 3:
+            return self.stages[-1] if self.loops else self._stage(value)
+        inlined = self.hl.Func()
+        inlined[self.x, self.y] = value
+        return inlined
+
     def separable(self, image: Any, column: Array, row: Array) -> Any:
         first, second = (column, row) if self.columns_first else (row, column)
-        between = self.hl.Func()
-        between[self.x, self.y] = self._sum(self._source(image), first, self.columns_first)
-        if len(row) > 3:
-            self.stages.append(between)
+        between = self._pass(self._source(image), first)
         return self._sum(between, second, not self.columns_first)
 
     def dense(self, image: Any, kernels: list[Array]) -> list[Any]:
         down = self.columns_first
         firsts, seconds = shared_rows([kernel.T if down else kernel for kernel in kernels])
-        stages = [self._stage(self._sum(self._source(image), first, down)) for first in firsts]
+        stages = [self._pass(self._source(image), first) for first in firsts]
         sums = [[self._sum(stage, one, not down) for stage, one in zip(stages, own, strict=True) if np.abs(one).max() > 1e-9] for own in seconds]
         return [reduce(lambda total, value: total + value, parts) for parts in sums]
 
 
-def slide(algorithm: Algorithm, width: int, rows: int, copies_inputs: bool) -> None:
-    """Strips, down which every stage keeps a ring of rows."""
+def slide(algorithm: Algorithm, rows: int, vectors: int, copies_inputs: bool) -> None:
+    """Bands, down which every stage keeps a ring of rows. Blocks of rows and vectors stay in registers."""
     hl, x, y = algorithm.hl, algorithm.x, algorithm.y
-    lanes = 2 * hl.get_jit_target_from_environment().natural_vector_size(hl.Float(32))
-    strip, band, task, inner = hl.Var(), hl.Var(), hl.Var(), hl.Var()
-    output = algorithm.output.tile(x, y, strip, band, x, y, min(width, algorithm.width), algorithm.height // 4)
-    output.fuse(strip, band, task).parallel(task).split(y, y, inner, rows).reorder(inner, x, y).unroll(inner).vectorize(x, lanes)
-    for stage in algorithm.stages + (algorithm.inputs if copies_inputs else []):
-        stage.store_at(output, task).compute_at(output, y).vectorize(stage.args()[0], lanes)
+    band, across, down = hl.Var(), hl.Var(), hl.Var()
+    output = algorithm.output.split(y, band, y, algorithm.height // 2).parallel(band)
+    for stage in [output, *algorithm.stages]:
+        stage.tile(x, y, across, down, vectors * algorithm.lanes, rows).vectorize(across).unroll(down)
+    for stage in algorithm.stages:
+        stage.store_at(output, band).compute_at(output, y)
+    for image in algorithm.inputs if copies_inputs else []:
+        image.store_at(output, band).compute_at(output, y).vectorize(image.args()[0], algorithm.lanes)
+    for total, tap, reader in algorithm.reductions:
+        total.compute_at(reader, x).vectorize(x).unroll(y)
+        total.update().reorder(x, y, tap.x).vectorize(x).unroll(y)
 
 
 def schedule_automatically(algorithm: Algorithm, pipeline: Any, name: str) -> None:
@@ -89,14 +110,13 @@ def halide() -> list[Peer]:
 
     def jobs(task: FormulaTask) -> Iterator[Job]:
         out = np.zeros_like(task.images[0])
-        by_hand = product((False, True), (512, 4096), (1, 4), (False, True))
-        for choice in [*by_hand, (False, "Adams2019"), (True, "Adams2019"), (False, "Mullapudi2016")]:
-            algorithm = Algorithm(hl, task, choice[0])
+        is_short = task.name in ("gradient", "harris")
+        blocks = [(False, 1, 2), (False, 4, 1), (False, 4, 2)] if is_short else [(False, 1, 2), (True, 1, 8), (True, 4, 4)]
+        by_hand = [(first, *block, copies) for first in (False, True) for block in blocks for copies in (False, True)]
+        for columns_first, loops, *block in [*by_hand, (False, False), (True, False)]:
+            algorithm = Algorithm(hl, task, columns_first, loops)
             pipeline = hl.Pipeline(algorithm.output)
-            if isinstance(choice[1], str):
-                schedule_automatically(algorithm, pipeline, choice[1])
-            else:
-                slide(algorithm, *choice[1:])
+            slide(algorithm, *block) if block else schedule_automatically(algorithm, pipeline, "Adams2019")
             yield Job(partial(pipeline.compile_to_callable([]), hl.Buffer(out)), lambda: out, has_border=False)
 
     return [Peer("Halide", f"Halide {version('halide')}", False, lambda task: Job.fastest(jobs(task)), "formula")]

@@ -49,7 +49,11 @@ std::string Tokens::place_of(const Token& token) const {
 }
 
 void Tokens::refuse(const Token& at, std::string_view message) const {
-  fail<InvalidArgument>("{}: {}", place_of(at), message);
+  // It may quote any text of the formula.
+  constexpr std::size_t longest = 500;
+  std::string line(message.substr(0, longest));
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
+  fail<InvalidArgument>("{}: {}", place_of(at), line);
 }
 
 void Tokens::advance(std::size_t length) {
