@@ -87,6 +87,8 @@ class Pipeline {
   /// Throws if the inputs do not fit the steps or one another.
   std::vector<Layout> output_layouts(std::span<const Layout> inputs) const;
 
+  /// Whether this output depends on images only through statistics, such as mean().
+  bool is_statistic(std::size_t output) const;
   bool is_in_linear_light() const;
   /// These two are for one input and one output.
   Size output_size(Size input) const;

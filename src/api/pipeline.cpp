@@ -216,6 +216,8 @@ Pipeline& Pipeline::linear_light(bool on, std::optional<double> white) {
   return *this;
 }
 
+bool Pipeline::is_statistic(std::size_t output) const { return state_->recipe().is_statistic(output); }
+
 bool Pipeline::is_in_linear_light() const { return state_->recipe().light().is_linear; }
 
 Pipeline& Pipeline::output_type(PixelType type) {

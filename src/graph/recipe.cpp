@@ -1,6 +1,7 @@
 #include "graph/recipe.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -105,6 +106,19 @@ std::vector<std::string> Recipe::output_names() const {
   std::vector<std::string> names(outputs_.size());
   std::ranges::transform(outputs_, names.begin(), &Step::Output::name);
   return names;
+}
+
+bool Recipe::is_statistic(std::size_t output) const {
+  if (output >= outputs_.size()) fail<InvalidArgument>("the pipeline has no output {}", output);
+  // A node's own extent does not tell, since its step took `in` for an image.
+  std::unordered_set<const Node::State*> images;
+  const auto is_image = [&](const Node& node) { return images.contains(&node.state()); };
+  for (const Node& node : in_order(std::span(&outputs_[output], 1))) {
+    const Node::State& own = node.state();
+    if (own.extent == Extent::image && (own.images.empty() || std::ranges::any_of(own.images, is_image)))
+      images.insert(&own);
+  }
+  return !is_image(outputs_[output].node);
 }
 
 std::vector<Step::Output> Recipe::all_steps() const {

@@ -45,6 +45,7 @@ class Recipe {
 
   const Light& light() const { return light_; }
   std::vector<std::string> output_names() const;
+  bool is_statistic(std::size_t output) const;
   template <class Question>
   auto ask(Question question) {
     const std::lock_guard lock(mutex_);
