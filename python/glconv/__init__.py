@@ -4,20 +4,24 @@
     >>> glconv.conv2([1, 2, 3, 4], [1, 10])
     array([ 1., 12., 23., 34., 40.])
 
-`glconv.ndimage` has SciPy's filters, and `glconv.dask` runs a pipeline on a Dask array.
+`Pipeline` runs formulas, given as text or built from `glconv.nodes`. `glconv.ndimage` has SciPy's filters,
+and `glconv.dask` runs a pipeline on a Dask array.
 """
 
-from . import kernels, ndimage
+from . import kernels, ndimage, nodes
 from ._convolve import conv2, convolve, correlate, tune
 from ._core import Error, InvalidArgument, Unsupported, WrongResult
 from ._core import version as __version__
 from ._device import Device, DeviceArray, devices
+from ._filter_bank import filter_bank
 from ._gemm import gemm
 from ._kernel import Kernel
 from ._live import Gaze, LiveKernel, Shader
+from ._node import Node, input, parameter
 from ._pipeline import Pipeline, Reach
 from ._pixel import convert, copy, fill, merge, split
 from ._reports import DeviceInfo, RunReport, StepReport, TuneReport, VariantReport
+from ._resize import pyramid, resize
 from ._stereo import stereo
 
 __all__ = [
@@ -29,6 +33,7 @@ __all__ = [
     "InvalidArgument",
     "Kernel",
     "LiveKernel",
+    "Node",
     "Pipeline",
     "Reach",
     "RunReport",
@@ -46,10 +51,16 @@ __all__ = [
     "correlate",
     "devices",
     "fill",
+    "filter_bank",
     "gemm",
+    "input",
     "kernels",
     "merge",
     "ndimage",
+    "nodes",
+    "parameter",
+    "pyramid",
+    "resize",
     "split",
     "stereo",
     "tune",

@@ -1,7 +1,7 @@
 """Single convolutions, and the search for their fastest variant."""
 
 import operator
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
@@ -39,17 +39,8 @@ class CallOptions(ConvOptions, total=False):
     variant: str
 
 
-def core_border(border: Border) -> _core.Border:
-    return _core.Border(border if isinstance(border, str) else float(border))
-
-
-def core_options(anchor: tuple[int, int] | None = None, **options: Any) -> _core.ConvOptions:
-    return _core_options(None if anchor is None else tuple(map(operator.index, anchor)), **options)
-
-
-@lru_cache(maxsize=64)
-def _core_options(
-    anchor: tuple[int, int] | None,
+def core_options(
+    anchor: tuple[int, int] | None = None,
     border: Border = "replicate",
     shape: str = "same",
     color: str = "auto",
@@ -58,12 +49,12 @@ def _core_options(
     scale: float = 1,
     offset: float = 0,
 ) -> _core.ConvOptions:
-    return _core.ConvOptions(
-        core_border(border), shape, color, bool(correlate), anchor, bool(normalize), scale, offset
-    )
+    outside = border if isinstance(border, str) else float(border)
+    place: Any = None if anchor is None else tuple(map(operator.index, anchor))
+    return _core.ConvOptions(outside, shape, color, bool(correlate), place, bool(normalize), scale, offset)
 
 
-_core_options.__wrapped__.__qualname__ = "convolve"  # So that a misspelt option names what the user called.
+core_options.__qualname__ = "convolve"  # So that a misspelt option names what the user called.
 
 
 def _convolve(

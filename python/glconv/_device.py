@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -186,6 +187,15 @@ def operand(array: Input, alpha: bool = False, allowed: Types = PIXEL_TYPES) -> 
     return array._operand
 
 
+def kept(image: Input) -> Output:
+    """For a pipeline to hold: a copy of a NumPy array, or the same device array."""
+    return image if isinstance(image, DeviceArray) else as_array(image).copy()
+
+
+def nbytes(image: _core.Operand) -> int:
+    return math.prod(image.shape) * DTYPES[image.type].itemsize
+
+
 def check_writable(out: object) -> Array:
     if not isinstance(out, np.ndarray):
         raise TypeError(f"the output must be an array, not {type(out).__name__}")
@@ -194,20 +204,35 @@ def check_writable(out: object) -> Array:
     return as_array(out)
 
 
+def write_to_all(
+    outs: Sequence[Output],
+    write: Callable[[list[_core.Operand]], object],
+    alpha: bool = False,
+    allowed: Types = PIXEL_TYPES,
+) -> None:
+    """Has `write` fill each of `outs`: directly, unless its byte order or alignment forbids."""
+    targets, staged = [], []
+    for out in outs:
+        if isinstance(out, DeviceArray):
+            targets.append(operand(out, False, allowed))
+            continue
+        array = check_writable(out)
+        if not (array.dtype in allowed and is_addressable(array)):
+            array = array.astype(result_type(array.dtype, allowed))
+            staged.append((out, array))
+        targets.append(host_operand(array, alpha))
+    write(targets)
+    for out, array in staged:
+        out[...] = array
+
+
 def write_to(
     out: Output, write: Callable[[_core.Operand], object], alpha: bool = False, allowed: Types = PIXEL_TYPES
 ) -> None:
-    """Has `write` fill `out`: directly, unless its byte order or alignment forbids."""
-    if isinstance(out, DeviceArray):
-        write(operand(out, False, allowed))
-        return
-    out = check_writable(out)
-    if out.dtype in allowed and is_addressable(out):
-        write(host_operand(out, alpha))
-        return
-    staged = out.astype(result_type(out.dtype, allowed))
-    write(host_operand(staged, alpha))
-    out[...] = staged
+    if isinstance(out, np.ndarray) and out.dtype in allowed and is_addressable(out):
+        write(host_operand(check_writable(out), alpha))  # A short cut, which small calls notice.
+    else:
+        write_to_all((out,), lambda targets: write(*targets), alpha, allowed)
 
 
 def deliver(

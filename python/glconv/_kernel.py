@@ -66,6 +66,12 @@ class Kernel:
         """Divided by its sum. Raises ValueError if that is zero."""
         return Kernel(self._core.normalized())
 
+    def __eq__(self, other: object) -> bool:
+        return self._core.equals(other._core) if isinstance(other, Kernel) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.shape)
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False:
             raise ValueError("a kernel cannot become a NumPy array without a copy")

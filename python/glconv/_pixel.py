@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._device import DeviceArray, DeviceLike, Input, Output, device_for, operand, write_to
+from ._device import DeviceArray, DeviceLike, Input, Output, device_for, operand, write_to, write_to_all
 from ._types import DTYPES, Array, result_type
 
 Target = TypeVar("Target", Array, DeviceArray)
@@ -44,14 +44,8 @@ def split(image: Input, *, out: Sequence[Output] | None = None, device: DeviceLi
     if out is None:
         channels = source.shape[2] if len(source.shape) == 3 else 1
         out = [_zeros(image, source.shape[:2], DTYPES[source.type]) for _ in range(channels)]
-    ops, planes = _ops(device, image, *out), list(out)
-
-    def write_rest(targets: list[_core.Operand]) -> None:
-        if len(targets) == len(planes):
-            return ops.split(source, targets)
-        write_to(planes[len(targets)], lambda target: write_rest([*targets, target]))
-
-    write_rest([])
+    planes = list(out)
+    write_to_all(planes, partial(_ops(device, image, *planes).split, source))
     return planes
 
 

@@ -1,17 +1,12 @@
 """Disparity maps."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, Literal
 
 from . import _core
-from ._device import Device, DeviceLike, Input, Output, deliver, device_for, operand
+from ._device import DeviceLike, Input, Output, deliver, device_for, nbytes, operand
+from ._plans import lend
 from ._types import Effort
-
-
-@lru_cache(maxsize=4)
-def _matcher(device: Device, effort: str, variant: str, *options: Any) -> _core.StereoMatcher:
-    plan = _core.PlanOptions(effort, variant, None)
-    return _core.StereoMatcher(device._core, _core.StereoOptions(*options), plan)
 
 
 def stereo(
@@ -46,5 +41,15 @@ def stereo(
         jump_penalty,
         bool(left_right_check),
     )
-    run = partial(_matcher(device, effort, variant, *options).run, operand(left), operand(right))
-    return deliver(run, device, out)
+    sources = (operand(left), operand(right))
+
+    def make() -> _core.StereoMatcher:
+        plan = _core.PlanOptions(effort, variant, None)
+        return _core.StereoMatcher(device._core, _core.StereoOptions(*options), plan)
+
+    def match(matcher: _core.StereoMatcher) -> Output:
+        return deliver(partial(matcher.run, *sources), device, out)
+
+    # Its buffers can hold a cost for each pixel and disparity.
+    size = nbytes(sources[0]) * (max_disparity - min_disparity + 1)
+    return lend(("stereo", device, effort, variant, options), make, size, match)

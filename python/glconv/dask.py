@@ -1,122 +1,97 @@
 """Runs a pipeline on a Dask array, chunk by chunk. Needs `pip install glconv[dask]`."""
 
+import math
 import pickle
-import sys
-import threading
-from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 import dask.array as da
-import numpy as np
-from dask.array.overlap import ensure_minimum_chunksize
 
-from . import _core
-from ._device import devices as list_devices
-from ._pipeline import Pipeline, Reach
-from ._types import Array
+from ._chunk_graph import ChunkGraph
+from ._chunk_job import Job, Whole
+from ._device import DeviceArray, operand
+from ._pipeline import Pipeline, build, layout_only, operands
+from ._results import results
+from ._types import DTYPES, as_array
 
 __all__ = ["map_overlap"]
 
 
-@cache
-def _rank_on_host(address: str) -> int:
-    workers = sys.modules["distributed"].get_client().nthreads()
-    return sorted(other for other in workers if urlsplit(other).hostname == urlsplit(address).hostname).index(
-        address
-    )
+def _lazy(image: Any) -> Any:
+    if isinstance(image, DeviceArray):
+        image = image.download()
+    array = da.asarray(image if hasattr(image, "chunks") else as_array(image))
+    if any(map(math.isnan, array.shape)):
+        raise ValueError("the sizes of the chunks are not known; call compute_chunk_sizes() first")
+    return array
 
 
-def _own_selector(selectors: tuple[str, ...]) -> str:
-    """The workers of one host take the devices in turn. Outside a cluster, the first is taken."""
-    try:
-        address = sys.modules["distributed"].get_worker().address
-    except (KeyError, ValueError):
-        return selectors[0]
-    if selectors in (("auto",), ("gpu",)):
-        gpus = tuple(str(device.index) for device in list_devices() if device.kind == "gpu")
-        selectors = gpus if len(gpus) > 1 else selectors
-    return selectors[_rank_on_host(address) % len(selectors)] if len(selectors) > 1 else selectors[0]
+def _as_rows(array: Any) -> Any:
+    """With rows and columns, and any channels in one chunk."""
+    return array[None] if array.ndim == 1 else array.rechunk({2: -1}) if array.ndim == 3 else array
 
 
-@lru_cache(maxsize=64)
-def _pipeline_for(recipe: bytes, selectors: tuple[str, ...], thread: int) -> Pipeline:
-    """One for each thread, so that threads neither wait for one another nor plan a chunk anew."""
-    pipeline: Pipeline = pickle.loads(recipe).build(_own_selector(selectors))
-    return pipeline
+def _with_rows(shape: Sequence[int], size: tuple[int, int]) -> tuple[int, ...]:
+    """The shape of a result as an image, though it be a row or a statistic."""
+    channels = math.prod(shape) // math.prod(size)
+    return (*size, channels) if channels > 1 or len(shape) == 3 else size
 
 
-def _run_chunk(
-    chunk: Array,
-    recipe: bytes,
-    selectors: tuple[str, ...],
-    alpha: bool,
-    wrapped_halo: tuple[int, ...],
-    block_info: dict[Any, Any],
-) -> Array:
-    """The pipeline applies its own borders, so a chunk's edge must be the image's wherever that is near.
-
-    A halo that came from the opposite edge is therefore moved to that side for the call. The false seam that
-    this leaves in the middle spoils only halos.
-    """
-    pipeline = _pipeline_for(recipe, selectors, threading.get_ident())
-    places = zip(wrapped_halo, block_info[0]["chunk-location"], block_info[0]["num-chunks"], strict=True)
-    shifts = [-halo if place == 0 else halo if place == count - 1 else 0 for halo, place, count in places]
-    if not any(shifts):
-        return pipeline(chunk, alpha=alpha)
-    axes = tuple(range(chunk.ndim))
-    return np.roll(pipeline(np.roll(chunk, shifts, axes), alpha=alpha), [-shift for shift in shifts], axes)
-
-
-def _halo(reach: Reach, axes: int) -> list[int]:
-    """A mirrored border reads as far inwards as the kernel reaches outwards, so both sides get the same."""
-    pairs = [(reach.above, reach.below), (reach.left, reach.right)]
-    halos = [sum(pair) if reach.wraps or not any(pair) else max(pair) + 1 for pair in pairs]
-    return halos[1:] if axes == 1 else [*halos, 0][:axes]
+def _outputs(job: Job, arrays: Sequence[Any], selector: str, has_statistic: bool) -> list[Any]:
+    """A region is one of all outputs, so those of different sizes go apart."""
+    is_one_size = len({output.shape[:2] for output in job.outputs}) == 1
+    jobs = [job] if is_one_size else [replace(job, outputs=(output,)) for output in job.outputs]
+    graphs = [ChunkGraph(one, arrays, selector) for one in jobs]
+    if has_statistic or any(graph.needs_whole_image() for graph in graphs):
+        return ChunkGraph(job, arrays, selector).in_one_piece()
+    return [output for graph in graphs for output in graph.in_chunks()]
 
 
 def map_overlap(
-    pipeline: Pipeline, array: Any, *, alpha: bool = False, devices: Sequence[str | int] | None = None
+    pipeline: Pipeline,
+    array: Any,
+    *,
+    alpha: bool = False,
+    devices: Sequence[str | int] | None = None,
+    named: Mapping[str, Any] | None = None,
+    **given: Any,
 ) -> Any:
-    """A lazy Dask array that equals `pipeline(array)`, under every border and for any number of steps.
+    """A lazy Dask array that equals `pipeline(array, **given)`, or a named tuple of several.
 
-    The array is (rows, columns) or (rows, columns, channels). The pipeline is taken as it is now. It must
-    keep the image's size, and have a `reach`.
+    Further inputs are Dask or NumPy arrays, in any chunks. The pipeline is taken as it is now. If a step
+    needs a whole image, as `mean` does, one task runs all of it.
 
     The workers of each host take `devices`, a list of selectors, in turn. The default is the pipeline's own
     selector; with "auto" or "gpu" on a host of several GPUs, it is those GPUs.
     """
-    array = da.asarray(array)
-    reach = pipeline.reach
-    if reach is None:
-        raise _core.Unsupported(
-            "a step depends on where a pixel is or on a second image, so it cannot be split"
-        )
-    shape, dtype = pipeline.result_layout(array.shape, array.dtype, alpha=alpha)
-    if shape != array.shape:
-        raise _core.Unsupported(
-            f"the pipeline must keep the array's shape, but turns {array.shape} into {shape}"
-        )
+    images, values = pipeline._sorted(array, named, given)
+    arrays = dict(zip(pipeline.inputs, map(_lazy, images), strict=True))
+    sources = operands([layout_only(one.shape, one.dtype) for one in arrays.values()], alpha)
+    layouts = pipeline._core.result_layouts(sources, values)
+    alphas = {name: source.alpha for name, source in zip(arrays, sources, strict=True)}
 
-    halo = _halo(reach, array.ndim)
-    chunks = [
-        (length,) if axis == 2 or length < 2 * depth else ensure_minimum_chunksize(max(depth, 1), lengths)
-        for axis, (length, lengths, depth) in enumerate(zip(shape, array.chunks, halo, strict=True))
+    # As inputs, held images reach each worker in pieces.
+    description, held = pipeline._described().without_images()
+    description = replace(description, values={**description.values, **dict(values)})
+    arrays |= {name: _lazy(image) for name, image in held.items()}
+    alphas |= {name: operand(image).alpha for name, image in held.items()}
+    inputs = {name: _as_rows(arrays[name]) for name in build(description, pipeline.device).inputs}
+
+    selector = pipeline.device.selector
+    job = Job(
+        pickle.dumps(description),
+        tuple(map(str, [devices] if isinstance(devices, str) else devices or [selector])),
+        tuple(Whole(name, one.shape, one.dtype, alphas[name]) for name, one in inputs.items()),
+        tuple(
+            Whole(name, _with_rows(shape, size), DTYPES[type])
+            for name, (shape, size, type) in zip(pipeline.outputs, layouts, strict=True)
+        ),
+    )
+    has_statistic = any(map(pipeline._core.is_statistic, range(len(layouts))))
+    outputs = _outputs(job, list(inputs.values()), selector, has_statistic)
+    shaped = [
+        output[(0,) * (output.ndim - len(shape))]
+        for output, (shape, _, _) in zip(outputs, layouts, strict=True)
     ]
-    halo = [depth if len(lengths) > 1 else 0 for lengths, depth in zip(chunks, halo, strict=True)]
-    selectors = tuple(
-        map(str, [devices] if isinstance(devices, str) else devices or [pipeline.device.selector])
-    )
-    run = partial(
-        _run_chunk,
-        recipe=pickle.dumps(pipeline._recipe),
-        selectors=selectors,
-        alpha=alpha,
-        wrapped_halo=tuple(depth if reach.wraps else 0 for depth in halo),
-    )
-    meta = np.empty((0,) * array.ndim, dtype)
-    boundary = "periodic" if reach.wraps else "none"
-    return array.rechunk(tuple(chunks)).map_overlap(
-        run, depth=tuple(halo), boundary=boundary, dtype=dtype, meta=meta
-    )
+    return results(pipeline.outputs, shaped)

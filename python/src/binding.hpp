@@ -80,6 +80,7 @@ nb::dict to_dict(const TuneReport& report);
 
 void bind_devices(nb::module_& module);
 void bind_convolution(nb::module_& module);
+void bind_nodes(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_operations(nb::module_& module);
 

@@ -52,6 +52,7 @@ void bind_kernel(nb::module_& module) {
              };
              return std::pair(copy(self.column_factor()), copy(self.row_factor()));
            })
+      .def("equals", [](const Kernel& self, const Kernel& other) { return self == other; })
       .def("sum", &Kernel::sum)
       .def("rank", [](const Kernel& self) { return released([&] { return self.rank(); }); })
       .def("flipped", &Kernel::flipped)
@@ -60,15 +61,13 @@ void bind_kernel(nb::module_& module) {
 }
 
 void bind_options(nb::module_& module) {
-  nb::class_<Border>(module, "Border")
-      .def("__init__", [](Border* self, std::variant<std::string_view, double> border) {
-        const auto* name = std::get_if<std::string_view>(&border);
-        new (self) Border(name != nullptr ? parse_border(*name) : Border::constant(std::get<double>(border)));
-      });
   nb::class_<ConvOptions>(module, "ConvOptions")
-      .def("__init__", [](ConvOptions* self, Border border, std::string_view shape, std::string_view color,
-                          bool correlate, std::optional<Extent> anchor, bool normalize, double scale,
-                          double offset) {
+      .def("__init__", [](ConvOptions* self, std::variant<std::string_view, double> outside,
+                          std::string_view shape, std::string_view color, bool correlate,
+                          std::optional<Extent> anchor, bool normalize, double scale, double offset) {
+        const auto* name = std::get_if<std::string_view>(&outside);
+        const Border border =
+            name != nullptr ? parse_border(*name) : Border::constant(std::get<double>(outside));
         const auto place = anchor ? std::optional(glm::ivec2(anchor->second, anchor->first)) : std::nullopt;
         new (self) ConvOptions{
             border, parse_shape(shape), parse_color_mode(color), correlate, place, normalize, scale, offset};

@@ -54,6 +54,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_errors(module);
   bind_devices(module);
   bind_convolution(module);
+  bind_nodes(module);
   bind_pipeline(module);
   bind_operations(module);
 }

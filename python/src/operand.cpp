@@ -70,7 +70,7 @@ std::vector<std::size_t> Operand::shape(Size size, Format format) const {
   const auto rows = static_cast<std::size_t>(size.height);
   const auto columns = static_cast<std::size_t>(size.width);
   if (!complex_ && format.channels > 1) return {rows, columns, static_cast<std::size_t>(format.channels)};
-  if (axes_ == 3) return {rows, columns, 1};
+  if (axes_ == 3 && this->format().channels == 1) return {rows, columns, 1};
   if (axes_ == 1 && rows == 1) return {columns};
   return {rows, columns};
 }
@@ -82,20 +82,21 @@ Operand Operand::flat() const {
 }
 
 nb::ndarray<nb::numpy> Operand::alike(Image image) const {
+  const std::vector<std::size_t> lengths = shape(image.size(), image.format());
+  return to_array(std::move(image), lengths, complex_);
+}
+
+nb::ndarray<nb::numpy> to_array(Image image, const std::vector<std::size_t>& lengths, bool complex) {
   auto* owned = new Image(std::move(image));
   const nb::capsule owner(owned, [](void* pointer) noexcept { delete static_cast<Image*>(pointer); });
-  const std::vector<std::size_t> lengths = shape(owned->size(), owned->format());
-  return {owned->view().data(),
-          lengths.size(),
-          lengths.data(),
-          owner,
-          nullptr,
-          dtype_of(owned->type(), complex_),
-          nb::device::cpu::value};
+  return {
+      owned->view().data(),  lengths.size(), lengths.data(), owner, nullptr, dtype_of(owned->type(), complex),
+      nb::device::cpu::value};
 }
 
 Operand Operand::alike(DeviceImage image) const {
   Operand result = *this;
+  result.axes_ = shape(image.size(), image.format()).size();
   result.array_ = {};
   result.device_ = std::move(image);
   return result;

@@ -26,9 +26,12 @@ class Operand {
   Either either() const {
     return device_ ? Either(*device_) : Either(host_);
   }
+  /// For a pipeline to keep.
+  SideImage held() const { return device_ ? SideImage(*device_) : SideImage(ImageView(host_)); }
 
   Size size() const { return device_ ? device_->size() : host_.size(); }
   Format format() const { return device_ ? device_->format() : host_.format(); }
+  /// Of a result. One channel has an axis only if this has one channel on an axis.
   std::vector<std::size_t> shape(Size size, Format format) const;
   bool is_complex() const { return complex_; }
 
@@ -45,5 +48,18 @@ class Operand {
   std::size_t axes_;
   bool complex_;
 };
+
+using Operands = std::vector<const Operand*>;
+
+template <class Either>
+std::vector<Either> pixels_of(const Operands& operands) {
+  std::vector<Either> pixels;
+  pixels.reserve(operands.size());
+  for (const Operand* operand : operands) pixels.push_back(operand->either<Either>());
+  return pixels;
+}
+
+/// An array that owns the image.
+nb::ndarray<nb::numpy> to_array(Image image, const std::vector<std::size_t>& lengths, bool complex = false);
 
 }  // namespace glconv::python

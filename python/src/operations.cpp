@@ -11,20 +11,12 @@ namespace {
 using namespace nb::literals;
 using SharedOps = Guarded<PixelOps>;
 
-template <class Either>
-std::vector<Either> planes_of(const std::vector<const Operand*>& operands) {
-  std::vector<Either> planes;
-  planes.reserve(operands.size());
-  for (const Operand* operand : operands) planes.push_back(operand->either<Either>());
-  return planes;
+void merge(SharedOps& self, const Operands& planes, const Operand& to) {
+  self.use([&](PixelOps& ops) { ops.merge(pixels_of<Source>(planes), to.either<Target>()); });
 }
 
-void merge(SharedOps& self, const std::vector<const Operand*>& planes, const Operand& to) {
-  self.use([&](PixelOps& ops) { ops.merge(planes_of<Source>(planes), to.either<Target>()); });
-}
-
-void split(SharedOps& self, const Operand& from, const std::vector<const Operand*>& planes) {
-  self.use([&](PixelOps& ops) { ops.split(from.either<Source>(), planes_of<Target>(planes)); });
+void split(SharedOps& self, const Operand& from, const Operands& planes) {
+  self.use([&](PixelOps& ops) { ops.split(from.either<Source>(), pixels_of<Target>(planes)); });
 }
 
 void fill(SharedOps& self, const Operand& to, const std::vector<double>& value, const Operand* mask) {

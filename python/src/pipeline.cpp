@@ -1,63 +1,19 @@
-// Pipelines and their steps.
+// Pipelines, and their calls.
+#include <algorithm>
+#include <functional>
+
 #include <nanobind/stl/tuple.h>
 
 #include "binding.hpp"
-#include "glconv/focus.hpp"
-#include "glconv/user_shader.hpp"
+#include "glconv/error.hpp"
 
 namespace glconv::python {
 namespace {
 
-using namespace nb::literals;
 using SharedPipeline = Guarded<Pipeline>;
-
-SideImage side_image(const Operand& operand) {
-  return operand.on_device() ? SideImage(operand.device()) : SideImage(ImageView(operand.host()));
-}
-
-void bind_live_values(nb::module_& module) {
-  nb::class_<LiveKernel>(module, "LiveKernel")
-      .def("__init__", [](LiveKernel* self, const Kernel& kernel,
-                          Extent room) { new (self) LiveKernel(kernel, to_size(room)); })
-      .def("set", &LiveKernel::set);
-  nb::class_<Gaze>(module, "Gaze").def(nb::init<float, float, float, float, float>());
-  nb::class_<LiveGaze>(module, "LiveGaze").def(nb::init<Gaze>()).def("set", &LiveGaze::set);
-  module.attr("largest_variable_sigma") = largest_variable_sigma;
-  nb::class_<UserShader>(module, "UserShader")
-      .def(nb::init<std::string_view, std::string>())
-      .def("set", [](UserShader& self, std::string_view name,
-                     std::vector<double> value) { self.set(name, std::move(value)); })
-      .def("parameters", [](const UserShader& self) {
-        std::vector<std::pair<std::string, std::vector<double>>> values;
-        for (const ShaderParameter& parameter : self.parameters())
-          values.emplace_back(parameter.name, parameter.value);
-        return values;
-      });
-}
-
-void bind_steps(nb::module_& module) {
-  nb::class_<Step>(module, "Step")
-      .def_static("convert",
-                  [](std::string_view type, double scale, double offset) {
-                    return steps::convert(parse_pixel_type(type), scale, offset);
-                  })
-      .def_static("fill", [](std::vector<double> value,
-                             const Operand& mask) { return steps::fill(std::move(value), side_image(mask)); })
-      .def_static("copy",
-                  [](const Operand& source, const Operand& mask) {
-                    return steps::copy(side_image(source), side_image(mask));
-                  })
-      .def_static("gaze_blur", &steps::gaze_blur)
-      .def_static("map_blur",
-                  [](const Operand& map, double scale) { return steps::map_blur(side_image(map), scale); })
-      .def_static(
-          "shader",
-          [](const UserShader& shader, const Operand* second, Border border) {
-            return steps::shader(
-                shader, {second != nullptr ? std::optional(side_image(*second)) : std::nullopt, border});
-          },
-          "shader"_a, "second"_a.none(), "border"_a);
-}
+using Values = std::vector<std::pair<std::string, double>>;
+/// Top, left, rows and columns.
+using Place = std::tuple<int, int, int, int>;
 
 void configure(SharedPipeline& self, std::optional<std::string_view> output,
                std::optional<std::string_view> between, bool linear_light, bool count_clipped, bool verify) {
@@ -68,22 +24,180 @@ void configure(SharedPipeline& self, std::optional<std::string_view> output,
   });
 }
 
-template <class Weights>
-void append_convolution(SharedPipeline& self, const Weights& kernel, const ConvOptions& options) {
-  self.use([&](Pipeline& pipeline) { pipeline.convolve(kernel, options); });
-}
+/// Sets parameters, and puts their earlier values back unless it is told to keep them.
+class Assignment {
+ public:
+  explicit Assignment(Pipeline& pipeline) : pipeline_(pipeline) {}
+  Assignment(const Assignment&) = delete;
+  Assignment& operator=(const Assignment&) = delete;
+  ~Assignment() {
+    // Backwards, it passes only through values that were accepted.
+    for (; !earlier_.empty(); earlier_.pop_back())
+      pipeline_.set(earlier_.back().first, earlier_.back().second);
+  }
 
-nb::object run(SharedPipeline& self, const Operand& image, const Operand* out) {
-  return dispatch(image, out, [&](auto pixels, const auto&... output) {
-    return self.locked([&](Pipeline& pipeline) { return pipeline(pixels(image), output...); });
+  /// One value may limit another, as a band's edges do. So what is refused is tried again after the rest.
+  void set(Values values) {
+    while (!values.empty()) {
+      Values refused;
+      for (const auto& [name, value] : values) {
+        try {
+          set_one(name, value);
+        } catch (const InvalidArgument&) {
+          refused.emplace_back(name, value);
+          if (refused.size() == values.size()) throw;
+        }
+      }
+      values = std::move(refused);
+    }
+  }
+  void keep() { earlier_.clear(); }
+
+ private:
+  void set_one(const std::string& name, double value) {
+    const std::vector<PipelineParameter> before = pipeline_.parameters();
+    pipeline_.set(name, value);
+    earlier_.emplace_back(name, std::ranges::find(before, name, &PipelineParameter::name)->value);
+  }
+
+  Pipeline& pipeline_;
+  Values earlier_;
+};
+
+/// Other calls never see these values.
+template <class Call>
+void use_with(SharedPipeline& self, const Values& values, Call call) {
+  self.use([&](Pipeline& pipeline) {
+    Assignment assignment(pipeline);
+    assignment.set(values);
+    call(pipeline);
   });
 }
 
-auto result_layout(SharedPipeline& self, const Operand& image) {
-  return self.use([&](const Pipeline& pipeline) {
-    const Format format = pipeline.output_format(image.format());
-    return std::pair(image.shape(pipeline.output_size(image.size()), format), to_string(format.type));
+void set(SharedPipeline& self, const Values& values) {
+  self.use([&](Pipeline& pipeline) {
+    Assignment assignment(pipeline);
+    assignment.set(values);
+    assignment.keep();
   });
+}
+
+std::vector<Layout> layouts_of(const Operands& operands) {
+  std::vector<Layout> layouts;
+  layouts.reserve(operands.size());
+  for (const Operand* operand : operands) layouts.push_back({operand->size(), operand->format()});
+  return layouts;
+}
+
+/// A statistic is a scalar, or has a value for each channel.
+std::vector<std::size_t> shape_of(const Pipeline& pipeline, std::size_t output, Layout layout,
+                                  const Operand& first) {
+  if (layout.size.area() != 1 || !pipeline.is_statistic(output))
+    return first.shape(layout.size, layout.format);
+  if (layout.format.channels == 1) return {};
+  return {static_cast<std::size_t>(layout.format.channels)};
+}
+
+struct Result {
+  Image host;
+  std::optional<DeviceImage> device = {};
+  std::vector<std::size_t> shape = {};
+};
+
+std::vector<Result> results_on_host(Pipeline& pipeline, const Operands& inputs) {
+  std::vector<Result> results;
+  for (Image& image : pipeline.run(pixels_of<Source>(inputs))) {
+    auto shape = shape_of(pipeline, results.size(), {image.size(), image.format()}, *inputs.front());
+    results.push_back({std::move(image), {}, std::move(shape)});
+  }
+  return results;
+}
+
+/// Statistics come to the host.
+std::vector<Result> results_on_device(Pipeline& pipeline, const Device& device, const Operands& inputs) {
+  const std::vector<Layout> layouts = pipeline.output_layouts(layouts_of(inputs));
+  std::vector<Result> results(layouts.size());
+  if (inputs.size() == 1 && layouts.size() == 1) {
+    results.front().device = pipeline(inputs.front()->device());  // This way spares filling it with zeros.
+  } else {
+    std::vector<Target> targets;
+    for (std::size_t i = 0; i < layouts.size(); ++i)
+      targets.emplace_back(results[i].device.emplace(device.create(layouts[i].size, layouts[i].format)));
+    pipeline.run(pixels_of<Source>(inputs), targets);
+  }
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    if (layouts[i].size.area() == 1 && pipeline.is_statistic(i))
+      results[i] = {results[i].device->download(), {}, shape_of(pipeline, i, layouts[i], *inputs.front())};
+  }
+  return results;
+}
+
+/// New results, where the first input is.
+nb::list run(SharedPipeline& self, const Device& device, const Operands& inputs, const Values& values) {
+  const Operand& first = *inputs.at(0);
+  std::vector<Result> results;
+  use_with(self, values, [&](Pipeline& pipeline) {
+    results =
+        first.on_device() ? results_on_device(pipeline, device, inputs) : results_on_host(pipeline, inputs);
+  });
+  nb::list arrays;
+  for (Result& result : results) {
+    const nb::object array = result.device ? nb::cast(first.alike(*result.device))
+                                           : nb::cast(to_array(std::move(result.host), result.shape));
+    arrays.append(result.device || !result.shape.empty() ? array : nb::object(array[nb::tuple()]));
+  }
+  return arrays;
+}
+
+void run_into(SharedPipeline& self, const Operands& inputs, const Values& values, const Operands& outputs) {
+  use_with(self, values,
+           [&](Pipeline& pipeline) { pipeline.run(pixels_of<Source>(inputs), pixels_of<Target>(outputs)); });
+}
+
+// The next three read only the sizes and formats of `inputs`.
+
+/// The shape of each result, its rows and columns, and its type.
+auto result_layouts(SharedPipeline& self, const Operands& inputs, const Values& values) {
+  std::vector<std::tuple<std::vector<std::size_t>, Extent, std::string>> results;
+  use_with(self, values, [&](const Pipeline& pipeline) {
+    for (const Layout& layout : pipeline.output_layouts(layouts_of(inputs))) {
+      results.emplace_back(shape_of(pipeline, results.size(), layout, *inputs.front()),
+                           Extent(layout.size.height, layout.size.width), to_string(layout.format.type));
+    }
+  });
+  return results;
+}
+
+Rect to_rect(Place place) {
+  const auto [top, left, rows, columns] = place;
+  return {left, top, columns, rows};
+}
+
+auto needs(SharedPipeline& self, Place region, const Operands& inputs) {
+  std::vector<std::pair<int, Place>> places;
+  self.use([&](const Pipeline& pipeline) {
+    for (const auto& [input, rect] : pipeline.needs(to_rect(region), layouts_of(inputs)))
+      places.emplace_back(input, Place(rect.y, rect.x, rect.height, rect.width));
+  });
+  return places;
+}
+
+void run_region(SharedPipeline& self, Place region, const Operands& inputs, const Operands& needed,
+                const Operands& outputs) {
+  std::vector<ImageView> sources;
+  std::vector<MutableView> targets;
+  for (const Operand* operand : needed) sources.emplace_back(operand->host());
+  for (const Operand* operand : outputs) targets.push_back(operand->host());
+  self.use([&](Pipeline& pipeline) {
+    pipeline.run_region(to_rect(region), layouts_of(inputs), sources, targets);
+  });
+}
+
+Values parameters(SharedPipeline& self) {
+  Values values;
+  for (const PipelineParameter& parameter : self.use(std::mem_fn(&Pipeline::parameters)))
+    values.emplace_back(parameter.name, parameter.value);
+  return values;
 }
 
 std::optional<std::tuple<int, int, int, int, bool>> reach_of(SharedPipeline& self) {
@@ -103,17 +217,33 @@ auto last_run(SharedPipeline& self) {
 }  // namespace
 
 void bind_pipeline(nb::module_& module) {
-  bind_live_values(module);
-  bind_steps(module);
   nb::class_<SharedPipeline>(module, "Pipeline")
       .def(nb::init<const Device&, const PlanOptions&>())
       .def("configure", &configure)
-      .def("convolve", &append_convolution<Kernel>)
-      .def("convolve_live", &append_convolution<LiveKernel>)
       .def("then", [](SharedPipeline& self,
                       const Step& step) { self.use([&](Pipeline& pipeline) { pipeline.then(step); }); })
-      .def("run", &run, "image"_a, "out"_a.none())
-      .def("result_layout", &result_layout)
+      .def("bind",
+           [](SharedPipeline& self, std::string_view input, const Operand& image) {
+             self.use([&](Pipeline& pipeline) { pipeline.bind(input, image.held()); });
+           })
+      .def("keep_output",
+           [](SharedPipeline& self, std::string_view name) {
+             self.use([&](Pipeline& pipeline) { pipeline.keep_output(name); });
+           })
+      .def("set", &set)
+      .def("text", [](SharedPipeline& self) { return self.use(std::mem_fn(&Pipeline::text)); })
+      .def("inputs", [](SharedPipeline& self) { return self.use(std::mem_fn(&Pipeline::inputs)); })
+      .def("outputs", [](SharedPipeline& self) { return self.use(std::mem_fn(&Pipeline::outputs)); })
+      .def("parameters", &parameters)
+      .def("is_statistic",
+           [](SharedPipeline& self, std::size_t output) {
+             return self.use([&](const Pipeline& pipeline) { return pipeline.is_statistic(output); });
+           })
+      .def("run", &run)
+      .def("run_into", &run_into)
+      .def("result_layouts", &result_layouts)
+      .def("needs", &needs)
+      .def("run_region", &run_region)
       .def("reach", &reach_of)
       .def("last_run", &last_run);
 }

@@ -1,6 +1,7 @@
 import dask.array as da
 import numpy as np
 import pytest
+from dask.core import get_deps
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -37,11 +38,70 @@ def test_the_pipeline_is_taken_as_it_was() -> None:
     assert_array_equal(lazy.compute(), np.full((20, 20, 4), 9, np.uint8), strict=True)
 
 
-def test_what_cannot_be_split_raises() -> None:
-    with pytest.raises(NotImplementedError, match="keep the array's shape"):
-        map_overlap(Pipeline().convolve("box", shape="full"), da.ones((8, 8)))
-    with pytest.raises(NotImplementedError, match="cannot be split"):
-        map_overlap(Pipeline().gaze_blur(glconv.Gaze(0, 0)), da.ones((8, 8)))
+@pytest.mark.parametrize(
+    "text",
+    [
+        'convolve(in, "box", shape=full, border=wrap)',
+        "box(in, size=5, shape=valid)",
+        "resize(in, scale=0.37, method=lanczos)",
+        "box(resize(in, scale=[2.5 0.5], method=cubic), size=3)",
+        "in * x - y / height + noise(in, seed=3)",
+        "gaze_blur(in, x=9, y=30, slope=0.05, max_sigma=2)",
+        "laplacian_pyramid(in, 1)",
+        "luma(in)",
+        "in / max(in)",
+        "sample(in, width - 1 - x, y / 2)",
+        "mean(in)",
+        "sum(in, channels=each)",
+        "a = sobel(in); b = in[0]; a, b",
+        "a = pyramid_down(in); b = pyramid_down(a); c = in * 2; a, b, c",
+        "a = in - 1; b = min(in); a, b",
+    ],
+)
+def test_any_formula_equals_the_one_piece_result(text: str, rng: np.random.Generator) -> None:
+    image, pipeline = rng.random((45, 52, 3), np.float32), Pipeline.parse(text, "cpu")
+    lazy, whole = map_overlap(pipeline, da.from_array(image, chunks=(16, 20, 2))), pipeline(image)
+    for part, expected in zip(lazy, whole, strict=True) if isinstance(whole, tuple) else [(lazy, whole)]:
+        assert (part.shape, part.dtype) == (expected.shape, expected.dtype)
+        assert part.npartitions > 1 or part.ndim < 2
+        assert_allclose(part.compute(), expected, rtol=1e-5, atol=1e-5, strict=True)
+
+
+def test_further_inputs_held_images_and_parameters(rng: np.random.Generator) -> None:
+    image, other, third, bound = rng.random((4, 40, 50))
+    text = "b = input(); c = input(); d = input(); k = parameter(1); box(in * b, size=3) + k * c - d"
+    pipeline = Pipeline.parse(text, "cpu").bind(d=bound).fill(7, other > 0.8).map_blur(third)
+    given = {"b": da.from_array(other, chunks=(7, 33)), "c": third, "k": 3}
+    lazy = map_overlap(pipeline, da.from_array(image, chunks=13), **given)
+    assert_allclose(lazy.compute(), pipeline(image, b=other, c=third, k=3), rtol=1e-12, strict=True)
+    assert pipeline.parameters == {"k": 1}
+    with pytest.raises(ValueError, match="lacks the input 'c'"):
+        map_overlap(pipeline, image, b=other)
+
+
+def tasks_and_edges(lazy: da.Array) -> int:
+    dependencies, _ = get_deps(dict(lazy.dask))
+    return len(dependencies) + sum(map(len, dependencies.values()))
+
+
+@pytest.mark.parametrize(
+    "text", ["gaussian(in, sigma=1, border=wrap)", "resize(in, scale=0.5)", "in - mean(in)"]
+)
+def test_the_graph_grows_as_the_chunks_do(text: str) -> None:
+    few, many = (map_overlap(Pipeline.parse(text), da.ones((side, side), chunks=16)) for side in (128, 256))
+    assert tasks_and_edges(many) < 4.5 * tasks_and_edges(few)
+
+
+def runs(lazy: da.Array) -> int:
+    return sum(key[0].startswith("glconv-") for key in lazy.dask)
+
+
+def test_what_needs_a_whole_image_runs_once() -> None:
+    image, x = da.ones((64, 64), chunks=16), glconv.input()
+    assert runs(map_overlap(Pipeline().then(x - glconv.nodes.mean(x)), image)) == 1
+    assert runs(map_overlap(Pipeline().then(x - glconv.nodes.mean(np.ones((64, 64)))), image)) == 1
+    assert runs(map_overlap(Pipeline().then(glconv.nodes.lookup(x, glconv.Node([3, 4]))), image)) == 16
+    assert runs(map_overlap(Pipeline().convolve("box:size=41"), image)) <= 9
 
 
 def test_two_worker_processes_each_on_its_own_device(gl: glconv.Device, rng: np.random.Generator) -> None:

@@ -40,8 +40,9 @@ def test_arrays_stay_on_the_device(device: glconv.Device, rng: np.random.Generat
     blur(image[2:6, -5:], out=image[2:6, -5:])
     assert_allclose(there.download(), image, rtol=1e-5)
     assert_array_equal(pickle.loads(pickle.dumps(there)).download(), there.download())
+    assert_allclose(blur(there, out=np.empty_like(image)), blur(image), rtol=1e-5)
     with pytest.raises(ValueError, match="all be on the device"):
-        blur(there, out=image)
+        glconv.convolve(there, "box", out=image)
     with pytest.raises(IndexError, match="no step"):
         there[::2]
 

@@ -1,0 +1,46 @@
+"""What the functions that run a pipeline in one call have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import TypedDict, TypeVar
+
+from numpy.typing import DTypeLike
+
+from ._device import DeviceLike, Input, device_for, nbytes, operand
+from ._node import Node
+from ._pipeline import Pipeline
+from ._plans import lend
+from ._types import Effort, type_name
+
+Result = TypeVar("Result")
+
+
+class RunOptions(TypedDict, total=False):
+    """As for `convolve`."""
+
+    dtype: DTypeLike | None
+    device: DeviceLike
+    effort: Effort
+    variant: str
+
+
+def run_kept(
+    key: tuple[object, ...],
+    outputs: Callable[[], Sequence[Node]],
+    image: Input,
+    use: Callable[[Pipeline], Result],
+    has_out: bool,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike = None,
+    effort: Effort = "estimate",
+    variant: str = "",
+) -> Result:
+    """Lends `use` a pipeline with these outputs, which `key` stands for."""
+    if has_out and dtype is not None:
+        raise TypeError("give dtype or out, not both")
+    device = device_for(device, image)
+
+    def make() -> Pipeline:
+        pipeline = Pipeline(device, dtype=dtype, effort=effort, variant=variant)
+        return pipeline.then({f"out{place}": node for place, node in enumerate(outputs())})
+
+    return lend((device, type_name(dtype), effort, variant, key), make, nbytes(operand(image)), use)

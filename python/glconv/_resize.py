@@ -1,0 +1,72 @@
+"""Images at other sizes."""
+
+import operator
+from typing import Any, Literal, Unpack
+
+import numpy as np
+
+from . import _core
+from ._device import Input, Output
+from ._direct import RunOptions, run_kept
+from ._node import Node, call, input
+
+
+def resize(
+    image: Input,
+    size: tuple[int, int] | None = None,
+    *,
+    scale: float | tuple[float, float] | None = None,
+    method: Literal["nearest", "linear", "cubic", "lanczos", "area"] = "linear",
+    antialias: bool = True,
+    out: Output | None = None,
+    alpha: bool = False,
+    **options: Unpack[RunOptions],
+) -> Any:
+    """The image at `size`, which is (rows, columns), or at `scale` times its size, or at the size of `out`.
+
+    `scale` is one factor, or one for the rows and one for the columns. `antialias` widens the filter when
+    shrinking. The other options are those of `convolve`.
+    """
+    if size is None and scale is None and out is not None:
+        size = (1, out.shape[0]) if out.ndim == 1 else (out.shape[0], out.shape[1])
+    if (size is None) == (scale is None):
+        raise TypeError("give one of size and scale")
+    if size is not None and np.shape(size) != (2,):
+        raise ValueError(f"the size is (rows, columns), not {size!r}; a factor goes as scale=")
+    target = {"size": np.asarray(size).tolist(), "scale": np.asarray(scale).tolist()}
+    return run_kept(
+        ("resize", target, method, antialias),
+        lambda: [call("resize", input(), **target, method=method, antialias=antialias)],
+        image,
+        lambda pipeline: pipeline(image, out, alpha=alpha),
+        out is not None,
+        **options,
+    )
+
+
+def pyramid(
+    image: Input,
+    levels: int,
+    kind: Literal["gaussian", "laplacian"] = "gaussian",
+    *,
+    alpha: bool = False,
+    **options: Unpack[RunOptions],
+) -> list[Any]:
+    """That many images. The first has the input's size, and each other half that of the last.
+
+    A Laplacian level is the Gaussian one less the next brought up. The last stays Gaussian, so that the
+    levels add up to the image again. The other options are those of `convolve`.
+    """
+    if kind not in ("gaussian", "laplacian"):
+        raise _core.InvalidArgument(f"unknown kind {kind!r}; use gaussian or laplacian")
+    if operator.index(levels) < 1:
+        raise _core.InvalidArgument(f"a pyramid has 1 level or more, not {levels}")
+
+    def outputs() -> list[Node]:
+        finer = [call(f"{kind}_pyramid", input(), level) for level in range(levels - 1)]
+        return [*finer, call("gaussian_pyramid", input(), levels - 1)]
+
+    made = run_kept(
+        ("pyramid", levels, kind), outputs, image, lambda steps: steps(image, alpha=alpha), False, **options
+    )
+    return list(made) if levels > 1 else [made]
