@@ -6,9 +6,10 @@ from typing import Any, Literal, Unpack
 import numpy as np
 
 from . import _core
-from ._device import Input, Output
+from ._device import Input, Output, operand
 from ._direct import RunOptions, run_kept
 from ._node import Node, call, input
+from ._types import DTYPES
 
 
 def resize(
@@ -54,13 +55,16 @@ def pyramid(
 ) -> list[Any]:
     """That many images. The first has the input's size, and each other half that of the last.
 
-    A Laplacian level is the Gaussian one less the next brought up. The last stays Gaussian, so that the
-    levels add up to the image again. The other options are those of `convolve`.
+    A Laplacian level is the Gaussian one less the next brought up. The last stays Gaussian, and all are
+    floats, so that the levels add up to the image again. The other options are those of `convolve`.
     """
     if kind not in ("gaussian", "laplacian"):
         raise _core.InvalidArgument(f"unknown kind {kind!r}; use gaussian or laplacian")
     if operator.index(levels) < 1:
         raise _core.InvalidArgument(f"a pyramid has 1 level or more, not {levels}")
+    if kind == "laplacian" and options.get("dtype") is None:
+        # The last level must not be rounded either.
+        options["dtype"] = np.promote_types(DTYPES[operand(image).type], np.float32)
 
     def outputs() -> list[Node]:
         finer = [call(f"{kind}_pyramid", input(), level) for level in range(levels - 1)]
