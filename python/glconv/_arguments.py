@@ -56,6 +56,8 @@ def table_value(parameter: _core.ParameterInfo | None, value: Any) -> Any:
         return Kernel(array)  # It says why not.
     if array.dtype.kind not in "buif":
         raise TypeError(f"{name or 'an argument'} cannot be a {type(value).__name__}")
+    if array.size == 0:
+        raise _core.InvalidArgument(f"{name or 'an argument'} is empty")
     if array.ndim == 0:
         return float(array)
     if kind in IMAGE_KINDS and (name != "table" or array.ndim > 2):

@@ -55,6 +55,7 @@ def core_options(
 
 
 core_options.__qualname__ = "convolve"  # So that a misspelt option names what the user called.
+_USUAL_OPTIONS = core_options()
 
 
 def _convolve(
@@ -73,7 +74,8 @@ def _convolve(
     device = device_for(device, image)
     source = operand(image, alpha)
     convolver = device._engine(_core.Convolver, effort, variant)
-    run = partial(convolver.run, source, core_kernel(kernel), core_options(**options), type_name(dtype))
+    chosen = core_options(**options) if options else _USUAL_OPTIONS
+    run = partial(convolver.run, source, core_kernel(kernel), chosen, type_name(dtype))
     return deliver(run, device, out, source.alpha)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -176,8 +176,21 @@ def host_operand(array: Array, alpha: bool = False) -> _core.Operand:
     return _core.Operand(array, alpha)
 
 
+def is_usual(array: object, allowed: Types = PIXEL_TYPES) -> TypeGuard[Array]:
+    """Whether the core can read and write it with no further check. Small calls notice the time saved."""
+    return (
+        type(array) is np.ndarray
+        and allowed is PIXEL_TYPES
+        and array.dtype in allowed
+        and array.flags.carray
+        and 0 < array.ndim <= 3
+    )
+
+
 def operand(array: Input, alpha: bool = False, allowed: Types = PIXEL_TYPES) -> _core.Operand:
     """An array of either kind, to be read."""
+    if is_usual(array, allowed):
+        return _core.Operand(array, alpha)
     if not isinstance(array, DeviceArray):
         return host_operand(readable(array, allowed), alpha)
     if array._operand.is_complex or allowed is not PIXEL_TYPES:
@@ -229,8 +242,8 @@ def write_to_all(
 def write_to(
     out: Output, write: Callable[[_core.Operand], object], alpha: bool = False, allowed: Types = PIXEL_TYPES
 ) -> None:
-    if isinstance(out, np.ndarray) and out.dtype in allowed and is_addressable(out):
-        write(host_operand(check_writable(out), alpha))  # A short cut, which small calls notice.
+    if is_usual(out, allowed):
+        write(_core.Operand(out, alpha))
     else:
         write_to_all((out,), lambda targets: write(*targets), alpha, allowed)
 

@@ -33,8 +33,11 @@ def run_kept(
     device: DeviceLike = None,
     effort: Effort = "estimate",
     variant: str = "",
+    **unknown: object,
 ) -> Result:
-    """Lends `use` a pipeline with these outputs, which `key` stands for."""
+    """Lends `use` a pipeline with these outputs, which `key` stands for. It starts with the caller's name."""
+    if unknown:
+        raise TypeError(f"{key[0]}() got an unexpected keyword argument {min(unknown)!r}")
     if has_out and dtype is not None:
         raise TypeError("give dtype or out, not both")
     device = device_for(device, image)

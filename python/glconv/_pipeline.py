@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._convolve import Border, ConvOptions
 from ._description import Description, Step
-from ._device import DeviceArray, DeviceLike, Input, Output, device_for, kept, operand, write_to_all
+from ._device import DeviceArray, DeviceLike, Input, Output, device_for, is_usual, kept, operand, write_to_all
 from ._kernel import KernelLike
 from ._live import Gaze, LiveKernel, Shader
 from ._node import Node, call, input
@@ -224,6 +224,9 @@ class Pipeline:
             made = self._core.run(self.device._core, sources, values)
             if isinstance(image, DeviceArray):
                 made = [DeviceArray(self.device, m) if isinstance(m, _core.Operand) else m for m in made]
+        elif is_usual(out) and out.ndim > 1:
+            self._core.run_into(sources, values, [_core.Operand(out, False)])
+            return out
         else:
             made = list(out) if isinstance(out, tuple | list) else [out]
             write_to_all(self._targets(made), partial(self._core.run_into, sources, values))

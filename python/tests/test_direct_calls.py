@@ -72,6 +72,6 @@ def test_plans_are_kept_for_equal_arguments(monkeypatch: pytest.MonkeyPatch) -> 
         ]
 
     first = calls()
-    monkeypatch.delattr(glconv._core, "Pipeline")
+    monkeypatch.setattr(glconv._core, "Pipeline", None)
     for before, after in zip(first, calls(), strict=True):
         assert_array_equal(before, after)
