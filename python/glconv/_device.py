@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -175,8 +176,21 @@ def host_operand(array: Array, alpha: bool = False) -> _core.Operand:
     return _core.Operand(array, alpha)
 
 
+def is_usual(array: object, allowed: Types = PIXEL_TYPES) -> TypeGuard[Array]:
+    """Whether the core can read and write it with no further check. Small calls notice the time saved."""
+    return (
+        type(array) is np.ndarray
+        and allowed is PIXEL_TYPES
+        and array.dtype in allowed
+        and array.flags.carray
+        and 0 < array.ndim <= 3
+    )
+
+
 def operand(array: Input, alpha: bool = False, allowed: Types = PIXEL_TYPES) -> _core.Operand:
     """An array of either kind, to be read."""
+    if is_usual(array, allowed):
+        return _core.Operand(array, alpha)
     if not isinstance(array, DeviceArray):
         return host_operand(readable(array, allowed), alpha)
     if array._operand.is_complex or allowed is not PIXEL_TYPES:
@@ -184,6 +198,15 @@ def operand(array: Input, alpha: bool = False, allowed: Types = PIXEL_TYPES) -> 
     if alpha and not array.alpha:
         raise ValueError("a device array has alpha only if it was uploaded with alpha=True")
     return array._operand
+
+
+def kept(image: Input) -> Output:
+    """For a pipeline to hold: a copy of a NumPy array, or the same device array."""
+    return image if isinstance(image, DeviceArray) else as_array(image).copy()
+
+
+def nbytes(image: _core.Operand) -> int:
+    return math.prod(image.shape) * DTYPES[image.type].itemsize
 
 
 def check_writable(out: object) -> Array:
@@ -194,20 +217,35 @@ def check_writable(out: object) -> Array:
     return as_array(out)
 
 
+def write_to_all(
+    outs: Sequence[Output],
+    write: Callable[[list[_core.Operand]], object],
+    alpha: bool = False,
+    allowed: Types = PIXEL_TYPES,
+) -> None:
+    """Has `write` fill each of `outs`: directly, unless its byte order or alignment forbids."""
+    targets, staged = [], []
+    for out in outs:
+        if isinstance(out, DeviceArray):
+            targets.append(operand(out, False, allowed))
+            continue
+        array = check_writable(out)
+        if not (array.dtype in allowed and is_addressable(array)):
+            array = array.astype(result_type(array.dtype, allowed))
+            staged.append((out, array))
+        targets.append(host_operand(array, alpha))
+    write(targets)
+    for out, array in staged:
+        out[...] = array
+
+
 def write_to(
     out: Output, write: Callable[[_core.Operand], object], alpha: bool = False, allowed: Types = PIXEL_TYPES
 ) -> None:
-    """Has `write` fill `out`: directly, unless its byte order or alignment forbids."""
-    if isinstance(out, DeviceArray):
-        write(operand(out, False, allowed))
-        return
-    out = check_writable(out)
-    if out.dtype in allowed and is_addressable(out):
-        write(host_operand(out, alpha))
-        return
-    staged = out.astype(result_type(out.dtype, allowed))
-    write(host_operand(staged, alpha))
-    out[...] = staged
+    if is_usual(out, allowed):
+        write(_core.Operand(out, alpha))
+    else:
+        write_to_all((out,), lambda targets: write(*targets), alpha, allowed)
 
 
 def deliver(
