@@ -95,6 +95,8 @@ class Pipeline {
   std::optional<Reach> reach() const;
   /// Nothing unless every step is a convolution, or a scaling that does not round.
   std::optional<std::vector<LinearStep>> linear_steps() const;
+  /// Of the first output.
+  Lineage lineage(std::span<const Layout> inputs) const;
   /// The same steps for a lattice, with their positions, sizes, maps and masks scaled to it. Kernels stay as
   /// they are. `others` are the sizes that the inputs after the first have beside the whole picture.
   Pipeline on_lattice(const Lattice& lattice, std::span<const Size> others = {}) const;

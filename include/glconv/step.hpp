@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "glconv/node.hpp"
+#include "glconv/placement.hpp"
 
 namespace glconv {
 
@@ -75,6 +76,16 @@ struct LinearStep {
   double offset = 0;
   /// With several channels, the above holds only for some mixture of them.
   bool mixes_channels = false;
+};
+
+/// How a result comes from the first input.
+struct Lineage {
+  /// Nothing if the result is a statistic, a warp, or of other images only.
+  std::optional<Placement> placement = Placement();
+  /// Whether a flat image keeps its value, as under blurs and resizing.
+  bool keeps_levels = true;
+  /// Whether some step works on a whole image, however small the region that is asked for.
+  bool takes_whole_images = false;
 };
 
 /// Some of a picture's pixels, as an image of their own: one Bayer colour, one field, or halved chroma.

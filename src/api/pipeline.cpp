@@ -258,6 +258,8 @@ std::vector<Need> Pipeline::needs(Rect region, std::span<const Layout> inputs) c
   return state_->recipe().needs(region, inputs);
 }
 
+Lineage Pipeline::lineage(std::span<const Layout> inputs) const { return state_->recipe().lineage(inputs); }
+
 Pipeline Pipeline::on_lattice(const Lattice& lattice, std::span<const Size> others) const {
   Pipeline scaled(*this);
   scaled.state_->changed_recipe().move_to(lattice, others);

@@ -9,6 +9,7 @@
 #include "graph/fusion.hpp"
 #include "graph/itinerary.hpp"
 #include "graph/lattice.hpp"
+#include "graph/lineage.hpp"
 #include "graph/names.hpp"
 #include "graph/printer.hpp"
 
@@ -174,6 +175,12 @@ const Recipe::Shapes& Recipe::shapes_for(std::span<const Layout> inputs) {
 std::vector<Layout> Recipe::output_layouts(std::span<const Layout> inputs) {
   const std::lock_guard lock(mutex_);
   return shapes_for(inputs).outputs;
+}
+
+Lineage Recipe::lineage(std::span<const Layout> inputs) {
+  const std::lock_guard lock(mutex_);
+  const Flow flow = graph().untyped_flow();
+  return lineage_of(flow, sizes_of(flow, operands_for(inputs)));
 }
 
 Size Recipe::output_size(Size input) {

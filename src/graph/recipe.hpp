@@ -52,6 +52,7 @@ class Recipe {
   }
   std::string text();
   std::vector<Layout> output_layouts(std::span<const Layout> inputs);
+  Lineage lineage(std::span<const Layout> inputs);
   Size output_size(Size input);
   Format output_format(Format input);
   std::vector<Need> needs(Rect region, std::span<const Layout> inputs);

@@ -75,6 +75,10 @@ class Operation {
   virtual OperationPtr for_format(Format /*format*/) const { return nullptr; }
   /// Nothing unless it is a convolution, or a scaling that does not round.
   virtual std::optional<LinearStep> linear() const { return std::nullopt; }
+  /// Where its result shows each place of its first input.
+  virtual Placement placement(Size input, Size result) const { return Placement::centred(input, result); }
+  /// Whether a flat image keeps its value. It is asked only where linear() gives nothing.
+  virtual bool keeps_levels() const { return false; }
 
   // What it needs. Inputs whose use is `layout` come last, and are left out of a Call.
 

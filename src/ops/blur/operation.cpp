@@ -84,6 +84,8 @@ class Blur final : public ops::Operation {
     return range;
   }
 
+  bool keeps_levels() const override { return true; }
+
   // A window has the same pyramid as the whole image if it starts on a pixel of the top level.
   void choose_windows(ops::Call& call) const override {
     constexpr int top_pixel = 1 << top_level;

@@ -39,6 +39,14 @@ class Resampling final : public ops::Operation {
     return size;
   }
 
+  Placement placement(Size input, Size result) const override {
+    // A pyramid's coarse pixels lie on the even fine ones.
+    if (method_ == Method::pyramid_down) return {{0.5, 0.25}, {0.5, 0.25}};
+    if (method_ == Method::pyramid_up) return {{2, -0.5}, {2, -0.5}};
+    return {{1.0 * result.width / input.width}, {1.0 * result.height / input.height}};
+  }
+  bool keeps_levels() const override { return true; }
+
   /// Cubic and Lanczos overshoot.
   ops::Interval range(std::span<const ops::Interval> inputs, std::span<const Format> formats) const override {
     ops::Interval range = inputs.front();
