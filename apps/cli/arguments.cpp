@@ -146,6 +146,12 @@ std::pair<int, int> to_integer_pair(const std::string& text) {
   return {to_integer(parts[0]), to_integer(parts[1])};
 }
 
+std::pair<std::string, std::string> to_assignment(const std::string& text, const std::string& usage) {
+  const std::size_t equals = text.find('=');
+  if (equals == text.npos || equals == 0 || equals + 1 == text.size()) refuse("{}, not '{}'", usage, text);
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Filters images with GLSL shaders that are checked against a CPU reference and tuned.",
                "glconv");

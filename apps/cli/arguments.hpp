@@ -57,6 +57,8 @@ int to_integer(const std::string& text);
 int to_count(const std::string& text);
 std::vector<double> to_reals(const std::string& text);
 std::pair<int, int> to_integer_pair(const std::string& text);
+/// Splits at the first equals sign. `usage` is as in "--set takes NAME=VALUE".
+std::pair<std::string, std::string> to_assignment(const std::string& text, const std::string& usage);
 
 /// Runs the command that the arguments name, and returns its exit status.
 int dispatch(int argc, char** argv);

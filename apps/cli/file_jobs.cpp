@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <set>
 #include <thread>
 
+#include "cli/further_inputs.hpp"
 #include "cli/output.hpp"
 
 namespace glconv::cli {
@@ -36,6 +38,10 @@ std::string stand_in_for(const fs::path& path) {
   return extension == ".lsm" || extension == ".stk" || extension == ".svs" ? "tif" : "png";
 }
 
+std::string title_of(const FileJob& job) {
+  return job.input.string() + (job.output_name.empty() ? "" : fmt::format(" ({})", job.output_name));
+}
+
 }  // namespace
 
 void FileJobs::define(const Arguments& arguments) {
@@ -43,12 +49,20 @@ void FileJobs::define(const Arguments& arguments) {
   arguments.option({"--out-dir", "DIR", "Write each result into this folder, under its input's name"},
                    folder_);
   arguments.flag("--in-place", "Let each result replace its input", in_place_);
+  arguments.repeated(
+      {"--output", "NAME=FILE", "Write this output of a formula, in place of OUT; {} is the input's stem"},
+      [this](const Arguments::Values& values) {
+        outputs_.push_back(to_assignment(values[0], "--output takes NAME=FILE"));
+      });
 }
 
 std::vector<FileJob> FileJobs::list(const Destination& destination) const {
   if (files_.empty()) refuse("name an input file");
   std::vector<FileJob> jobs;
-  if (is_batch()) {
+  if (!outputs_.empty()) {
+    jobs = named_outputs();
+    check_overwrites(jobs);
+  } else if (is_batch()) {
     for (const std::string& input : files_) jobs.push_back({input, output_for(input, destination)});
     check_overwrites(jobs);
   } else if (files_.size() == 2) {
@@ -59,6 +73,21 @@ std::vector<FileJob> FileJobs::list(const Destination& destination) const {
     refuse("{} files are named; for more than IN and OUT, use --out-dir DIR", files_.size());
   }
   for (const FileJob& job : jobs) destination.check(job.output);
+  return jobs;
+}
+
+std::vector<FileJob> FileJobs::named_outputs() const {
+  if (!folder_.empty() || in_place_)
+    refuse("--output names each file itself, as in NAME=DIR/{{}}.png; leave out --out-dir and --in-place");
+  std::vector<FileJob> jobs;
+  for (const std::string& input : files_) {
+    for (const auto& [name, pattern] : outputs_) {
+      if (files_.size() > 1 && pattern.find("{}") == pattern.npos)
+        refuse("with --output, all {} files are inputs, so {} needs {{}} for their names", files_.size(),
+               pattern);
+      jobs.push_back({input, filled_in(pattern, input), name});
+    }
+  }
   return jobs;
 }
 
@@ -80,16 +109,18 @@ fs::path FileJobs::output_for(const fs::path& input, const Destination& destinat
 void FileJobs::check_overwrites(const std::vector<FileJob>& jobs) const {
   std::map<fs::path, const FileJob*> readers;
   std::map<fs::path, const FileJob*> writers;
-  for (const FileJob& job : jobs) readers.emplace(identity(job.input), &job);
+  for (const FileJob& job : jobs) {
+    if (job.input != "-") readers.emplace(identity(job.input), &job);
+  }
   for (const FileJob& job : jobs) {
     const fs::path output = identity(job.output);
     if (const auto [earlier, is_new] = writers.emplace(output, &job); !is_new) {
-      refuse("{} and {} would both be written to {}", earlier->second->input.string(), job.input.string(),
+      refuse("{} and {} would both be written to {}", title_of(*earlier->second), title_of(job),
              job.output.string());
     }
     const auto reader = readers.find(output);
     if (reader == readers.end()) continue;
-    if (reader->second != &job) {
+    if (reader->second != &job || !outputs_.empty()) {
       refuse("the result of {} would replace the input {}", job.input.string(),
              reader->second->input.string());
     }
@@ -100,10 +131,36 @@ void FileJobs::check_overwrites(const std::vector<FileJob>& jobs) const {
   }
 }
 
-decltype(WriteOptions::result_of) results_of(const std::vector<FileJob>& jobs) {
+void check_further_inputs(const std::vector<FileJob>& jobs, const std::vector<fs::path>& others) {
+  std::set<fs::path> kept;
+  std::set<fs::path> pipes;
+  const auto read = [&](const fs::path& input) {
+    std::error_code missing;
+    if ((input == "-" || fs::is_fifo(input, missing)) && !pipes.insert(input).second)
+      refuse("the pipe {} would have to be read twice; save it to a file", input.string());
+  };
+  for (const fs::path& file : others) kept.insert(identity(file));
+  for (const FileJob& job : jobs) {
+    read(job.input);
+    for (const auto& [name, input] : job.further) {
+      read(input.path);
+      if (input.path != "-") kept.insert(identity(input.path));
+    }
+  }
+  for (const FileJob& job : jobs) {
+    if (!kept.empty() && kept.contains(identity(job.output)))
+      refuse("the result of {} would replace {}, which the steps read", job.input.string(),
+             job.output.string());
+  }
+}
+
+decltype(WriteOptions::result_of) results_of(const std::vector<FileJob>& jobs,
+                                             const std::string& output_name) {
   // Shared, since every file gets a copy of the options.
   auto outputs = std::make_shared<std::map<fs::path, fs::path>>();
-  for (const FileJob& job : jobs) outputs->emplace(identity(job.input), job.output);
+  for (const FileJob& job : jobs) {
+    if (job.output_name == output_name) outputs->emplace(identity(job.input), job.output);
+  }
   return [outputs](const fs::path& input) {
     const auto found = outputs->find(identity(input));
     return found == outputs->end() ? std::nullopt : std::optional(found->second);

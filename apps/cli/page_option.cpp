@@ -19,4 +19,9 @@ std::optional<int> page_number(const std::filesystem::path& file, const ReadOpti
   return options.name.empty() || file.empty() ? options.page : list_planes(file, options).front().page;
 }
 
+void define_raw(const Arguments& arguments, ReadOptions& options) {
+  arguments.option({"--raw", "WxH:FORMAT", "The input is video frames with no header, as in 1920x1080:rgb24"},
+                   options.raw);
+}
+
 }  // namespace glconv::cli

@@ -9,5 +9,7 @@ namespace glconv::cli {
 void define_page(const Arguments& arguments, ReadOptions& options);
 /// The number of the first page that the options choose in this file, if they choose any.
 std::optional<int> page_number(const std::filesystem::path& file, const ReadOptions& options);
+/// --raw, for video with no header.
+void define_raw(const Arguments& arguments, ReadOptions& options);
 
 }  // namespace glconv::cli

@@ -1,68 +1,44 @@
-// The steps other than a plain kernel.
+// The options that add a step.
 #include "cli/step_kinds.hpp"
 
 #include <cmath>
-#include <map>
 
 #include "cli/output.hpp"
 #include "cli/registered.hpp"
-#include "cli/steps.hpp"
-#include "glconv/focus.hpp"
 #include "glconv/io.hpp"
+#include "glconv/kernels.hpp"
 
 namespace glconv::cli {
 namespace {
 
 using Values = Arguments::Values;
 
-/// What follows each `option` after a step's own value.
-Values details(const Values& values, std::string_view option) {
-  Values found;
-  for (std::size_t i = 1; i + 1 < values.size(); i += 2) {
-    if (values[i] == option) found.push_back(values[i + 1]);
+std::vector<double> load_vector(const std::string& argument) {
+  const Kernel kernel = load_kernel(argument);
+  if (kernel.width() != 1 && kernel.height() != 1) {
+    refuse("--separable takes two vectors, but '{}' is {}; give a matrix to -k", argument,
+           to_string(kernel.size()));
   }
-  return found;
+  return kernel.weights();
 }
 
-std::map<std::string, std::string> settings(const Values& values) {
-  std::map<std::string, std::string> all;
-  for (const std::string& text : details(values, "--set")) {
-    const std::size_t equals = text.find('=');
-    if (equals == text.npos) refuse("--set takes NAME=VALUE, not '{}'", text);
-    all[text.substr(0, equals)] = text.substr(equals + 1);
-  }
-  return all;
-}
-
-/// These steps have no kernel to take --scale and --offset.
-void append_scaled(Pipeline& pipeline, const Step& step, const ConvOptions& options) {
-  pipeline.then(step);
-  if (options.scale == 1 && options.offset == 0) return;
-  const ColorMode color = options.color == ColorMode::each ? ColorMode::each : ColorMode::keep_alpha;
-  pipeline.convolve(Kernel{{1.0}}, {.color = color, .scale = options.scale, .offset = options.offset});
-}
-
-void append_blur(Pipeline& pipeline, const Step& blur, const ConvOptions& options) {
+/// The table of functions knows its parameters and their defaults.
+Step variable_blur(std::string_view function, const std::vector<Argument>& positional, const StepText& step,
+                   const ConvOptions& options) {
   if (options.border.mode != BorderMode::replicate ||
       (options.color != ColorMode::automatic && options.color != ColorMode::weighted)) {
     refuse(
         "a variable blur replicates the border and weights colour by alpha; leave out --border and --color");
   }
-  append_scaled(pipeline, blur, options);
+  NamedArguments named;
+  for (const auto& [name, text] : step.settings()) named.emplace_back(name, to_real(text));
+  return call(function, positional, named);
 }
 
-Gaze to_gaze(const Values& values) {
-  const std::vector<double> point = to_reals(values[0]);
-  if (point.size() != 2) refuse("--gaze-blur takes X,Y, not '{}'", values[0]);
-  Gaze gaze{static_cast<float>(point[0]), static_cast<float>(point[1])};
-  const std::map<std::string, float*> fields = {
-      {"radius", &gaze.radius}, {"slope", &gaze.slope}, {"max_sigma", &gaze.max_sigma}};
-  for (const auto& [name, text] : settings(values)) {
-    if (!fields.contains(name))
-      refuse("--gaze-blur has no parameter '{}'; it has radius, slope, max_sigma", name);
-    *fields.at(name) = static_cast<float>(to_real(text));
-  }
-  return gaze;
+Step gaze_blur(const StepText& step, const ConvOptions& options) {
+  const std::vector<double> point = to_reals(step.values[0]);
+  if (point.size() != 2) refuse("--gaze-blur takes X,Y, not '{}'", step.values[0]);
+  return variable_blur("gaze_blur", {Node::input(), point[0], point[1]}, step, options);
 }
 
 /// Paint programs save a grey picture in colour, too.
@@ -80,14 +56,54 @@ Image read_grey(const std::string& file) {
   return Image(image.view().channel_range(0, 1));
 }
 
-Step to_map_blur(const Values& values) {
-  double scale = 1;
-  for (const auto& [name, text] : settings(values)) {
-    if (name != "scale") refuse("--map-blur has no parameter '{}'; it has scale", name);
-    scale = to_real(text);
-  }
-  return steps::map_blur(read_grey(values[0]), scale);
+Step map_blur(const StepText& step, const ConvOptions& options) {
+  return variable_blur("map_blur", {Node::input(), Node(SideImage(read_grey(step.values[0])))}, step,
+                       options);
 }
+
+Step shader(const StepText& step, const ConvOptions& options) {
+  const UserShader code = shader_of(step);
+  ShaderOptions own{.border = options.border};
+  const Values seconds = step.details("--second");
+  if (seconds.size() > 1)
+    refuse("a --shader takes one --second image, not {}; name the others with --image", seconds.size());
+  if (!seconds.empty()) own.second = read_image(seconds[0]);
+  for (const std::string& text : step.details("--image")) {
+    const auto [name, file] = to_assignment(text, "--image takes NAME=FILE");
+    own.images.emplace_back(name, Node(SideImage(read_image(file))));
+  }
+  return steps::shader(code, own);
+}
+
+const Registered<StepKind> kernel_step({
+    .place = 10,
+    .usage = {"-k,--kernel", "KERNEL",
+              "Convolve with a generator (gaussian:sigma=2), a literal\n"
+              "('[1 2 1; 0 0 0; -1 -2 -1]') or a file; see 'glconv kernel --help'"},
+    .kernel = [](const Values& values) { return load_kernel(values[0]); },
+});
+
+const Registered<StepKind> formula_step({
+    .place = 12,
+    .usage = {"-e,--formula", "TEXT",
+              "A formula, as in 'in - gaussian(in, sigma=3)'; see 'glconv functions'"},
+    .formula = [](const Values& values) { return Formula::from_text(values[0]); },
+});
+
+const Registered<StepKind> formula_file_step({
+    .place = 14,
+    .usage = {"--pipeline", "FILE", "A formula from a file"},
+    .formula = [](const Values& values) { return Formula::from_file(values[0]); },
+});
+
+const Registered<StepKind> separable_step({
+    .place = 20,
+    .usage = {"--separable", "U V", "Convolve with U down the columns and V along the rows"},
+    .kernel =
+        [](const Values& values) {
+          return Kernel::separable(load_vector(values[0]), load_vector(values[1]));
+        },
+});
 
 const Registered<StepKind> unsharp_step({
     .place = 30,
@@ -99,45 +115,33 @@ const Registered<StepKind> unsharp_step({
 const Registered<StepKind> gaze_step({
     .place = 40,
     .usage = {"--gaze-blur", "X,Y",
-              "Blur by sigma = slope * (distance from X,Y - radius); --set radius (0),\n"
-              "slope (0.02) and max_sigma (200), in pixels"},
-    .append =
-        [](Pipeline& pipeline, const Values& values, const ConvOptions& options) {
-          append_blur(pipeline, steps::gaze_blur(to_gaze(values)), options);
-        },
-    .details = {"--set"},
+              "Blur by sigma = slope * (distance from X,Y - radius), in pixels;\n"
+              "'glconv functions gaze_blur' lists what --set takes"},
+    .make = gaze_blur,
 });
 
 const Registered<StepKind> map_step({
     .place = 50,
     .usage = {"--map-blur", "FILE", "Blur each pixel by sigma = scale * the file's pixel; --set scale (1)"},
-    .append = [](Pipeline& pipeline, const Values& values,
-                 const ConvOptions& options) { append_blur(pipeline, to_map_blur(values), options); },
-    .details = {"--set"},
+    .make = map_blur,
 });
 
 const Registered<StepKind> shader_step({
     .place = 60,
     .usage = {"--shader", "FILE", "Run your own GLSL function vec4 pixel(ivec2 at); it is not validated"},
-    .append =
-        [](Pipeline& pipeline, const Values& values, const ConvOptions& options) {
-          const ShaderStep step(values, options.border);
-          append_scaled(pipeline, steps::shader(step.shader, step.options), options);
-        },
-    .details = {"--set", "--second"},
+    .make = shader,
+    .details = {"--set", "--second", "--image"},
 });
 
 }  // namespace
 
-ShaderStep::ShaderStep(const Values& values, Border border)
-    : shader(UserShader::load(values[0])), options{.border = border} {
-  for (const auto& [name, text] : settings(values)) {
+UserShader shader_of(const StepText& step) {
+  UserShader shader = UserShader::load(step.values[0]);
+  for (const auto& [name, text] : step.settings()) {
     const bool truth = text == "true" || text == "false";
     shader.set(name, truth ? std::vector{text == "true" ? 1.0 : 0.0} : to_reals(text));
   }
-  const Values files = details(values, "--second");
-  if (files.size() > 1) refuse("a --shader takes one --second image, not {}", files.size());
-  if (!files.empty()) options.second = read_image(files[0]);
+  return shader;
 }
 
 }  // namespace glconv::cli

@@ -1,16 +1,11 @@
 #pragma once
 
-#include "cli/arguments.hpp"
+#include "cli/steps.hpp"
 #include "glconv/user_shader.hpp"
 
 namespace glconv::cli {
 
-/// What the values of a --shader step stand for, with its --set and --second.
-struct ShaderStep {
-  ShaderStep(const Arguments::Values& values, Border border);
-
-  UserShader shader;
-  ShaderOptions options;
-};
+/// The shader of a --shader step, with its --set.
+UserShader shader_of(const StepText& step);
 
 }  // namespace glconv::cli

@@ -1,55 +1,75 @@
 #include "cli/steps.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "cli/conv_options.hpp"
 #include "cli/output.hpp"
 #include "cli/registered.hpp"
-#include "glconv/io.hpp"
 
 namespace glconv::cli {
 namespace {
 
-std::vector<double> load_vector(const std::string& argument) {
-  const Kernel kernel = load_kernel(argument);
-  if (kernel.width() != 1 && kernel.height() != 1) {
-    refuse("--separable takes two vectors, but '{}' is {}; give a matrix to -k", argument,
-           to_string(kernel.size()));
-  }
-  return kernel.weights();
+/// For steps that have no kernel to take --scale and --offset.
+void append_scaling(Pipeline& pipeline, const ConvOptions& options) {
+  if (options.scale == 1 && options.offset == 0) return;
+  if (pipeline.outputs().size() > 1)
+    refuse("--scale and --offset cannot follow several outputs; write them into the formula");
+  const ColorMode color = options.color == ColorMode::each ? ColorMode::each : ColorMode::keep_alpha;
+  pipeline.convolve(Kernel{{1.0}}, {.color = color, .scale = options.scale, .offset = options.offset});
 }
 
-const Registered<StepKind> kernel_step({
-    .place = 10,
-    .usage = {"-k,--kernel", "KERNEL",
-              "Convolve with a generator (gaussian:sigma=2), a literal\n"
-              "('[1 2 1; 0 0 0; -1 -2 -1]') or a file; see 'glconv kernel --help'"},
-    .kernel = [](const Arguments::Values& values) { return load_kernel(values[0]); },
-});
-
-const Registered<StepKind> separable_step({
-    .place = 20,
-    .usage = {"--separable", "U V", "Convolve with U down the columns and V along the rows"},
-    .kernel =
-        [](const Arguments::Values& values) {
-          return Kernel::separable(load_vector(values[0]), load_vector(values[1]));
-        },
-});
-
-glm::ivec2 to_anchor(const std::string& text) {
-  const auto [x, y] = to_integer_pair(text);
-  return {x, y};
+std::vector<PipelineParameter> with_settings(std::vector<PipelineParameter> parameters,
+                                             const StepText& step) {
+  for (const auto& [name, text] : step.settings()) {
+    const auto found = std::ranges::find(parameters, name, &PipelineParameter::name);
+    if (found != parameters.end()) {
+      found->value = to_real(text);
+      continue;
+    }
+    Arguments::Values names(parameters.size());
+    std::ranges::transform(parameters, names.begin(), &PipelineParameter::name);
+    if (names.empty()) refuse("the formula has no parameter '{0}'; declare it as {0} = parameter(1)", name);
+    refuse("the formula has no parameter '{}'; it has {}", name, fmt::join(names, ", "));
+  }
+  return parameters;
 }
 
 }  // namespace
 
+std::size_t StepKind::value_count() const { return 1 + std::ranges::count(usage.values, ' '); }
+
+Arguments::Values StepText::details(std::string_view option) const {
+  Arguments::Values found;
+  for (std::size_t i = kind->value_count(); i + 1 < values.size(); i += 2) {
+    if (values[i] == option) found.push_back(values[i + 1]);
+  }
+  return found;
+}
+
+std::map<std::string, std::string> StepText::settings() const {
+  std::map<std::string, std::string> all;
+  for (const std::string& text : details("--set")) {
+    const auto [name, value] = to_assignment(text, "--set takes NAME=VALUE");
+    all[name] = value;
+  }
+  return all;
+}
+
 void Steps::define(const Arguments& arguments) {
   const Arguments steps = arguments.under("Steps, run in the order given");
   for (const StepKind& kind : Registered<StepKind>::all()) define_kind(steps, kind);
-  define_detail(steps, {"--set", "NAME=VALUE", "Set a parameter of the step before it; a vector has commas"});
+  define_detail(steps, {"--set", "NAME=VALUE",
+                        "Set a parameter of the step before it; a vector has commas. After a\n"
+                        "kernel, set an option for that step alone, as in border=wrap"});
   define_detail(steps, {"--second", "FILE", "The second image of the --shader before it"});
-  define_options(arguments.under("Convolution"));
-  arguments.under("Convolution")
-      .flag("--linear", "Filter in linear light: decode sRGB first, and encode it last", linear_light_);
+  define_detail(steps, {"--image", "NAME=FILE", "An image that the --shader before it reads as NAME(at)"});
+  inputs_.define(steps);
+  const Arguments convolution = arguments.under("Convolution");
+  define_conv_options(convolution, options_);
+  convolution.flag("--linear", "Filter in linear light: decode sRGB first, and encode it last",
+                   linear_light_);
 }
 
 void Steps::define_kernels_only(const Arguments& arguments) {
@@ -57,7 +77,7 @@ void Steps::define_kernels_only(const Arguments& arguments) {
   for (const StepKind& kind : Registered<StepKind>::all()) {
     if (kind.kernel) define_kind(convolution, kind);
   }
-  define_options(convolution);
+  define_conv_options(convolution, options_);
 }
 
 void Steps::define_kind(const Arguments& arguments, const StepKind& kind) {
@@ -75,71 +95,95 @@ void Steps::define_detail(const Arguments& arguments, const Usage& usage) {
   });
 }
 
-void Steps::define_options(const Arguments& arguments) {
-  arguments.option(
-      {"--border", "BORDER", "replicate (default), zero, constant=V, symmetric, reflect101 or wrap"},
-      options_.border, parse_border);
-  arguments.option({"--shape", "SHAPE", "same (default), full or valid, as in conv2"}, options_.shape,
-                   parse_shape);
-  arguments.option({"--color", "MODE", "auto (default), each, keep-alpha, weighted, luma or first"},
-                   options_.color, parse_color_mode);
-  arguments.flag("--correlate", "Do not flip the kernel", options_.correlate);
-  arguments.option({"--anchor", "X,Y", "The kernel's element that lies over the output pixel, from 0,0"},
-                   options_.anchor, to_anchor);
-  arguments.flag("--normalize", "Divide each kernel by its sum", options_.normalize);
-  arguments.option({"--scale", "A", "Multiply the final result by A"}, options_.scale, to_real);
-  arguments.option({"--offset", "B", "Then add B"}, options_.offset, to_real);
-}
-
 void Steps::require_some() const {
   if (empty()) refuse("name a kernel, as in -k gaussian:sigma=2");
 }
 
 Arguments::Values Steps::words() const {
   Arguments::Values words;
-  for (const Step& step : steps_) {
+  const auto add = [&](const Arguments::Values& more) {
+    words.insert(words.end(), more.begin(), more.end());
+  };
+  for (const StepText& step : steps_) {
     const std::string& names = step.kind->usage.names;
     words.push_back(names.substr(0, names.find(',')));
-    words.insert(words.end(), step.values.begin(), step.values.end());
+    add(step.values);
   }
-  const auto add = [&](const char* name, const auto& value, const auto& usual) {
-    if (value != usual) words.insert(words.end(), {name, fmt::format("{}", value)});
-  };
-  const ConvOptions usual;
-  add("--border", to_string(options_.border), to_string(usual.border));
-  add("--shape", to_string(options_.shape), to_string(usual.shape));
-  add("--color", to_string(options_.color), to_string(usual.color));
-  if (options_.correlate) words.emplace_back("--correlate");
-  if (options_.anchor) add("--anchor", fmt::format("{},{}", options_.anchor->x, options_.anchor->y), "");
-  if (options_.normalize) words.emplace_back("--normalize");
+  add(inputs_.words());
+  add(words_for(options_));
   if (linear_light_) words.emplace_back("--linear");
-  add("--scale", options_.scale, usual.scale);
-  add("--offset", options_.offset, usual.offset);
   return words;
 }
 
 ConvOptions Steps::options_for(std::size_t step) const {
   ConvOptions options = options_;
-  if (step + 1 < steps_.size()) {
-    options.scale = 1;
-    options.offset = 0;
+  options.scale = 1;
+  options.offset = 0;
+  if (steps_[step].kind->kernel != nullptr) {
+    for (const auto& [name, value] : steps_[step].settings()) set_conv_option(options, name, value);
+  }
+  if (step + 1 == steps_.size()) {
+    options.scale *= options_.scale;
+    options.offset = options.offset * options_.scale + options_.offset;
   }
   return options;
 }
 
-void Steps::append_to(Pipeline& pipeline, const std::function<void(std::size_t)>& convolve) const {
+void Steps::refuse_options_for_formula() const {
+  ConvOptions shared = options_;
+  shared.scale = 1;
+  shared.offset = 0;
+  const Arguments::Values words = words_for(shared);
+  if (words.empty()) return;
+  refuse("{0} does not reach into a formula; write {1}=... in its calls, and --set {1}=... after a kernel",
+         words[0], words[0].substr(2));
+}
+
+Steps::Findings Steps::append_to(Pipeline& pipeline, const std::function<void(std::size_t)>& convolve) const {
   require_some();
+  const Pipeline blank = pipeline;
+  Findings findings;
+  findings.texts.resize(steps_.size());
+  findings.parameters.resize(steps_.size());
   pipeline.linear_light(linear_light_);
   for (std::size_t i = 0; i < steps_.size(); ++i) {
-    const Step& step = steps_[i];
-    if (!step.kind->kernel) {
-      step.kind->append(pipeline, step.values, options_for(i));
-    } else if (convolve) {
-      convolve(i);
+    const StepText& step = steps_[i];
+    const ConvOptions options = options_for(i);
+    if (step.kind->kernel != nullptr) {
+      convolve ? convolve(i) : void(pipeline.convolve(step.kind->kernel(step.values), options));
+      continue;
+    }
+    if (step.kind->formula != nullptr) {
+      refuse_options_for_formula();
+      const Formula formula = step.kind->formula(step.values);
+      pipeline.then(formula.step);
+      findings.texts[i] = formula.text;
+      findings.parameters[i] = Pipeline(blank).then(formula.step).parameters();
+      findings.files.insert(findings.files.end(), formula.files.begin(), formula.files.end());
     } else {
-      pipeline.convolve(step.kind->kernel(step.values), options_for(i));
+      pipeline.then(step.kind->make(step, options));
+    }
+    append_scaling(pipeline, options);
+  }
+  if (linear_light_ && pipeline.inputs().size() > 1)
+    refuse("--linear does not reach further inputs; use decode_srgb and encode_srgb in the formula");
+  set_parameters(pipeline, findings);
+  return findings;
+}
+
+void Steps::set_parameters(Pipeline& pipeline, const Findings& findings) const {
+  std::map<std::string, double> values;
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    if (steps_[i].kind->formula == nullptr) continue;
+    for (const PipelineParameter& parameter : with_settings(findings.parameters[i], steps_[i])) {
+      if (values.try_emplace(parameter.name, parameter.value).first->second != parameter.value)
+        refuse("two formulas share the parameter '{}'; set it alike after both, or rename one",
+               parameter.name);
     }
   }
+  // A later step may leave an earlier one unused, and its parameters with it.
+  for (const PipelineParameter& parameter : pipeline.parameters())
+    pipeline.set(parameter.name, values.at(parameter.name));
 }
 
 Kernel Steps::only_kernel() const {

@@ -39,8 +39,9 @@ class View : public Command {
   int run() override {
     if (steps_.empty()) steps_.list().push_back(make_step("--kernel", {"gaussian:sigma=2"}));
     for (const StepText& step : steps_.list()) {
-      // A mistyped kernel is better refused here than shown in a window.
+      // A mistyped kernel or formula is better refused here than shown in a window.
       if (step.kind->kernel != nullptr) step.kind->kernel(step.values);
+      if (step.kind->formula != nullptr) step.kind->formula(step.values);
     }
     if (!screenshot_.empty()) storable_type(screenshot_, PixelType::u8);
     Original original = Original::read(file_, page_number(file_, page_));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <mutex>
 
 #include "glconv/io.hpp"
@@ -21,6 +22,15 @@ struct FileReport {
   std::vector<std::string> notes;
 };
 
+/// The statistics of one picture: a page, or one of its layers, Bayer colours or fields.
+struct Measurement {
+  /// As ReadOptions::page counts. Each plane of a video frame is one.
+  int page = 0;
+  /// One pixel for each of the pipeline's outputs.
+  std::vector<Image> values;
+  std::vector<StepReport> steps;
+};
+
 /// Takes files through a pipeline with all their pages and metadata. Only pictures are filtered:
 /// uncertainties are propagated, and flags, masks, depths and tables pass. Reading, filtering and writing
 /// overlap, and a large image goes in bands of rows, so that it need not fit into memory. Link glconv::io for
@@ -33,6 +43,13 @@ class FileFilter {
     /// The least that a band holds. A tall kernel makes bands larger.
     std::size_t band_bytes = std::size_t{4} << 20;
   };
+  struct FurtherInput {
+    std::filesystem::path path;
+    ReadOptions read = {};
+  };
+  /// A file for each of the pipeline's inputs after the first, by name. One picture goes with every page or
+  /// frame, and a stack or video of as many goes in step.
+  using FurtherInputs = std::map<std::string, FurtherInput>;
   /// Is told the pages or frames done so far, with a fraction, and how many there are, or 0 if that is
   /// unknown.
   using Progress = std::function<void(double done, std::int64_t pages)>;
@@ -44,6 +61,12 @@ class FileFilter {
   /// all. It may be the input, unless some page, plane, table or video of that would be lost.
   FileReport operator()(const std::filesystem::path& input, const std::filesystem::path& output,
                         const Progress& progress = {});
+  /// The output may not be a further input.
+  FileReport operator()(const std::filesystem::path& input, const FurtherInputs& further,
+                        const std::filesystem::path& output, const Progress& progress = {});
+  /// For a pipeline whose outputs are all statistics.
+  void measure(const std::filesystem::path& input, const FurtherInputs& further,
+               const std::function<void(const Measurement&)>& take);
 
  private:
   class Job;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "glconv/meaning.hpp"
+#include "glconv/placement.hpp"
 
 namespace glconv {
 
@@ -54,9 +55,11 @@ struct Metadata {
   /// The file that this was read from, and the image's place among all that are stored there.
   std::filesystem::path source;
   std::int64_t place = 0;
-  /// The size of the image that this was read with. A result of another size is taken to have the same
-  /// centre.
+  /// The size of the image that this was read with.
   Size described;
+  /// Where the result shows that image. Without it, a result of another size is taken to have the same
+  /// centre, and pixels of the same size.
+  std::optional<Placement> placement;
   /// The orientation that reading applied, as EXIF numbers it.
   int turned = 1;
   /// What a viewer shows, in the image's pixels, where that is not the image: OpenEXR's display window.

@@ -1,80 +1,68 @@
 #include "files/bands.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "files/parts.hpp"
+#include "files/unfiltered.hpp"
+
 namespace glconv::files {
-namespace {
 
-template <class View>
-View rows_of(View image, int first, int count) {
-  return image.region({0, first, image.width(), count});
-}
-
-}  // namespace
-
-int BandReader::longest_band() const {
-  constexpr std::size_t most_bytes = std::size_t{64} << 20;
-  const std::size_t row_bytes = page_->format.pixel_bytes() * page_->size.width;
-  const std::size_t halo = cut_.before + cut_.after;
+int BandReader::band_height() const {
+  constexpr double most_bytes = 64 << 20;
+  const Size size = plan_->result.size;
+  if (!plan_->goes_in_bands) return size.height;
+  const auto bytes_of = [](const Layout& image) {
+    return 1.0 * image.size.area() * image.format.pixel_bytes();
+  };
+  // Both count for one row of the result.
+  double row_bytes = 0;
+  double halo = 0;
+  for (const Layout& input : layouts_) row_bytes += bytes_of(input) / size.height;
+  row_bytes = std::max(row_bytes, 1.0 * size.width * layouts_.front().format.pixel_bytes());
+  const double least_rows = static_cast<double>(least_bytes_) / row_bytes;
+  if (size.height <= 1.5 * least_rows) return size.height;
+  for (const Need& need : steps_.needs({0, size.height / 2, size.width, 1}, layouts_)) {
+    const Layout& input = layouts_[need.input];
+    // Every band may take all of a small table.
+    if (need.rect.size() == input.size && input.size != size && bytes_of(input) <= least_bytes_) continue;
+    halo = std::max(halo, 1.0 * need.rect.height * size.height / input.size.height - 1);
+  }
   // The halo is filtered twice, so it should be a small share, but not at any cost in memory.
-  const std::size_t wanted = std::max(least_bytes_ / row_bytes, std::min(8 * halo, most_bytes / row_bytes));
-  const std::size_t rows = std::max<std::size_t>(wanted, AxisCut::shortest_piece(static_cast<int>(halo)));
-  const std::size_t height = page_->size.height;
-  return static_cast<int>(height <= rows + rows / 2 ? height : rows);
+  const double rows = std::max({least_rows, std::min(8 * halo, most_bytes / row_bytes), halo + 2});
+  return size.height <= 1.5 * rows ? size.height : static_cast<int>(rows);
 }
 
-Image BandReader::read_rows(int first, int count) {
-  Image rows = Image::uninitialized({page_->size.width, count}, page_->format);
-  reader_.read_rows(first, rows);
-  return rows;
+Rect BandReader::band_from(int first) const {
+  const Size size = plan_->result.size;
+  return {0, first, size.width, std::min(band_height_, size.height - first)};
 }
 
 bool BandReader::start_page() {
-  std::optional<io::Page> page = reader_.next_page();
-  if (!page) return false;
-  page_ = std::make_shared<const io::Page>(std::move(*page));
-  output_size_ = effect_.size_of(*page_);
-  const int height = page_->size.height;
-  const std::optional<Reach> reach = effect_.reach_on(*page_);
-  cut_ = {height, output_size_.height, reach ? reach->above : 0, reach ? reach->below : 0, false, height};
-  if (reach) cut_.longest = longest_band();
-  next_output_ = 0;
-  previous_ = {};
-  head_ = tail_ = {};
-  if (reach && reach->wraps && cut_.longest < height) {
-    const int margin = AxisCut::shortest_piece(cut_.before + cut_.after) - 1;
-    head_ = read_rows(0, margin);
-    tail_ = read_rows(height - margin, margin);
-  }
+  Pages pages = inputs_.next();
+  if (pages.empty()) return false;
+  plan_ = std::make_shared<const PagePlan>(effect_.plan_for(std::move(pages)));
+  layouts_ = Part().layouts_of(plan_->pages);
+  band_height_ = band_height();
+  next_row_ = 0;
+  const int last = (plan_->result.size.height - 1) / band_height_ * band_height_;
+  last_needs_ = last == 0 ? std::vector<Need>() : steps_.needs(band_from(last), layouts_);
   return true;
 }
 
-void BandReader::fill(int first, MutableView rows) {
-  const int offset = first - previous_first_;
-  const int known = offset < 0 ? 0 : std::clamp(previous_.height() - offset, 0, rows.height());
-  if (known > 0) copy_pixels(rows_of(previous_, offset, known), rows_of(rows, 0, known));
-  if (known < rows.height()) reader_.read_rows(first + known, rows_of(rows, known, rows.height() - known));
-  previous_ = rows;
-  previous_first_ = first;
-}
-
-// Under `wrap`, a band at one edge is joined to the rows at the other, as if the page's middle were cut out.
-// Every step then finds both true edges, whatever its shape, and the false seam spoils only rows that are
-// dropped.
 std::optional<Band> BandReader::next() {
-  if (next_output_ == output_size_.height && !start_page()) return std::nullopt;
-  const AxisCut::Piece piece = cut_.piece_from(next_output_);
-  next_output_ += piece.output_length;
-  const bool at_top = piece.input_first == 0;
-  const bool at_bottom = piece.input_first + piece.input_length == cut_.input_length;
-  const int head = at_bottom && !at_top ? head_.height() : 0;
-  const int tail = at_top && !at_bottom ? tail_.height() : 0;
-
-  auto pixels = std::make_shared<Image>(
-      Image::uninitialized({page_->size.width, head + piece.input_length + tail}, page_->format));
-  if (head > 0) copy_pixels(head_, rows_of(pixels->view(), 0, head));
-  if (tail > 0) copy_pixels(tail_, rows_of(pixels->view(), piece.input_length, tail));
-  fill(piece.input_first, rows_of(pixels->view(), head, piece.input_length));
-  previous_owner_ = pixels;
-  return Band{page_, pixels, head + piece.kept_from, piece.output_length, piece.output_first, output_size_};
+  if ((!plan_ || next_row_ == plan_->result.size.height) && !start_page()) return std::nullopt;
+  Band band{plan_, band_from(next_row_)};
+  next_row_ += band.region.height;
+  if (plan_->treatment == Treatment::leave_out) return band;
+  band.needs = band.is_whole() ? whole_of(plan_->pages) : steps_.needs(band.region, layouts_);
+  if (plan_->treatment != Treatment::filter) band.needs.resize(1);
+  std::vector<Need> wanted = band.needs;
+  const bool copies = has_unfiltered_layers(plan_->page().meaning());
+  if (copies) wanted.push_back({0, rows_behind(band.region, plan_->page().size, plan_->placement())});
+  band.rows = inputs_.take(wanted, last_needs_);
+  if (copies) band.unfiltered = band.rows.back();
+  return band;
 }
 
 }  // namespace glconv::files

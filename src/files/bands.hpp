@@ -1,53 +1,48 @@
 #pragma once
 
-#include "core/tiling.hpp"
 #include "files/treatment.hpp"
-#include "io/reader.hpp"
 
 namespace glconv::files {
 
-/// Rows of a page that go through a pipeline as an image of their own.
+/// Some rows of a page's result, and the pixels that they are made from.
 struct Band {
-  std::shared_ptr<const io::Page> page;
-  std::shared_ptr<const Image> pixels;
-  /// The rows of its result that are right, and where they belong in the page's result.
-  int kept_from = 0;
-  int rows = 0;
-  int output_first = 0;
-  Size output_size;
+  std::shared_ptr<const PagePlan> plan;
+  Rect region;
+  /// For a whole page, each input in turn. Else as Pipeline::needs() lists them.
+  std::vector<Need> needs = {};
+  std::vector<Rows> rows = {};
+  /// The first input's rows for the channels that are only copied, if it has any.
+  Rows unfiltered = {};
 
-  bool starts_page() const { return output_first == 0; }
-  bool ends_page() const { return output_first + rows == output_size.height; }
+  bool starts_page() const { return region.y == 0; }
+  bool ends_page() const { return region.y + region.height == plan->result.size.height; }
+  bool is_whole() const { return starts_page() && ends_page(); }
+  std::vector<ImageView> pixels() const { return views_of(rows, needs); }
 };
 
-/// Cuts a file's pages into bands for a pipeline, and reads each row only once.
+/// Cuts the results of a file's pages into bands, and reads what each needs.
 class BandReader {
  public:
-  BandReader(io::Reader& reader, const Effect& effect, std::size_t least_bytes)
-      : reader_(reader), effect_(effect), least_bytes_(least_bytes) {}
+  BandReader(Inputs& inputs, const Pipeline& steps, Effect& effect, std::size_t least_bytes)
+      : inputs_(inputs), steps_(steps), effect_(effect), least_bytes_(least_bytes) {}
 
   std::optional<Band> next();
 
  private:
   bool start_page();
-  int longest_band() const;
-  Image read_rows(int first, int count);
-  void fill(int first, MutableView rows);
+  int band_height() const;
+  Rect band_from(int first) const;
 
-  io::Reader& reader_;
-  const Effect& effect_;
+  Inputs& inputs_;
+  const Pipeline& steps_;
+  Effect& effect_;
   std::size_t least_bytes_;
-  std::shared_ptr<const io::Page> page_;
-  Size output_size_;
-  AxisCut cut_;
-  int next_output_ = 0;
-  /// The page's first and last rows, for the border `wrap`.
-  Image head_;
-  Image tail_;
-  /// The rows that were read last, which the next band overlaps.
-  std::shared_ptr<const Image> previous_owner_;
-  ImageView previous_;
-  int previous_first_ = 0;
+  std::shared_ptr<const PagePlan> plan_;
+  std::vector<Layout> layouts_;
+  int band_height_ = 0;
+  int next_row_ = 0;
+  /// Under the border `wrap`, the first band has read some of these already.
+  std::vector<Need> last_needs_;
 };
 
 }  // namespace glconv::files

@@ -5,6 +5,7 @@
 #include "files/bands.hpp"
 #include "files/page_filter.hpp"
 #include "files/uncertainty.hpp"
+#include "files/unfiltered.hpp"
 #include "io/formats.hpp"
 #include "io/writer.hpp"
 
@@ -17,14 +18,20 @@ using files::Treatment;
 /// One file. While a band is filtered, the next is read and the one before is written.
 class FileFilter::Job {
  public:
-  Job(FileFilter& filter, const fs::path& input, fs::path output)
+  Job(FileFilter& filter, const fs::path& input, const FurtherInputs& further, fs::path output)
       : filter_(filter),
         output_(std::move(output)),
         named_(io::named_format(output_, filter.options_.write)),
         effect_(filter.steps_),
-        reader_(input, filter.options_.read),
-        bands_(reader_, effect_, filter.options_.band_bytes),
+        inputs_(input, filter.options_.read, filter.steps_.inputs(), further),
+        reader_(inputs_.first_reader()),
+        bands_(inputs_, filter.steps_, effect_, filter.options_.band_bytes),
         pictures_(filter.pipeline_) {
+    for (const auto& [name, file] : further) {
+      if (io::replaces(output_, file.path))
+        fail<InvalidArgument>("the result would replace {}, which is the input '{}'", file.path.string(),
+                              name);
+    }
     const bool same_format = named_ == nullptr || named_ == &reader_.format();
     reader_.want({.masks = same_format,
                   .indices = same_format && effect_.keeps_values() && !filter.options_.write.type});
@@ -34,23 +41,22 @@ class FileFilter::Job {
     std::future<std::optional<Band>> reading;
     std::future<void> writing;
     for (std::optional<Band> band = bands_.next(); band; band = reading.get()) {
-      const io::Page& page = *band->page;
+      const io::Page& page = band->plan->page();
       if (!writer_) open_writer(page);
       // Nothing is left to overlap with the last band.
       const auto policy =
           band->ends_page() && ++pages_done_ == page.count ? std::launch::deferred : std::launch::async;
       reading = std::async(policy, [this] { return bands_.next(); });
       std::optional<io::Page> started;
-      if (band->starts_page()) row_type_ = writer_->row_type(started.emplace(effect_.result_of(page)));
+      if (band->starts_page()) row_type_ = writer_->row_type(started.emplace(band->plan->result));
       Image result = compute(*band);
       if (writing.valid()) writing.get();
-      const Rect kept{0, band->kept_from, result.width(), band->rows};
-      writing =
-          std::async(policy, [this, started = std::move(started), kept, rows = std::move(result)]() mutable {
-            write(std::move(started), rows, kept);
-          });
-      const double part =
-          band->ends_page() ? 0 : 1.0 * (band->output_first + band->rows) / band->output_size.height;
+      writing = std::async(policy, [this, started = std::move(started), rows = std::move(result)]() mutable {
+        write(std::move(started), rows);
+      });
+      const double part = band->ends_page()
+                              ? 0
+                              : 1.0 * (band->region.y + band->region.height) / band->plan->result.size.height;
       if (progress) progress((pages_done_ + part) / page.planes, page.count / page.planes);
     }
     writing.get();
@@ -75,24 +81,27 @@ class FileFilter::Job {
 
   /// Empty for a page that is left out.
   Image compute(const Band& band) {
-    const io::Page& page = *band.page;
-    const Treatment treatment = effect_.treatment_of(page);
-    if (treatment == Treatment::leave_out) return {};
-    if (treatment == Treatment::filter) {
+    const files::PagePlan& plan = *band.plan;
+    const io::Page& page = plan.page();
+    if (plan.treatment == Treatment::leave_out) return {};
+    if (plan.treatment == Treatment::filter) {
       const std::lock_guard lock(filter_.pipeline_mutex_);
-      return pictures_(page, *band.pixels, row_type_);
+      return pictures_(band, row_type_);
     }
-    Image result = Image::uninitialized(band.output_size, page.format.with(row_type_));
-    if (treatment == Treatment::copy) {
-      files::copy_centred(*band.pixels, result);
+    Image result = Image::uninitialized(plan.result.size, page.format.with(row_type_));
+    if (plan.treatment == Treatment::copy) {
+      files::copy_nearest(band.rows.front(), {.count = page.format.channels}, plan.placement(), 0, result);
       return result;
     }
-    for (const files::Part& part : files::parts_of(page.meaning(), *band.pixels, result))
-      files::propagate(effect_.linear_steps(), page.meaning().uncertainty, part.input, part.output);
+    for (const files::Part& part : files::parts_of(page)) {
+      files::propagate(effect_.linear_steps(), page.meaning().uncertainty,
+                       part.of_input(plan.pages, 0, band.pixels().front()),
+                       part.of_result(page.meaning(), result));
+    }
     return result;
   }
 
-  void write(std::optional<io::Page> started, ImageView result, Rect kept) {
+  void write(std::optional<io::Page> started, ImageView result) {
     if (result.size().empty()) return writer_->skip_page(*started);
     if (started) {
       const io::Page stored = writer_->add_page(std::move(*started));
@@ -100,14 +109,15 @@ class FileFilter::Job {
         std::tie(report_.size, report_.format) = std::pair(stored.size, stored.format);
       if (stored.numbered) report_.pages = ++pages_written_ / stored.planes;
     }
-    writer_->write_rows(result.region(kept));
+    writer_->write_rows(result);
   }
 
   FileFilter& filter_;
   fs::path output_;
   const io::FileFormat* named_;
   files::Effect effect_;
-  io::Reader reader_;
+  files::Inputs inputs_;
+  io::Reader& reader_;
   files::BandReader bands_;
   files::PageFilter pictures_;
   std::optional<io::Writer> writer_;
@@ -120,12 +130,35 @@ class FileFilter::Job {
 FileFilter::FileFilter(Pipeline pipeline, Options options)
     : pipeline_(std::move(pipeline)), steps_(pipeline_), options_(std::move(options)) {
   if (!options_.read.raw.empty()) io::check_raw(options_.read.raw);
-  // The writer counts, since it sees no band's spoiled rows.
+  // The writer counts, since only it knows the range that the file holds.
   pipeline_.count_clipped(false);
 }
 
 FileReport FileFilter::operator()(const fs::path& input, const fs::path& output, const Progress& progress) {
-  return Job(*this, input, output).run(progress);
+  return (*this)(input, {}, output, progress);
+}
+
+FileReport FileFilter::operator()(const fs::path& input, const FurtherInputs& further, const fs::path& output,
+                                  const Progress& progress) {
+  return Job(*this, input, further, output).run(progress);
+}
+
+void FileFilter::measure(const fs::path& input, const FurtherInputs& further,
+                         const std::function<void(const Measurement&)>& take) {
+  files::Inputs inputs(input, options_.read, steps_.inputs(), further);
+  files::PageFilter pictures(pipeline_);
+  const bool is_chosen = options_.read.page || !options_.read.name.empty();
+  for (files::Pages pages = inputs.next(); !pages.empty(); pages = inputs.next()) {
+    if (pages.front()->meaning().role != Role::picture && !is_chosen) continue;
+    const std::vector<Need> needs = files::whole_of(pages);
+    const std::vector<files::Rows> rows = inputs.take(needs);
+    for (const files::Part& part : files::parts_of(*pages.front())) {
+      std::unique_lock lock(pipeline_mutex_);
+      std::vector<Image> values = pictures.measure(pages, part, files::views_of(rows, needs));
+      lock.unlock();
+      take({inputs.first_reader().page_number(), std::move(values), pictures.steps()});
+    }
+  }
 }
 
 }  // namespace glconv

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "files/bands.hpp"
 #include "files/parts.hpp"
 
 namespace glconv::files {
@@ -11,18 +12,27 @@ class PageFilter {
  public:
   explicit PageFilter(Pipeline& pipeline) : pipeline_(pipeline) {}
 
-  /// Filters the page, or a band of it. The result is of this type, unless it needs one that is more precise.
-  Image operator()(const io::Page& page, ImageView pixels, PixelType type);
+  /// The result is of this type, unless it needs one that is more precise.
+  Image operator()(const Band& band, PixelType type);
+  /// The pipeline's statistics of one part of these whole pages.
+  std::vector<Image> measure(const Pages& pages, const Part& part, std::span<const ImageView> pixels);
   /// How the first picture ran.
   const std::vector<StepReport>& steps() const { return steps_; }
 
  private:
-  Pipeline& pipeline_for(const Part& part);
-  void run(const io::Page& page, ImageView pixels, MutableView result);
-  const Image* correction_for(const io::Page& plane);
+  struct OnLattice {
+    Lattice lattice;
+    std::vector<Size> others;
+    Pipeline pipeline;
+  };
+
+  Pipeline& on_lattice(const Pages& pages, const Part& part);
+  Pipeline& pipeline_for(const Pages& pages, const Part& part);
+  void run(const Band& band, std::span<const ImageView> pixels, MutableView result);
+  const Image* correction_for(const Band& plane);
 
   Pipeline& pipeline_;
-  std::vector<std::pair<Lattice, Pipeline>> on_lattices_;
+  std::vector<OnLattice> on_lattices_;
   /// By neutral value, which tells chroma from alpha, and by the number of fields.
   std::map<std::pair<int, int>, Image> corrections_;
   std::vector<StepReport> steps_;

@@ -1,28 +1,32 @@
 #pragma once
 
-#include "glconv/pipeline.hpp"
-#include "io/codec.hpp"
+#include "files/inputs.hpp"
 
 // A page is filtered in parts: each picture among its channels, on each of its lattices.
 namespace glconv::files {
 
-/// Some of a page's pixels or channels, and where their result goes.
+/// Some of a page's channels and pixels. By default it is all of them.
 struct Part {
-  ImageView input;
-  MutableView output;
-  /// Nothing if the input is the whole picture.
+  /// Where the page has layers.
+  std::optional<Layer> channels = {};
+  /// Nothing if it has the whole picture's pixels.
   std::optional<Lattice> lattice = {};
+  /// Its place in each cell of the page's mosaic.
+  int x = 0;
+  int y = 0;
+
+  /// Its share of pixels of one of these pages.
+  ImageView of_input(const Pages& pages, std::size_t input, ImageView pixels) const;
+  MutableView of_result(const Meaning& meaning, MutableView result) const;
+  /// With its channels, but the sizes of the whole pictures.
+  std::vector<Layout> layouts_of(const Pages& pages) const;
 };
 
-/// The size of a page, or a band of it, after these steps.
-Size result_size(const Pipeline& steps, const Meaning& meaning, Size input);
+inline bool has_lattices(const Meaning& meaning) {
+  return meaning.mosaic.area() > 1 || meaning.subsampling.area() > 1;
+}
 
-/// `output` has result_size(). Channels that are no picture, or no picture's alpha, are in none of the parts.
-std::vector<Part> parts_of(const Meaning& meaning, ImageView input, MutableView output);
-
-/// Copies the channels that are in no part.
-void copy_other_layers(const Meaning& meaning, ImageView input, MutableView output);
-/// Copies values about the same centre. Where the output is larger, the edges are repeated.
-void copy_centred(ImageView input, MutableView output);
+/// Channels that are no picture, or no picture's alpha, are in none of the parts.
+std::vector<Part> parts_of(const io::Page& page);
 
 }  // namespace glconv::files

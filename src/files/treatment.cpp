@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
+
+#include "core/numbers.hpp"
 #include "core/values.hpp"
 #include "files/parts.hpp"
+#include "files/unfiltered.hpp"
 #include "io/opaque.hpp"
+#include "io/upkeep.hpp"
 
 namespace glconv::files {
 namespace {
@@ -34,16 +39,37 @@ std::string title_of(const Meaning& meaning) {
   return meaning.name.empty() ? fmt::format("its {}", role) : fmt::format("{} ({})", meaning.name, role);
 }
 
+/// For a page that is not filtered.
+void describe_other(io::Page& page, Treatment treatment, bool resizes) {
+  const std::string title = title_of(page.meaning());
+  if (treatment == Treatment::propagate) {
+    page.format.type = arithmetic_type(page.format.type);
+    page.history = "propagated as independent errors";
+    page.remark(fmt::format("{} was propagated, taking the errors of pixels as independent", title));
+  } else if (treatment == Treatment::copy) {
+    page.values = io::Values::unchanged;
+    page.history = "not filtered";
+    page.remark(fmt::format("{} is no picture, and was not filtered{}", title,
+                            resizes ? "; each pixel has the nearest value" : ""));
+  } else if (page.meaning().role == Role::preview) {
+    io::note_preview(page.metadata.remarks);
+  } else if (page.meaning().role == Role::uncertainty) {
+    page.lose(fmt::format("{}, which can be propagated only through convolutions", title));
+  } else {
+    page.lose(fmt::format("{}, which cannot follow the result", title));
+  }
+}
+
 }  // namespace
 
-Effect::Effect(const Pipeline& steps) : steps_(steps), linear_(steps.linear_steps()) {
-  if (!linear_) {
-    // The other steps that stay within any range are blurs.
-    const auto keeps = [&](PixelType type) { return steps.output_format({type}).type == type; };
-    if (keeps(PixelType::u8) && keeps(PixelType::u16)) gain_ = 1;
-    history_ = "filtered";
-    return;
+Effect::Effect(const Pipeline& steps) : steps_(steps), without_light_(steps), linear_(steps.linear_steps()) {
+  if (steps.outputs().size() > 1) {
+    fail<InvalidArgument>("a file holds one result, but the pipeline has the outputs {}; keep one",
+                          fmt::join(steps.outputs(), ", "));
   }
+  without_light_.linear_light(false);
+  if (!linear_) return;
+  history_.clear();
   if (std::ranges::all_of(*linear_, only_averages)) values_ = io::Values::within_range;
   if (std::ranges::all_of(*linear_, only_moves)) values_ = io::Values::unchanged;
   gain_ = 1;
@@ -66,48 +92,97 @@ Treatment Effect::treatment_of(const io::Page& page) const {
   }
 }
 
-Size Effect::size_of(const io::Page& page) const {
-  const Treatment treatment = treatment_of(page);
-  const bool stays =
-      treatment == Treatment::leave_out || (treatment == Treatment::copy && !page.meaning().on_picture_grid);
-  return stays ? page.size : result_size(steps_, page.meaning(), page.size);
+Effect::Geometry Effect::geometry_of(const Pages& pages, Treatment treatment) {
+  const std::vector<Part> parts = parts_of(*pages.front());
+  const std::vector<Layout> inputs = (parts.empty() ? Part() : parts.front()).layouts_of(pages);
+  // A mask follows its picture, and may lack the channels that the steps ask for.
+  if (treatment != Treatment::filter && last_picture_ && last_picture_->input == inputs.front().size)
+    return *last_picture_;
+  Geometry geometry{inputs.front().size, steps_.output_layouts(inputs).front().size,
+                    without_light_.lineage(inputs)};
+  if (treatment == Treatment::filter) last_picture_ = geometry;
+  return geometry;
 }
 
-std::optional<Reach> Effect::reach_on(const io::Page& page) const {
-  const bool is_plain =
-      treatment_of(page) == Treatment::filter && !page.neutral && page.meaning().mosaic.area() == 1;
-  return is_plain ? steps_.reach() : std::nullopt;
-}
-
-io::Page Effect::result_of(io::Page page) const {
-  const Treatment treatment = treatment_of(page);
-  const PixelType type = page.format.type;
-  page.size = size_of(page);
-  page.source_type = type;
-  if (treatment == Treatment::filter) {
-    page.format = steps_.output_format(page.format);
-    page.values = values_;
-    page.metadata.gain = gain_;
-    page.history = history_;
-  } else if (treatment == Treatment::propagate) {
-    page.format.type = arithmetic_type(type);
-    page.history = "propagated as independent errors";
-    page.remark(fmt::format("{} was propagated, taking the errors of pixels as independent",
-                            title_of(page.meaning())));
-  } else if (treatment == Treatment::copy) {
-    page.values = io::Values::unchanged;
-    page.history = "not filtered";
-    page.remark(fmt::format("{} is no picture, and was not filtered", title_of(page.meaning())));
-  } else if (page.meaning().role == Role::preview) {
-    io::note_preview(page.metadata.remarks);
-  } else {
-    page.lose(fmt::format("{}, which can be propagated only through convolutions", title_of(page.meaning())));
+Size Effect::size_on_lattices(const io::Page& page, const Geometry& geometry) const {
+  const Size cell = page.meaning().mosaic;
+  const std::optional<Placement>& placement = geometry.lineage.placement;
+  if (placement ? placement->resizes() : geometry.size != geometry.input) {
+    // Resized one by one, the colours or fields would no longer lie where the pattern says.
+    if (cell.area() > 1)
+      fail("a Bayer mosaic or interlaced video cannot be resized; demosaic or deinterlace it first");
+    if (!placement) fail("subsampled chroma cannot follow a result of {}", to_string(geometry.size));
+    const Size chroma = page.meaning().subsampling;
+    return {ceil_div(geometry.size.width, chroma.width), ceil_div(geometry.size.height, chroma.height)};
   }
+  // Maps fit only the whole picture, and kernels have to fit the smallest lattice.
+  if (steps_.reach())
+    steps_.output_size(
+        {std::max(page.size.width / cell.width, 1), std::max(page.size.height / cell.height, 1)});
+  const Size size{page.size.width + (geometry.size.width - geometry.input.width) * cell.width,
+                  page.size.height + (geometry.size.height - geometry.input.height) * cell.height};
+  if (size.empty()) fail("the valid result is empty: the kernel does not fit inside each colour or field");
+  if (size != page.size && (page.size.width < cell.width || page.size.height < cell.height))
+    fail("an image of {} lacks some of its colours or fields, so it cannot change size",
+         to_string(page.size));
+  return size;
+}
+
+Format Effect::format_of(const Pages& pages) const {
+  const io::Page& page = *pages.front();
+  Format format = page.format;
+  for (const Part& part : parts_of(page)) {
+    const std::vector<Layout> inputs = part.layouts_of(pages);
+    const Format result = steps_.output_layouts(inputs).front().format;
+    const bool keeps_channels = result.with(page.format.type) == inputs.front().format;
+    if (!keeps_channels && (part.channels || page.planes > 1 || page.meaning().mosaic.area() > 1)) {
+      fail("the steps turn {} into {}, but {} has to keep its channels", to_string(inputs.front().format),
+           to_string(result),
+           part.channels     ? "a layer"
+           : page.planes > 1 ? "a plane of YUV video"
+                             : "a mosaic or a field");
+    }
+    if (!part.channels) return result;
+    if (result.type != page.format.type) format.type = result.type;
+  }
+  return format;
+}
+
+void Effect::describe_picture(PagePlan& plan, const Lineage& lineage) const {
+  io::Page& result = plan.result;
+  if (!lineage.placement && has_unfiltered_layers(result.meaning()))
+    fail("its channels of depth, masks or flags cannot follow a warp or a statistic");
+  io::change_format(result, format_of(plan.pages));
+  result.values = values_;
+  result.metadata.gain = linear_ ? gain_ : lineage.keeps_levels ? std::optional(1.0) : std::nullopt;
+  result.history = history_;
+  if (!lineage.placement) io::forget_positions(result);
+  plan.goes_in_bands = !lineage.takes_whole_images && !result.neutral && !has_lattices(result.meaning());
+}
+
+PagePlan Effect::plan_for(Pages pages) {
+  PagePlan plan{std::move(pages)};
+  const io::Page& page = plan.page();
+  io::Page& result = plan.result = page;
+  result.source_type = page.format.type;
+  plan.treatment = treatment_of(page);
+  if (plan.treatment != Treatment::leave_out &&
+      (plan.treatment != Treatment::copy || page.meaning().on_picture_grid)) {
+    const Geometry geometry = geometry_of(plan.pages, plan.treatment);
+    const std::optional<Placement>& placement = geometry.lineage.placement;
+    const bool is_plain = !has_lattices(page.meaning());
+    result.size = is_plain ? geometry.size : size_on_lattices(page, geometry);
+    if (placement && (is_plain || placement->resizes())) result.metadata.placement = placement;
+    if (plan.treatment == Treatment::filter) describe_picture(plan, geometry.lineage);
+    if (plan.treatment == Treatment::copy && !placement) plan.treatment = Treatment::leave_out;
+  }
+  if (plan.treatment != Treatment::filter) describe_other(result, plan.treatment, plan.placement().resizes());
   for (const Layer& layer : page.meaning().layers) {
-    if (layer.role != Role::picture && layer.role != Role::alpha)
-      page.remark(fmt::format("channels of {} are no picture, and were not filtered", to_string(layer.role)));
+    if (!is_filtered(layer))
+      result.remark(
+          fmt::format("channels of {} are no picture, and were not filtered", to_string(layer.role)));
   }
-  return page;
+  return plan;
 }
 
 }  // namespace glconv::files

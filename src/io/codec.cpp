@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 
 namespace glconv {
@@ -94,7 +95,28 @@ Size growth_of(const Page& page) {
   return before.empty() ? Size{} : Size{page.size.width - before.width, page.size.height - before.height};
 }
 
-bool has_moved(const Page& page) { return page.metadata.turned != 1 || growth_of(page) != Size{}; }
+Placement placement_of(const Page& page) {
+  return page.metadata.placement.value_or(Placement::centred({}, growth_of(page)));
+}
+
+int placed_edge(int edge, Placement::Line line) {
+  return static_cast<int>(std::clamp<double>(std::floor(line(edge) + 0.5), -(1 << 30), 1 << 30));
+}
+
+std::optional<Rect> frame_of(const Page& page) {
+  if (!page.metadata.frame) return std::nullopt;
+  const auto [x, y, width, height] = *page.metadata.frame;
+  const Placement placement = placement_of(page);
+  const auto length = [](int old, Placement::Line line) {
+    return std::max(placed_edge(old, {line.scale}), 1);
+  };
+  return Rect{placed_edge(x, placement.x), placed_edge(y, placement.y), length(width, placement.x),
+              length(height, placement.y)};
+}
+
+bool has_moved(const Page& page) {
+  return page.metadata.turned != 1 || growth_of(page) != Size{} || placement_of(page) != Placement();
+}
 
 bool has_new_type(const Page& page) {
   return page.source_type.value_or(page.format.type) != page.format.type;

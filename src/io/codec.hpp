@@ -55,6 +55,10 @@ struct Page {
   int rank = 0;
   /// False for one that only accompanies another, and that page numbers skip.
   bool numbered = true;
+  /// Whether its channels are no longer those that the metadata describes.
+  bool has_new_channels = false;
+  /// False if nobody knows where it shows the input's pixels.
+  bool is_placed = true;
 
   Meaning& meaning() { return metadata.meaning; }
   const Meaning& meaning() const { return metadata.meaning; }
@@ -218,8 +222,14 @@ int checked_channels(std::int64_t channels, Size size);
 
 /// How much wider and higher the page is than the one that its metadata was read with.
 Size growth_of(const Page& page);
-/// Where the pixel that was first now lies, to the nearest pixel, after growth on all sides.
-inline int shift_of(int growth) { return (growth + 1) >> 1; }
+Placement placement_of(const Page& page);
+inline bool is_resized(const Page& page) { return placement_of(page).resizes(); }
+/// The pixel edge nearest to where this one now lies.
+int placed_edge(int edge, Placement::Line line);
+/// How far the pixel that was first has moved, to the nearest pixel.
+inline int shift_of(Placement::Line line) { return placed_edge(0, line); }
+/// Where the page now has its frame, if it has one.
+std::optional<Rect> frame_of(const Page& page);
 /// Whether positions in the page's metadata no longer hold, since it was turned or changed its size.
 bool has_moved(const Page& page);
 bool has_new_type(const Page& page);

@@ -119,12 +119,18 @@ void update(ExifTags& tags, const Page& page, const Sink& sink) {
   if (erase(tags.photo, {subject_area_tag, subject_location_tag}) != 0)
     sink.notes.emplace_back(
         "left out, since the picture was turned or changed size: EXIF's place of the subject");
-  if (!swaps_axes(page.metadata.turned)) return;
   for (const auto& [entries, tag] :
        {std::pair(&tags.main, x_resolution_tag), {&tags.photo, focal_plane_x_tag}}) {
     Entry* x = find(*entries, tag);
     Entry* y = find(*entries, tag + 1);
-    if (x != nullptr && y != nullptr) std::swap(x->tag, y->tag);
+    if (x != nullptr && y != nullptr && swaps_axes(page.metadata.turned)) {
+      std::swap(x->tag, y->tag);
+      std::swap(x, y);
+    }
+    for (const auto& [entry, line] : {std::pair(x, placement_of(page).x), {y, placement_of(page).y}}) {
+      if (entry != nullptr && line.scale != 1)
+        *entry = Entry::fraction(entry->tag, entry->real() * line.scale);
+    }
   }
 }
 

@@ -21,12 +21,12 @@ Framing Framing::plan(Page& page, const FileFormat& format) {
   const bool holds_frame = std::ranges::count(format.holds.metadata, Kind::exr_attribute) != 0;
   const bool holds_arrays = format.holds.alpha == Alpha::as_data;
   if (!metadata.frame || holds_frame || holds_arrays) return plan;
-  Rect frame = *metadata.frame;
-  frame.x += shift_of(growth_of(page).width);
-  frame.y += shift_of(growth_of(page).height);
+  const Rect frame = *frame_of(page);
   page.remark(fmt::format("the image was placed in its display window, of {}", to_string(frame.size())));
   plan.frame_ = frame;
   plan.height_ = page.size.height;
+  const Placement placement = placement_of(page);
+  metadata.placement = {{placement.x.scale}, {placement.y.scale}};
   metadata.described = page.size = frame.size();
   return plan;
 }

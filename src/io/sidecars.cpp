@@ -44,8 +44,8 @@ struct Coordinate {
   std::size_t origin, across, down;
 };
 
-/// Empty if it is not six numbers, or the picture was turned.
-std::string moved_transform(std::string_view text, std::array<Coordinate, 2> coordinates,
+/// Empty if it is not six numbers, or the picture was turned. Its origin lies `inset` into the first pixel.
+std::string moved_transform(std::string_view text, std::array<Coordinate, 2> coordinates, double inset,
                             std::string_view separator, const Page& page) {
   const std::vector<std::string_view> words = split_words(text, ", \t\r\n");
   std::array<double, 6> values{};
@@ -55,9 +55,13 @@ std::string moved_transform(std::string_view text, std::array<Coordinate, 2> coo
     if (!value) return "";
     values.at(i) = *value;
   }
-  const Size growth = growth_of(page);
-  for (const auto& [origin, across, down] : coordinates)
-    values.at(origin) -= (growth.width * values.at(across) + growth.height * values.at(down)) / 2;
+  const Placement::Line x = placement_of(page).x.counted_from(inset);
+  const Placement::Line y = placement_of(page).y.counted_from(inset);
+  for (const auto& [origin, across, down] : coordinates) {
+    values.at(across) /= x.scale;
+    values.at(down) /= y.scale;
+    values.at(origin) -= x.shift * values.at(across) + y.shift * values.at(down);
+  }
   return fmt::format("{}", fmt::join(values, separator));
 }
 
@@ -65,14 +69,14 @@ std::string moved_transform(std::string_view text, std::array<Coordinate, 2> coo
 bool move_position(xml::Node node, const Page& page) {
   const std::string_view name = node.name();
   if (name == "GeoTransform") {
-    const std::string moved = moved_transform(node.child_value(), {{{0, 1, 2}, {3, 4, 5}}}, ", ", page);
+    const std::string moved = moved_transform(node.child_value(), {{{0, 1, 2}, {3, 4, 5}}}, 0, ", ", page);
     return node.text().set(moved.c_str()) && !moved.empty();
   }
   if (name != "GCPList") return name != "GeodataXform" || xml::children(node, "SourceGCPs").empty();
   for (const xml::Node point : xml::children(node, "GCP")) {
-    for (const auto& [axis, by] :
-         {std::pair("Pixel", growth_of(page).width), {"Line", growth_of(page).height}})
-      xml::set(point, axis, fmt::format("{}", point.attribute(axis).as_double() + by / 2.0));
+    for (const auto& [axis, line] :
+         {std::pair("Pixel", placement_of(page).x), {"Line", placement_of(page).y}})
+      xml::set(point, axis, fmt::format("{}", line(point.attribute(axis).as_double())));
   }
   return page.metadata.turned == 1;
 }
@@ -98,6 +102,11 @@ struct Transfer {
     const std::string_view name = node.name();
     if (has_moved(page) && !move_position(node, page)) {
       lose("the position in its .aux.xml file, which cannot follow the result");
+      return false;
+    }
+    if (name == "PAMRasterBand" && page.has_new_channels) {
+      sink.notes.emplace_back(
+          "left out, since the channels changed: what its .aux.xml file says of each band");
       return false;
     }
     if (name == "Metadata" || name == "PAMRasterBand") return !xml::children(node).empty();
@@ -130,7 +139,7 @@ struct Transfer {
 
   std::string updated_world(const std::string& text) const {
     if (!has_moved(page)) return text;
-    const std::string moved = moved_transform(text, {{{4, 0, 2}, {5, 1, 3}}}, "\n", page);
+    const std::string moved = moved_transform(text, {{{4, 0, 2}, {5, 1, 3}}}, 0.5, "\n", page);
     return moved.empty() ? lose("the position in its world file, which cannot follow the result")
                          : moved + '\n';
   }
@@ -163,7 +172,7 @@ struct Transfer {
     carry(with_suffix(from, ".msk"), with_suffix(to, ".msk"), &Transfer::updated_mask);
     for (const char* ending : {".RPB", "_RPC.TXT"}) {
       const fs::path model = with_suffix(fs::path(from).replace_extension(), ending);
-      if (is_there(model) && (from != to || has_moved(page)))
+      if (is_there(model) && (from != to || has_moved(page) || !page.is_placed))
         lose(fmt::format("the camera model in {}", model.filename().string()));
     }
     const Paths inputs = world_files_of(from);
@@ -193,7 +202,7 @@ Sidecars::Sidecars(const fs::path& output, const Page& page, const FileFormat& f
   // An image of unknown origin may have been read from the very file that it replaces.
   const bool in_place = source.empty() || replaces(output, source);
   const fs::path& target = sink.output.path();
-  const bool carries = !target.empty() && page.metadata.place == 0 &&
+  const bool carries = !target.empty() && page.is_placed && page.metadata.place == 0 &&
                        (in_place || (format.holds.resolution && !world_files_of(output).empty()));
   // A link and its target each have sidecars of their own.
   for (const fs::path& name : target == output || target.empty() ? Paths{target} : Paths{output, target})

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "io/exif.hpp"
+#include "io/fits/fits.hpp"
 #include "io/opaque.hpp"
 #include "io/xmp.hpp"
 
@@ -58,11 +59,46 @@ std::string updated(const Metadata::Item& item, const Page& page, const FileForm
 void fit_metadata(Page& page, const FileFormat& format, const Sink& sink) {
   Metadata& metadata = page.metadata;
   drop_what_is_not_held(metadata, format, sink);
+  if (metadata.resolution) {
+    metadata.resolution->x *= placement_of(page).x.scale;
+    metadata.resolution->y *= placement_of(page).y.scale;
+  }
   for (Metadata::Item& item : metadata.items) {
     if (item.kind > Kind::icc_profile && item.kind <= Kind::description)
       item.bytes = updated(item, page, format, sink);
   }
   std::erase_if(metadata.items, [](const Metadata::Item& item) { return item.bytes.empty(); });
+}
+
+void change_format(Page& page, Format format) {
+  const Format before = std::exchange(page.format, format);
+  page.has_new_channels = before.channels != format.channels || before.alpha != format.alpha;
+  if (!page.has_new_channels) return;
+  if (page.count == 0) page.remark(fmt::format("the frames are now {}", to_string(format)));
+  page.inverted = false;
+  page.planar = page.planar && format.channels > 1;
+  page.rank = 0;
+  if (before.color_channels() == format.color_channels()) return;
+  if (page.metadata.colors != Metadata::Colors::bands) page.metadata.colors = Metadata::Colors::usual;
+  if (std::erase_if(page.metadata.items, [](const auto& item) { return item.kind == Kind::icc_profile; }) !=
+      0)
+    page.remark("left out, since the channels changed: the ICC profile");
+}
+
+void forget_positions(Page& page) {
+  Metadata& metadata = page.metadata;
+  const auto may_hold_positions = [](const Metadata::Item& item) {
+    if (item.kind == Kind::fits_header) return item.name == fits::cards_item;
+    return item.kind != Kind::icc_profile && item.kind != Kind::iptc && item.kind != Kind::video_header;
+  };
+  if (std::erase_if(metadata.items, may_hold_positions) != 0)
+    page.lose("its metadata, whose positions cannot follow a warp, a statistic or another image");
+  if (metadata.resolution && metadata.resolution->unit != Metadata::Resolution::Unit::none)
+    page.remark("left out, since it may not be true of the result: the pixel size");
+  metadata.resolution.reset();
+  metadata.frame.reset();
+  metadata.described = page.size;
+  page.is_placed = false;
 }
 
 }  // namespace glconv::io

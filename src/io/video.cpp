@@ -1,6 +1,8 @@
 // Y4M and raw frames. Each plane is a page, and only one is held at a time.
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numeric>
 
 #include "core/numbers.hpp"
 #include "core/text.hpp"
@@ -191,6 +193,27 @@ class VideoDecoder final : public Decoder {
   bool has_fields_ = false;
 };
 
+/// Resizing by two different factors changes the shape of a pixel.
+std::string with_new_aspect(std::string_view parameters, const Page& page) {
+  const Placement placement = placement_of(page);
+  std::string updated;
+  for (const std::string_view word : split_words(parameters, " ")) {
+    const auto sides = split_fields(word.substr(1), ":");
+    const auto side = [&](std::size_t i) { return parse_number<double>(sides[i]).value_or(0); };
+    if (word[0] != 'A' || sides.size() != 2 || placement.x.scale == placement.y.scale) {
+      updated.append(" ").append(word);
+      continue;
+    }
+    // A ratio of 0:0 says that it is unknown.
+    const double aspect = side(0) / side(1) * placement.y.scale / placement.x.scale;
+    constexpr std::int64_t height = 720720;
+    const std::int64_t width = aspect > 1e-3 && aspect < 1e3 ? std::llround(aspect * height) : 0;
+    const std::int64_t common = std::gcd(width, height);
+    updated += fmt::format(" A{}:{}", width / common, width == 0 ? 0 : height / common);
+  }
+  return updated;
+}
+
 class VideoEncoder final : public Encoder {
  public:
   VideoEncoder(Output& output, bool y4m) : output_(output), y4m_(y4m) {}
@@ -198,9 +221,12 @@ class VideoEncoder final : public Encoder {
   void add_page(const Page& page) override {
     const int plane = static_cast<int>(pages_ % page.planes);
     if (plane == 0) frame_ = page.size;
-    if (page.planes > 1 && growth_of(page) != Size{} && plane > 0 && page.size != frame_) {
+    const Size cell = page.meaning().subsampling;
+    const Size fitting = is_resized(page)
+                             ? Size{ceil_div(frame_.width, cell.width), ceil_div(frame_.height, cell.height)}
+                             : frame_;
+    if (plane > 0 && has_moved(page) && page.size != fitting)
       fail("subsampled chroma cannot change size with its luma; use the shape 'same', or 4:4:4 video");
-    }
     if (y4m_ && pages_ == 0) start_stream(page);
     if (y4m_ && plane == 0)
       output_.write(fmt::format("{}\n", page.metadata.find(Kind::video_header, frame_item)));
@@ -215,9 +241,11 @@ class VideoEncoder final : public Encoder {
       fail("Y4M is written only from Y4M, which gives the frame rate; write .raw for frames with no header");
     }
     const std::string_view parameters = page.metadata.find(Kind::video_header, stream_item);
+    if (page.has_new_channels) fail("Y4M cannot hold frames of {}; write .raw", to_string(page.format));
     if (parse_y4m(parameters).layout.format != page.format)
       fail("Y4M keeps its input's depth, so no other type can be asked for");
-    output_.write(fmt::format("{} W{} H{}{}\n", y4m_magic, page.size.width, page.size.height, parameters));
+    output_.write(fmt::format("{} W{} H{}{}\n", y4m_magic, page.size.width, page.size.height,
+                              with_new_aspect(parameters, page)));
   }
 
   Output& output_;

@@ -90,6 +90,11 @@ constexpr std::array<Pattern, 11> positions = {{{"metadataworkinggroup.com/schem
                                                 {"pix4d.com/camera/", "PrincipalPoint"},
                                                 {exif_space, "SubjectArea"},
                                                 {exif_space, "SubjectLocation"}}};
+constexpr std::array<Pattern, 5> pixel_sizes = {{{tiff_space, "XResolution"},
+                                                 {tiff_space, "YResolution"},
+                                                 {exif_space, "FocalPlaneXResolution"},
+                                                 {exif_space, "FocalPlaneYResolution"},
+                                                 {"dji.com/drone-dji/", "CalibratedFocalLength"}}};
 /// Their specifications allow only text, of any length.
 constexpr std::array<Pattern, 8> prose = {{{"purl.org/dc/"},
                                            {"ns.adobe.com/xap/1.0/"},
@@ -153,6 +158,8 @@ bool has_to_go(const Property& property, const Page& page, const Sink& sink) {
   } else if (has_moved(page) && is_among(positions, property)) {
     sink.notes.emplace_back(
         "left out, since the picture was turned or changed size: XMP's regions and positions");
+  } else if (is_resized(page) && is_among(pixel_sizes, property)) {
+    sink.notes.emplace_back("left out, since the picture was resized: XMP's pixel sizes");
   } else {
     return is_among(storage, property) ||
            (is_opaque(property) && leaves_out_opaque("encoded or long unknown XMP properties", sink));

@@ -34,6 +34,8 @@ const Spelling& spelling_of(PixelType type) {
 
 ImageView some_channels(ImageView image, int first) {
   if (image.channels() <= Texture::most_channels) return image;
+  // A result may have fewer channels than the original that they were chosen in.
+  if (first >= image.channels()) first = 0;
   return image.channel_range(first, std::min(Texture::most_channels, image.channels() - first));
 }
 

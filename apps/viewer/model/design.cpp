@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <iterator>
 #include <sstream>
 
 #include "cli/output.hpp"
 #include "cli/registered.hpp"
+#include "glconv/io.hpp"
 
 namespace glconv::viewer {
 namespace {
@@ -20,6 +22,20 @@ std::string_view long_name(const cli::StepKind& kind) {
 bool is_logarithmic(const kernels::Parameter& parameter) {
   return parameter.kind == kernels::Parameter::Kind::real && parameter.low > 0 &&
          parameter.high >= 20 * parameter.low;
+}
+
+/// Outside its comments, a kernel's text has only numbers, and a formula has names.
+bool holds_formula(const std::filesystem::path& file) {
+  constexpr std::size_t most_looked_at = 1 << 16;
+  std::ifstream stream(file);
+  std::string head(most_looked_at, ' ');
+  stream.read(head.data(), std::ssize(head));
+  std::istringstream lines(head);
+  for (std::string line; std::getline(lines, line);) {
+    line = line.substr(0, line.find_first_of("#%"));
+    if (line.find("in") != line.npos || line.find_first_of("(=") != line.npos) return true;
+  }
+  return false;
 }
 
 std::string quoted(const std::string& word) {
@@ -43,7 +59,8 @@ Words Design::words() const {
 Words Design::structure() const {
   Design blank = *this;
   for (StepText& step : blank.steps.list()) {
-    if (step.kind->kernel != nullptr) step.values.clear();
+    if (step.kind->kernel != nullptr) std::fill_n(step.values.begin(), step.kind->value_count(), "");
+    if (step.kind->formula != nullptr) set_details(step, "--set", {});
   }
   return blank.words();
 }
@@ -56,6 +73,17 @@ Words Design::file_names() const {
 
 bool Design::is_complete() const { return std::ranges::count(file_names(), "") == 0; }
 
+std::vector<std::filesystem::path> bind_inputs(Pipeline& pipeline, const cli::Steps& steps,
+                                               const std::filesystem::path& original) {
+  if (pipeline.outputs().size() > 1)
+    cli::refuse("the window shows one result; end the formula with just one");
+  steps.inputs().check(pipeline);
+  std::vector<std::filesystem::path> files;
+  for (const auto& [name, input] : steps.inputs().beside(original, pipeline))
+    pipeline.bind(name, read_image(files.emplace_back(input.path)));
+  return files;
+}
+
 StepText make_step(std::string_view option, Words values) {
   const auto& kinds = cli::Registered<cli::StepKind>::all();
   const auto kind = std::ranges::find(kinds, option, long_name);
@@ -67,28 +95,28 @@ std::string_view option_of(const StepText& step) { return long_name(*step.kind);
 
 Words value_names(const cli::StepKind& kind) { return split_at_spaces(kind.usage.values); }
 
-Words details_of(const StepText& step, std::string_view option) {
-  Words details;
-  for (std::size_t i = value_names(*step.kind).size(); i + 1 < step.values.size(); i += 2) {
-    if (step.values[i] == option) details.push_back(step.values[i + 1]);
-  }
-  return details;
-}
-
 void set_details(StepText& step, std::string_view option, const Words& details) {
   const StepText before = step;
   step.values.resize(value_names(*step.kind).size());
   for (const std::string& name : step.kind->details) {
-    for (const std::string& detail : name == option ? details : details_of(before, name)) {
+    for (const std::string& detail : name == option ? details : before.details(name)) {
       step.values.insert(step.values.end(), {name, detail});
     }
   }
 }
 
+std::string setting_of(const StepText& step, const std::string& name) {
+  std::string value;
+  for (const std::string& setting : step.details("--set")) {
+    if (setting.starts_with(name + "=")) value = setting.substr(name.size() + 1);
+  }
+  return value;
+}
+
 void set_parameter(StepText& step, const std::string& name, const std::string& value) {
-  Words settings = details_of(step, "--set");
+  Words settings = step.details("--set");
   std::erase_if(settings, [&](const std::string& setting) { return setting.starts_with(name + "="); });
-  settings.push_back(name + "=" + value);
+  if (!value.empty()) settings.push_back(name + "=" + value);
   set_details(step, "--set", settings);
 }
 
@@ -96,6 +124,7 @@ std::optional<StepText> step_for_file(const std::filesystem::path& file) {
   std::string extension = file.extension();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   const auto is_one_of = [&](const Words& some) { return std::ranges::count(some, extension) > 0; };
+  if (is_one_of({".txt"}) && holds_formula(file)) return make_step("--pipeline", {file});
   if (is_one_of({".txt", ".csv", ".tsv", ".dat"})) return make_step("--kernel", {file});
   if (is_one_of({".glsl", ".frag"})) return make_step("--shader", {file});
   return std::nullopt;
@@ -136,6 +165,19 @@ std::string GeneratorCall::text() const {
     text += fmt::format("{}{}={}", std::exchange(separator, ','), name, value);
   }
   return text;
+}
+
+kernels::Parameter slider_for(const PipelineParameter& parameter) {
+  const double value = parameter.value;
+  const double reach = value == 0 ? 1 : 4 * std::abs(value);
+  const double low = std::isfinite(parameter.low) ? parameter.low : value > 0 ? 0 : -reach;
+  const double high = std::isfinite(parameter.high) ? parameter.high : reach;
+  return {parameter.name,
+          parameter.name,
+          kernels::Parameter::Kind::real,
+          value,
+          low,
+          high > low ? high : low + 1};
 }
 
 double slider_place(const kernels::Parameter& parameter, double value) {

@@ -11,7 +11,7 @@
 namespace glconv::viewer {
 
 using Words = cli::Arguments::Values;
-using StepText = cli::Steps::Step;
+using cli::StepText;
 
 /// The filter being designed. It is kept as the command line's own words, so that the two cannot differ.
 struct Design {
@@ -20,7 +20,7 @@ struct Design {
   std::string variant;
 
   Words words() const;
-  /// The same for designs that differ only in their kernels' weights.
+  /// The same for designs that differ only in their kernels' weights and their formulas' settings.
   Words structure() const;
   /// Every value that may name a file.
   Words file_names() const;
@@ -30,18 +30,23 @@ struct Design {
   bool operator==(const Design& other) const { return words() == other.words(); }
 };
 
+/// Leaves a pipeline of these steps with one input and one output, and returns the files that it now holds.
+std::vector<std::filesystem::path> bind_inputs(Pipeline& pipeline, const cli::Steps& steps,
+                                               const std::filesystem::path& original);
+
 /// A step of the option with this long name, as in "--kernel".
 StepText make_step(std::string_view option, Words values);
 /// The option's long name.
 std::string_view option_of(const StepText& step);
 /// The names of the values that a kind of step takes, as in {"U", "V"}.
 Words value_names(const cli::StepKind& kind);
-/// What follows each `option`, such as --set, after the step's own values.
-Words details_of(const StepText& step, std::string_view option);
 void set_details(StepText& step, std::string_view option, const Words& details);
-/// Adds or replaces one `--set name=value`.
+/// Empty if no --set gives it.
+std::string setting_of(const StepText& step, const std::string& name);
+/// Adds or replaces one `--set name=value`. An empty value removes it.
 void set_parameter(StepText& step, const std::string& name, const std::string& value);
-/// The step that a kernel file or shader file makes. Nothing for other files, which are taken as images.
+/// The step that a file of a kernel, a formula or a shader makes. Nothing for other files, which are taken as
+/// images.
 std::optional<StepText> step_for_file(const std::filesystem::path& file);
 
 /// A generator and the values written after it, as in "gaussian:sigma=2".
@@ -61,6 +66,8 @@ class GeneratorCall {
   std::vector<std::pair<std::string, std::string>> given_;
 };
 
+/// Its slider covers its bounds, or else up to four times its declared value. It points at the name.
+kernels::Parameter slider_for(const PipelineParameter& parameter);
 /// Where a value lies on the parameter's slider, from 0 to 1, and the reverse, rounded to few digits.
 double slider_place(const kernels::Parameter& parameter, double value);
 std::string slider_value(const kernels::Parameter& parameter, double place);

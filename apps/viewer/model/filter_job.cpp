@@ -39,8 +39,9 @@ std::string FilterJob::run() const {
   }
   Pipeline pipeline(Device(device), {.variants = design.variant});
   design.steps.append_to(pipeline);
+  const FileFilter::FurtherInputs further = design.steps.inputs().beside(input, pipeline);
   FileFilter filter(std::move(pipeline), {.read = {.page = page}, .write = {.type = output_type()}});
-  const FileReport report = filter(as_argument(input), as_argument(output));
+  const FileReport report = filter(as_argument(input), further, as_argument(output));
   std::string message =
       fmt::format("Saved {}: {} {}", output.string(), to_string(report.size), to_string(report.format));
   for (const std::string& note : report.notes) message += "\n" + note;

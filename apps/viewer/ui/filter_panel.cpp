@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "glconv/error.hpp"
 #include "viewer/ui/parts.hpp"
 #include "viewer/ui/widgets.hpp"
@@ -10,6 +12,7 @@ namespace {
 std::string title_of(const StepText& step) {
   std::string title(option_of(step) == "--kernel" ? "" : option_of(step).substr(2));
   for (const std::string& value : step.values) title += (title.empty() ? "" : " ") + value;
+  std::ranges::replace(title, '\n', ' ');
   return title;
 }
 

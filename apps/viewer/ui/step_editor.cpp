@@ -62,8 +62,8 @@ void choose_kind(StepText& step, const std::string& shown, const std::optional<G
   ImGui::EndCombo();
 }
 
-bool parameter_row(GeneratorCall& call, const kernels::Parameter& parameter) {
-  const std::string given = call.value(parameter.name);
+/// Returns the new value. Both that and `given` are empty for the default.
+std::optional<std::string> parameter_row(const kernels::Parameter& parameter, const std::string& given) {
   std::optional<double> value = parameter.default_value;
   if (double typed = 0; std::istringstream(given) >> typed) value = typed;
 
@@ -76,14 +76,16 @@ bool parameter_row(GeneratorCall& call, const kernels::Parameter& parameter) {
   ImGui::SetNextItemWidth(field);
   const auto entered = text_field(
       "##value", given, parameter.default_value ? fmt::format("{}", *parameter.default_value) : "auto");
-  if (place || entered) call.set(parameter.name, place ? slider_value(parameter, *place) : *entered);
-  return place || entered;
+  return place ? slider_value(parameter, *place) : entered;
 }
 
 void generator_rows(StepText& step, GeneratorCall call) {
   for (const kernels::Parameter& parameter : call.generator().parameters) {
     ImGui::PushID(&parameter);
-    if (parameter_row(call, parameter)) step.values[0] = call.text();
+    if (const auto value = parameter_row(parameter, call.value(parameter.name))) {
+      call.set(parameter.name, *value);
+      step.values[0] = call.text();
+    }
     ImGui::PopID();
   }
 }
@@ -167,11 +169,13 @@ void value_rows(StepText& step) {
 
 void detail_rows(StepText& step) {
   for (const std::string& option : step.kind->details) {
-    const bool takes_many = option == "--set";
+    const bool takes_many = option != "--second";
     row_label(std::string_view(option).substr(2));
     const auto entered =
-        text_field(("##" + option).c_str(), fmt::format("{}", fmt::join(details_of(step, option), " ")),
-                   takes_many ? "NAME=VALUE …" : "FILE");
+        text_field(("##" + option).c_str(), fmt::format("{}", fmt::join(step.details(option), " ")),
+                   option == "--set" ? "NAME=VALUE …"
+                   : takes_many      ? "NAME=FILE …"
+                                     : "FILE");
     if (entered)
       set_details(step, option, takes_many || entered->empty() ? split_at_spaces(*entered) : Words{*entered});
   }
@@ -182,13 +186,10 @@ void uniform_row(StepText& step, const ShaderParameter& parameter) {
   const bool real = parameter.kind == ShaderParameter::Kind::real;
   std::vector<double> values = parameter.value;
   // The step's own text is ahead of the last result.
-  for (const std::string& setting : details_of(step, "--set")) {
-    if (!setting.starts_with(parameter.name + "=")) continue;
-    std::istringstream numbers(setting.substr(parameter.name.size() + 1));
-    for (double& value : values) {
-      if (double given = 0; numbers >> given) value = given;
-      numbers.ignore();
-    }
+  std::istringstream numbers(setting_of(step, parameter.name));
+  for (double& value : values) {
+    if (double given = 0; numbers >> given) value = given;
+    numbers.ignore();
   }
   if (values.empty()) return;
   row_label(fitted(parameter.name, px(74), Font::text));
@@ -200,6 +201,29 @@ void uniform_row(StepText& step, const ShaderParameter& parameter) {
     set_parameter(step, parameter.name, fmt::format("{}", fmt::join(values, ",")));
   }
   tooltip("Drag, or click to type");
+}
+
+/// Editing the text of a file leaves the file alone: the step becomes that text.
+void formula_rows(StepText& step, const Outcome& outcome, std::size_t index) {
+  const std::vector<StepText>& shown = outcome.order.design.steps.list();
+  const bool is_known = index < outcome.formulas.texts.size() && shown[index].kind == step.kind &&
+                        shown[index].values[0] == step.values[0];
+  const bool is_file = option_of(step) == "--pipeline";
+  if (is_file) value_rows(step);
+  if (!is_file || is_known) {
+    if (auto entered = text_box("##formula", is_file ? outcome.formulas.texts[index] : step.values[0])) {
+      step.kind = make_step("--formula", {}).kind;
+      step.values[0] = std::move(*entered);
+    }
+    tooltip("Ctrl+Enter applies it");
+  }
+  if (!is_known) return detail_rows(step);
+  for (const PipelineParameter& parameter : outcome.formulas.parameters[index]) {
+    ImGui::PushID(parameter.name.c_str());
+    if (const auto value = parameter_row(slider_for(parameter), setting_of(step, parameter.name)))
+      set_parameter(step, parameter.name, *value);
+    ImGui::PopID();
+  }
 }
 
 }  // namespace
@@ -225,10 +249,14 @@ void step_editor(Session& session) {
     generator_rows(step, *call);
   } else if (weights) {
     weight_grid(step, *weights);
+  } else if (step.kind->formula != nullptr) {
+    formula_rows(step, session.outcome(), index);
   } else {
     value_rows(step);
-    detail_rows(step);
   }
+  // A kernel's own options are seldom wanted here, and get a row only where it has some.
+  if (step.kind->make != nullptr || (step.kind->kernel != nullptr && !step.details("--set").empty()))
+    detail_rows(step);
   const auto& parameters = session.outcome().parameters;
   if (option_of(step) == "--shader" && index < parameters.size()) {
     for (const ShaderParameter& parameter : parameters[index]) uniform_row(step, parameter);

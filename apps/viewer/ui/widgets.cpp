@@ -44,6 +44,13 @@ bool state_button(const char* label, bool on, float width, ImU32 ground) {
             : colored_button(label, width, ground, color::raised, color::dim);
 }
 
+std::optional<std::string> once_entered(bool changed, const std::string& value) {
+  // ImGui reports that an edit has ended after it has let go of the text.
+  static std::string draft;
+  if (changed) draft = value;
+  return ImGui::IsItemDeactivatedAfterEdit() ? std::optional(draft) : std::nullopt;
+}
+
 }  // namespace
 
 void begin_area(const char* name, const Box& box, ImVec2 padding, ImGuiWindowFlags flags) {
@@ -222,10 +229,15 @@ std::optional<double> slider(const char* id, std::optional<double> place, float 
 }
 
 std::optional<std::string> text_field(const char* id, std::string value, const std::string& hint) {
-  // ImGui reports that an edit has ended after it has let go of the text.
-  static std::string draft;
-  if (ImGui::InputTextWithHint(id, hint.c_str(), &value, ImGuiInputTextFlags_AutoSelectAll)) draft = value;
-  return ImGui::IsItemDeactivatedAfterEdit() ? std::optional(draft) : std::nullopt;
+  const bool changed = ImGui::InputTextWithHint(id, hint.c_str(), &value, ImGuiInputTextFlags_AutoSelectAll);
+  return once_entered(changed, value);
+}
+
+std::optional<std::string> text_box(const char* id, std::string value) {
+  const auto lines = std::clamp<float>(std::ranges::count(value, '\n') + 2.0F, 4, 14);
+  const bool changed = ImGui::InputTextMultiline(
+      id, &value, {ImGui::GetContentRegionAvail().x, lines * ImGui::GetTextLineHeight()});
+  return once_entered(changed, value);
 }
 
 }  // namespace glconv::viewer

@@ -56,5 +56,7 @@ bool choice_entry(const std::string& name, std::string_view summary, bool chosen
 std::optional<double> slider(const char* id, std::optional<double> place, float width, double origin = 0);
 /// Returns the new text once it has been entered.
 std::optional<std::string> text_field(const char* id, std::string value, const std::string& hint = "");
+/// The same for several lines, across the whole width.
+std::optional<std::string> text_box(const char* id, std::string value);
 
 }  // namespace glconv::viewer

@@ -20,12 +20,9 @@ bool fits_float_texture(Format input) {
 
 std::vector<std::vector<ShaderParameter>> shader_parameters(const Design& design) {
   std::vector<std::vector<ShaderParameter>> all;
-  for (StepText step : design.steps.list()) {
-    all.emplace_back();
-    if (option_of(step) != "--shader") continue;
-    set_details(step, "--second", {});
-    all.back() = cli::ShaderStep(step.values, {}).shader.parameters();
-  }
+  for (const StepText& step : design.steps.list())
+    all.push_back(option_of(step) == "--shader" ? cli::shader_of(step).parameters()
+                                                : std::vector<ShaderParameter>());
   return all;
 }
 
@@ -43,22 +40,26 @@ void Engine::fulfil(const Order& order) {
   show_original(order, outcome);
   load_kernels(order, outcome);
   const bool rebuilt = prepare_pipeline(order, outcome);
+  const Format format = pipeline_->output_format(order.image->format());
+  const bool subtracts = order.wants_difference && is_comparable(*order.image);
   // With the same kinds of steps, the last statistics are near enough to show a result by.
   const bool alike = std::ranges::equal(order.design.steps.list(), last_.order.design.steps.list(), {},
                                         &StepText::kind, &StepText::kind) &&
                      (order.hurried || !rebuilt) && last_.result.statistics &&
-                     (last_.difference.statistics || !order.wants_difference);
+                     last_.result.statistics->format.with(format.type) == format &&
+                     (last_.difference.statistics || !subtracts);
   outcome.parameters = shader_parameters(order.design);
+  outcome.formulas = formulas_;
   outcome.order = order;
+  outcome.order.wants_difference = subtracts;
 
   const auto start = Clock::now();
   outcome.direct = &device_for(order) == &window_device_ && fits_float_texture(order.image->format()) &&
-                   filter_in_textures(outcome);
+                   fits_float_texture(format) && filter_in_textures(outcome);
   if (!outcome.direct) filter_on_host(outcome);
   outcome.ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
   outcome.run = pipeline_->last_run();
-  outcome.difference = {outcome.result.texture, nullptr,
-                        order.wants_difference ? last_.difference.statistics : nullptr};
+  outcome.difference = {outcome.result.texture, nullptr, subtracts ? last_.difference.statistics : nullptr};
 
   // The screen does not wait for a read-back where the last statistics will do meanwhile.
   const bool surveys = !alike || !order.hurried || Clock::now() >= next_survey_;
@@ -66,6 +67,17 @@ void Engine::fulfil(const Order& order) {
   if (!surveys) return;
   survey(outcome);
   publish(outcome);
+  if (order.wants_difference && !subtracts)
+    throw Unsupported(
+        "the original cannot be subtracted from a result of another scale or with other channels");
+}
+
+bool Engine::is_comparable(const Image& original) const {
+  const Layout input{original.size(), original.format()};
+  const Layout result = pipeline_->output_layouts({&input, 1}).front();
+  const std::optional<Placement> placement = pipeline_->lineage({&input, 1}).placement;
+  return result.format.channels == original.channels() &&
+         (placement ? !placement->resizes() : result.size == input.size);
 }
 
 void Engine::show_original(const Order& order, Outcome& outcome) {
@@ -115,18 +127,20 @@ bool Engine::prepare_pipeline(const Order& order, const Outcome& outcome) {
     for (std::size_t i = 0; i < live_kernels_.size(); ++i) {
       if (live_kernels_[i]) live_kernels_[i]->set(outcome.kernels[i]->plot.kernel);
     }
+    design.steps.set_parameters(*pipeline_, formulas_);
     return false;
   }
 
   pipeline_key_.clear();
   live_kernels_.assign(outcome.kernels.size(), std::nullopt);
   plan_.variants = design.variant;
-  design.steps.append_to(pipeline_.emplace(device, plan_), [&](std::size_t i) {
+  formulas_ = design.steps.append_to(pipeline_.emplace(device, plan_), [&](std::size_t i) {
     const Kernel& kernel = outcome.kernels[i]->plot.kernel;
     const ConvOptions options = design.steps.options_for(i);
     live ? pipeline_->convolve(live_kernels_[i].emplace(kernel), options)
          : pipeline_->convolve(kernel, options);
   });
+  std::ranges::copy(bind_inputs(*pipeline_, design.steps, order.file), std::back_inserter(formulas_.files));
   pipeline_->linear_light(design.steps.linear_light(), order.white);
   pipeline_key_ = std::move(key);
   return true;
@@ -144,7 +158,7 @@ std::shared_ptr<Image> Engine::take_image(Size size, Format format) {
 bool Engine::filter_in_textures(Outcome& outcome) {
   if (needs_tiles_) return false;
   const Image& image = *outcome.order.image;
-  const Format format = image.format().with(PixelType::f32);
+  const Format format = pipeline_->output_format(image.format()).with(PixelType::f32);
   // GPUs need not be able to render to three floats.
   const auto texture = take_texture(pipeline_->output_size(image.size()),
                                     {format.type, format.channels == 3 ? 4 : format.channels});
@@ -166,8 +180,8 @@ bool Engine::filter_in_textures(Outcome& outcome) {
 
 void Engine::filter_on_host(Outcome& outcome) {
   const Image& image = *outcome.order.image;
-  const auto result =
-      take_image(pipeline_->output_size(image.size()), image.format().with(full_precision(image.type())));
+  const auto result = take_image(pipeline_->output_size(image.size()),
+                                 pipeline_->output_format(image.format()).with(full_precision(image.type())));
   (*pipeline_)(image, *result);
   const ImageView shown = some_channels(*result, outcome.order.first_channel);
   const auto texture = take_texture(shown.size(), {PixelType::f32, shown.channels()});
@@ -180,7 +194,8 @@ void Engine::survey(Outcome& outcome) {
   const auto start = Clock::now();
   Picture& result = outcome.result;
   if (!result.pixels) {
-    const auto copy = take_image(result.texture->size(), outcome.order.image->format().with(PixelType::f32));
+    const auto copy = take_image(
+        result.texture->size(), pipeline_->output_format(outcome.order.image->format()).with(PixelType::f32));
     window_device_.wrap_texture(result.texture->name(), copy->format()).download(*copy);
     result.pixels = copy;
   }

@@ -28,6 +28,8 @@ class Engine {
   /// Returns whether the pipeline had to be built anew.
   bool prepare_pipeline(const Order& order, const Outcome& outcome);
   const Device& device_for(const Order& order);
+  /// Whether the original can be subtracted from the result.
+  bool is_comparable(const Image& original) const;
   std::shared_ptr<Texture> take_texture(Size size, Format format);
   std::shared_ptr<Image> take_image(Size size, Format format);
   /// False if the device cannot hold the image in one piece.
@@ -48,6 +50,7 @@ class Engine {
 
   std::optional<Pipeline> pipeline_;
   Words pipeline_key_;
+  cli::Steps::Findings formulas_;
   std::vector<std::optional<LiveKernel>> live_kernels_;
 
   Pool<Texture> textures_;

@@ -13,6 +13,8 @@ namespace glconv::viewer {
 /// What the window asks of the thread that filters.
 struct Order {
   std::shared_ptr<const Image> image;
+  /// By which further inputs are found.
+  std::filesystem::path file;
   /// For linear light, where the file says.
   std::optional<double> white;
   Design design;
@@ -63,6 +65,8 @@ struct Outcome {
   std::vector<std::shared_ptr<const KernelPictures>> kernels;
   /// One list for each step; empty unless it is a shader.
   std::vector<std::vector<ShaderParameter>> parameters;
+  /// Its files include the further inputs.
+  cli::Steps::Findings formulas;
   RunReport run;
   double ms = 0;
   /// Whether the result went to its texture with no trip through host memory.

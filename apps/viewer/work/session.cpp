@@ -70,11 +70,17 @@ bool Session::poll() {
   return background_.deliver() || expired || revision != revision_;
 }
 
+Words Session::step_files() const {
+  Words files = design.file_names();
+  files.insert(files.end(), outcome_.formulas.files.begin(), outcome_.formulas.files.end());
+  return files;
+}
+
 void Session::reload_saved_files() {
   next_watch_ = Clock::now() + std::chrono::milliseconds(200);
   for (const std::string& name : watch_.changed()) {
     if (name == original_.file) load(name, original_.page);
-    if (std::ranges::count(design.file_names(), name) > 0) ++revision_;
+    if (std::ranges::count(step_files(), name) > 0) ++revision_;
   }
 }
 
@@ -83,7 +89,7 @@ void Session::update(bool hurried) {
   selected_step = std::min(selected_step, design.steps.list().size() - 1);
   view.channels = original_.image->channels();
   if (view.look.channel >= view.channels) view.look.channel.reset();
-  Words files = design.file_names();
+  Words files = step_files();
   files.push_back(original_.file);
   watch_.watch(files);
 
@@ -95,6 +101,7 @@ void Session::update(bool hurried) {
 void Session::order_result(bool hurried) {
   Order order{
       .image = original_.image,
+      .file = original_.file,
       .white = original_.white,
       .design = design,
       .revision = revision_,
@@ -140,7 +147,8 @@ void Session::order_check() {
   background_.start(
       checker_, Topic::reference,
       [this, order = outcome_.order, result = being_checked_, variants = variants_of(outcome_.run)]() -> Job {
-        const Reference reference = reference_for(order.design.steps, *order.image, order.white);
+        const Reference reference =
+            reference_for(order.design.steps, *order.image, order.white, most_reference_products, order.file);
         Discrepancy found = compare(*result, reference.image);
         const auto error = std::make_shared<const Image>(std::move(found.error));
         const Check made{{nullptr, error, std::make_shared<const Statistics>(measure(*error))},
@@ -233,7 +241,13 @@ std::optional<Specimen> Session::specimen() const {
   if (step.kind->kernel == nullptr || !design.is_complete()) return std::nullopt;
   Specimen alone{original_.image, {{}, design.variant}, revision_};
   alone.design.steps.list() = {step};
-  alone.design.steps.options() = design.steps.options_for(selected_step);
+  set_details(alone.design.steps.list().front(), "--set", {});
+  try {
+    alone.design.steps.options() = design.steps.options_for(selected_step);
+  } catch (const InvalidArgument&) {
+    // The filter's own message says what is wrong with the step's settings.
+    return std::nullopt;
+  }
   return alone;
 }
 

@@ -54,7 +54,7 @@ class Session {
   bool is_busy() const { return background_.is_busy(); }
   bool is_busy(Topic topic) const { return background_.is_busy(topic); }
 
-  /// An image takes the original's place; a kernel or shader file becomes a step.
+  /// An image takes the original's place; a kernel, formula or shader file becomes a step.
   void open(const std::filesystem::path& file);
   void add_step(StepText step);
   void save();
@@ -78,6 +78,7 @@ class Session {
 
  private:
   void load(const std::filesystem::path& file, std::optional<int> page);
+  Words step_files() const;
   void reload_saved_files();
   void order_result(bool hurried);
   void order_check();

@@ -70,7 +70,7 @@ Channels kept_channels(const Page& page) {
     channels.push_back(
         {std::string(entry.substr(1)), static_cast<Imf::PixelType>(std::clamp(entry[0] - '0', 0, 2))});
   }
-  return std::ssize(channels) == page.format.channels ? channels : Channels();
+  return std::ssize(channels) == page.format.channels && !page.has_new_channels ? channels : Channels();
 }
 
 std::vector<Layer> arrange(Channels& channels, std::string_view part_name) {

@@ -1,4 +1,5 @@
 #include <ImfChannelList.h>
+#include <ImfFloatAttribute.h>
 #include <ImfHeader.h>
 #include <ImfMultiPartOutputFile.h>
 #include <ImfOutputPart.h>
@@ -20,6 +21,10 @@ bool is_kept(std::string_view type, std::string_view name, const std::string& by
   // Both speak of the display window, which changes with the data window where the two are one.
   if ((name == "envmap" || name == "worldToNDC") && has_moved(page) && !page.metadata.frame) {
     sink.notes.push_back(fmt::format("left out, since the size changed: the OpenEXR attribute {}", name));
+    return false;
+  }
+  if ((name == "originalDataWindow" || name == "sensorPhotositePitch") && is_resized(page)) {
+    sink.notes.push_back(fmt::format("left out, since it was resized: the OpenEXR attribute {}", name));
     return false;
   }
   constexpr std::size_t longest_numbers = 1024;
@@ -76,17 +81,21 @@ class ExrEncoder final : public Encoder {
     for (const Metadata::Item& item : page.metadata.items) {
       if (item.name != exr::channels_item) restore(item, page, sink_, header);
     }
+    const Placement placement = placement_of(page);
+    header.pixelAspectRatio() *= static_cast<float>(placement.y.scale / placement.x.scale);
+    if (auto* density = header.findTypedAttribute<Imf::FloatAttribute>("xDensity"))
+      density->value() *= static_cast<float>(placement.x.scale);
     Imath::Box2i& window = header.dataWindow();
     const bool fills_display = window == header.displayWindow() && !page.metadata.frame;
     if (fills_display && window.min == Imath::V2i(0)) {
       header.displayWindow().max = Imath::V2i(page.size.width - 1, page.size.height - 1);
     } else {
-      window.min -= Imath::V2i(shift_of(growth_of(page).width), shift_of(growth_of(page).height));
+      window.min = {placed_edge(window.min.x, {placement.x.scale}) - shift_of(placement.x),
+                    placed_edge(window.min.y, {placement.y.scale}) - shift_of(placement.y)};
     }
     window.max = window.min + Imath::V2i(page.size.width - 1, page.size.height - 1);
-    if (const auto& frame = page.metadata.frame) {
-      const Imath::V2i corner = window.min + Imath::V2i(frame->x + shift_of(growth_of(page).width),
-                                                        frame->y + shift_of(growth_of(page).height));
+    if (const std::optional<Rect> frame = frame_of(page)) {
+      const Imath::V2i corner = window.min + Imath::V2i(frame->x, frame->y);
       header.displayWindow() = {corner, corner + Imath::V2i(frame->width - 1, frame->height - 1)};
     }
     header.setType(Imf::SCANLINEIMAGE);

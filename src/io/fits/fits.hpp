@@ -33,6 +33,6 @@ void describe_plane(Header& header, std::span<const Axis> axes);
 /// Makes positions and statistics true of the page.
 void update(Header& header, const Page& page, Notes& notes);
 /// For a distortion table of an image that grew by this much.
-void move_distortion_table(Header& header, Size growth);
+void move_distortion_table(Header& header, const Placement& placement);
 
 }  // namespace glconv::io::fits

@@ -92,13 +92,17 @@ class FitsEncoder final : public Encoder {
     Lengths lengths = {page.size.width, page.size.height};
     if (page.rank == 1 && page.size.height == 1) lengths.pop_back();
     if (page.format.channels > 1) {
+      if (!item(fits::axes_item).empty()) fail("the planes of a FITS cube cannot have channels; write .tif");
       lengths.push_back(page.format.channels);
       sink_.notes.emplace_back("FITS has no channels, so they are the planes of a cube");
     }
     planes_left_ = 1;
     for (const std::string_view length : split_words(item(fits::axes_item), " "))
       planes_left_ *= lengths.emplace_back(parse_number<int>(length).value_or(1));
-    if (page.meaning().role == Role::picture) growth_ = growth_of(page);
+    if (page.meaning().role == Role::picture) {
+      placement_ = placement_of(page);
+      has_moved_ = has_moved(page) || !page.is_placed;
+    }
     write_neighbours(page);
     const bool as_stored = page.meaning().role != Role::picture && page.values == Values::unchanged &&
                            !has_moved(page) && !item(fits::stored_item).empty();
@@ -133,8 +137,8 @@ class FitsEncoder final : public Encoder {
     Header header = stored;
     if (units_ == 0) name_file(header);
     if (fits::is_distortion_table(header)) {
-      fits::move_distortion_table(header, growth_);
-    } else if (growth_ != Size{} && header.has("TFIELDS") && !header.has("ZIMAGE")) {
+      fits::move_distortion_table(header, placement_);
+    } else if (has_moved_ && header.has("TFIELDS") && !header.has("ZIMAGE")) {
       sink_.notes.emplace_back(
           "tables were copied as they are, so any pixel positions in them are the input's");
     }
@@ -171,7 +175,9 @@ class FitsEncoder final : public Encoder {
   int units_ = 0;
   Header primary_;
   /// Of the latest picture.
-  Size growth_;
+  /// Of the latest picture.
+  Placement placement_;
+  bool has_moved_ = false;
   std::vector<std::string> after_;
 };
 

@@ -93,10 +93,10 @@ bool repeats_storage(std::string_view keyword) {
 
 std::optional<std::string> moved_offset(std::string_view data, const Page& page) {
   const bool in_pixels = data.size() == 9 && data[8] == 0;
-  if (!in_pixels || page.metadata.turned != 1) return std::nullopt;
-  const Size growth = growth_of(page);
-  return to_bytes(to_unsigned(data.substr(0, 4), big) - shift_of(growth.width), 4, big) +
-         to_bytes(to_unsigned(data.substr(4, 4), big) - shift_of(growth.height), 4, big) + '\0';
+  if (!in_pixels || page.metadata.turned != 1 || is_resized(page)) return std::nullopt;
+  const Placement placement = placement_of(page);
+  return to_bytes(to_unsigned(data.substr(0, 4), big) - shift_of(placement.x), 4, big) +
+         to_bytes(to_unsigned(data.substr(4, 4), big) - shift_of(placement.y), 4, big) + '\0';
 }
 
 }  // namespace
@@ -153,7 +153,7 @@ std::optional<std::string> updated_chunk(std::string_view type, const std::strin
   }
   if (type == "sCAL" || type == "oFFs" || type == "sTER" || type == "pCAL") {
     const bool holds = type == "pCAL"   ? page.metadata.gain == 1 && !has_new_type(page)
-                       : type == "sCAL" ? !swaps_axes(page.metadata.turned)
+                       : type == "sCAL" ? !swaps_axes(page.metadata.turned) && !is_resized(page)
                                         : !has_moved(page);
     const std::optional<std::string> kept = holds            ? data
                                             : type == "oFFs" ? moved_offset(data, page)

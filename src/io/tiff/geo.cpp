@@ -32,20 +32,46 @@ std::string_view unit_in(const Entry* keys) {
   return "";
 }
 
-/// The picture's first pixel now lies at (x, y).
-void move(Entry& entry, const std::vector<double>& scale, double x, double y) {
+/// Whether whole places are the centres of pixels, and not their corners.
+bool counts_from_centres(std::span<const Entry> entries) {
+  const auto keys = std::ranges::find(entries, keys_tag, &Entry::tag);
+  constexpr int raster_type_key = 1025;
+  for (std::size_t at = 4; keys != entries.end() && at < keys->count(); at += 4) {
+    if (keys->number(at) == raster_type_key) return keys->number(at + 3) == 2;
+  }
+  return false;
+}
+
+/// `scale` is the input's, and places count from `inset` into the first pixel.
+void move(Entry& entry, const std::vector<double>& scale, const Placement& placement, double inset) {
   std::vector<double> values = entry.doubles();
-  if (entry.tag == tiepoints_tag && values.size() == 6 && scale.size() >= 2) {
+  if (entry.tag == rpc_tag) inset = 0.5;
+  const Placement::Line x = placement.x.counted_from(inset);
+  const Placement::Line y = placement.y.counted_from(inset);
+  if (entry.tag == pixel_scale_tag && values.size() >= 2) {
+    values[0] /= x.scale;
+    values[1] /= y.scale;
+  } else if (entry.tag == tiepoints_tag && values.size() == 6 && scale.size() >= 2) {
     // Some readers take a lone point for the corner, whatever pixel it names.
-    values[3] -= x * scale[0];
-    values[4] += y * scale[1];
+    values[3] -= (x(values[0]) - values[0]) * scale[0] / x.scale;
+    values[4] += (y(values[1]) - values[1]) * scale[1] / y.scale;
   } else if (entry.tag == tiepoints_tag) {
-    for (std::size_t at = 0; at + 6 <= values.size(); at += 6) values[at] += x, values[at + 1] += y;
+    for (std::size_t at = 0; at + 6 <= values.size(); at += 6) {
+      values[at] = x(values[at]);
+      values[at + 1] = y(values[at + 1]);
+    }
   } else if (entry.tag == transform_tag && values.size() == 16) {
-    for (std::size_t row = 0; row < 12; row += 4) values[row + 3] -= x * values[row] + y * values[row + 1];
-  } else if (entry.tag == rpc_tag && values.size() >= 4) {
-    values[2] += y;
-    values[3] += x;
+    for (std::size_t row = 0; row < 12; row += 4) {
+      values[row] /= x.scale;
+      values[row + 1] /= y.scale;
+      values[row + 3] -= x.shift * values[row] + y.shift * values[row + 1];
+    }
+  } else if (entry.tag == rpc_tag && values.size() >= 9) {
+    // The offsets of lines and samples, and then their scales.
+    values[2] = y(values[2]);
+    values[3] = x(values[3]);
+    values[7] *= y.scale;
+    values[8] *= x.scale;
   } else {
     return;
   }
@@ -74,6 +100,8 @@ bool keeps_item(xml::Node item, const Label& label, const Page& page, const Sink
     sink.notes.push_back(fmt::format("left out, since it is not true of the result: GDAL's {}", what));
     return false;
   };
+  if (page.has_new_channels && (!role.empty() || item.attribute("sample")))
+    return stale("account of each band");
   const bool is_offset = role == "offset" || name.ends_with("add_offset");
   if ((is_offset || role == "scale" || role == "unittype" || name.ends_with("scale_factor")) && !gain)
     return stale("calibration of values");
@@ -118,11 +146,12 @@ void calibrate(const Directory& directory, Calibration& calibration) {
 }
 
 void update(std::vector<Entry>& entries, const Page& page, const Sink& sink) {
-  const Size growth = growth_of(page);
+  const Placement placement = placement_of(page);
+  const double inset = counts_from_centres(entries) ? 0.5 : 0;
   const auto found = std::ranges::find(entries, pixel_scale_tag, &Entry::tag);
   const std::vector<double> scale = found == entries.end() ? std::vector<double>() : found->doubles();
   for (Entry& entry : entries) {
-    if (growth != Size{}) move(entry, scale, growth.width / 2.0, growth.height / 2.0);
+    if (placement != Placement()) move(entry, scale, placement, inset);
     if (entry.tag == gdal_metadata_tag) update_items(entry, page, sink);
   }
 }

@@ -116,7 +116,9 @@ bool is_kept(const Extra& piece, std::int64_t index, std::endian order, const Pa
   }
   const auto& axes = page.meaning().axes;
   const auto channel = std::ranges::find(axes, Axis::Kind::channel, &Axis::kind);
-  if (type == "luts") return !splits && (!cut || index == (channel == axes.end() ? 0 : channel->index));
+  if (type == "luts")
+    return !splits && !page.has_new_channels &&
+           (!cut || index == (channel == axes.end() ? 0 : channel->index));
   if (type == "rang") return !splits && !cut && keeps_levels(page);
   if (type != "roi " && type != "over") return !leaves_out_opaque("ImageJ's plots and other extras", sink);
   if (cut || splits || has_moved(page)) {
@@ -190,10 +192,10 @@ std::string updated_description(std::string_view description, const Page& page, 
     lines.set("mode", "composite");
     notes.emplace_back("the colours are the channels of a composite, since ImageJ opens no RGB of this type");
   }
-  const Size growth = growth_of(page);
-  for (const auto& [key, by] : {std::pair("xorigin", growth.width), {"yorigin", growth.height}}) {
-    if (by != 0 && !(lines.text(key).empty() && lines.text("unit").empty()))
-      lines.set(key, lines.number(key) + by / 2.0);
+  const Placement placement = placement_of(page);
+  for (const auto& [key, line] : {std::pair("xorigin", placement.x), {"yorigin", placement.y}}) {
+    if (line != Placement::Line() && !(lines.text(key).empty() && lines.text("unit").empty()))
+      lines.set(key, line(lines.number(key)));
   }
   if (!keeps_levels(page) && lines.erase({"min", "max"}))
     notes.emplace_back("left out, since it is not true of the result: ImageJ's range of display");

@@ -149,7 +149,12 @@ void update_pixels(xml::Node pixels, const Page& page, bool retype, std::endian 
   pixels.attribute("BigEndian").set_value(order == std::endian::big);
   if (page.format.channels > 1) pixels.attribute("Interleaved").set_value(!page.planar);
   xml::remove(xml::descendants(pixels, "HashSHA1"));
-  if (growth == Size{}) return;
+  const Placement placement = placement_of(page);
+  for (const auto& [name, line] : {std::pair("PhysicalSizeX", placement.x), {"PhysicalSizeY", placement.y}}) {
+    if (pixels.attribute(name) && line.scale != 1)
+      xml::set(pixels, name, fmt::format("{}", pixels.attribute(name).as_double() / line.scale));
+  }
+  if (growth == Size{} && placement == Placement()) return;
   // The schema does not say which of a plane's pixels is at its position.
   bool placed = false;
   for (xml::Node plane : xml::children(pixels, "Plane")) {

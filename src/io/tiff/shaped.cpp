@@ -77,6 +77,7 @@ std::int64_t product(std::span<const std::int64_t> lengths) {
 
 /// Gives the shape the page's size. False if it then differs from the pages as they are written.
 bool resize(Shape& shape, const Page& page, std::int64_t pages) {
+  if (page.has_new_channels) return false;
   const int last_channels = page.planar ? 1 : page.format.channels;
   const Size before = page.metadata.described.empty() ? page.size : page.metadata.described;
   const bool swapped = page.metadata.turned >= 5;

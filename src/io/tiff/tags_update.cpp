@@ -16,12 +16,17 @@ namespace {
 
 /// Its first field, after the library's name, gives the sizes of the scan and its tiles, and their
 /// compression.
-std::string updated_aperio(std::string_view text, const Page& page) {
+std::string updated_aperio(std::string_view text, const Page& page, Notes& notes) {
   std::string updated =
       fmt::format("{}\n{}", text.substr(0, text.find_first_of("\r\n|")), to_string(page.size));
   for (std::size_t at = text.find('|'); at != text.npos; at = text.find('|', at + 1)) {
     const std::string_view field = text.substr(at, text.find('|', at + 1) - at);
     const bool is_place = field.starts_with("|Left ") || field.starts_with("|Top ");
+    if ((field.starts_with("|MPP ") || field.starts_with("|AppMag ")) && is_resized(page)) {
+      notes.emplace_back(
+          "left out, since the picture was resized: the scanner's pixel size and magnification");
+      continue;
+    }
     if (!field.starts_with("|Filename") && !(is_place && has_moved(page))) updated += field;
   }
   return updated;
@@ -49,9 +54,11 @@ std::string updated_description(const std::string& text, std::span<const Page> p
     return index > 0 ? "" : imagej::updated_description(text, page, std::ssize(pages), sink.notes);
   if (shaped::is_description(text))
     return shaped::updated_description(text, page, count_series(pages.subspan(index)), sink);
-  if (text.starts_with("Aperio")) return updated_aperio(text, page);
+  if (text.starts_with("Aperio")) return updated_aperio(text, page, sink.notes);
   const bool is_metamorph = text.starts_with("<MetaData>");
-  if (!is_slide_description(text) && !(is_metamorph && (has_moved(page) || has_new_type(page)))) return text;
+  if (!is_slide_description(text) &&
+      !(is_metamorph && (has_moved(page) || page.has_new_channels || has_new_type(page))))
+    return text;
   sink.notes.emplace_back("left out, since it is not true of the result: the instrument's description");
   return "";
 }
@@ -65,9 +72,9 @@ bool needs_account(std::span<const Page> pages) {
          std::ranges::none_of(pages[0].metadata.items, is_account);
 }
 
-void move_position(Entry& entry, int growth, double resolution) {
-  const double position = entry.real() - growth / 2.0 / resolution;
-  if (growth != 0) entry = Entry::fraction(entry.tag, std::max(position, 0.0));
+void move_position(Entry& entry, double shift, double resolution) {
+  const double position = entry.real() - shift / resolution;
+  if (shift != 0) entry = Entry::fraction(entry.tag, std::max(position, 0.0));
   if (position < 0) entry.values.clear();
 }
 
@@ -87,7 +94,7 @@ void update_tag(Entry& entry, const Page& page, bool cut, const Sink& sink) {
   constexpr int first_private = 32768;
   if (entry.tag == TIFFTAG_XPOSITION || entry.tag == TIFFTAG_YPOSITION) {
     const bool is_x = entry.tag == TIFFTAG_XPOSITION;
-    move_position(entry, is_x ? growth_of(page).width : growth_of(page).height,
+    move_position(entry, (is_x ? placement_of(page).x : placement_of(page).y).shift,
                   is_x ? resolution.x : resolution.y);
     if (entry.values.empty() || page.metadata.turned != 1) leave_out("the position on the page");
   } else if (entry.tag == TIFFTAG_COLORMAP) {
@@ -95,10 +102,10 @@ void update_tag(Entry& entry, const Page& page, bool cut, const Sink& sink) {
     const int bits = page.storage.bits != 0 ? page.storage.bits : 8;
     const bool fits = entry.count() == std::size_t{3} << bits ||
                       (page.format.type == PixelType::u16 && entry.count() == 3 << 16);
-    if (page.format.type > PixelType::u16 || page.format.channels != 1 || !fits)
+    if (page.format.type > PixelType::u16 || page.format.channels != 1 || page.has_new_channels || !fits)
       leave_out("the colour table");
   } else if (entry.tag == TIFFTAG_TRANSFERFUNCTION) {
-    if (has_new_type(page)) leave_out("the transfer function");
+    if (has_new_type(page) || page.has_new_channels) leave_out("the transfer function");
   } else if (entry.tag == TIFFTAG_PHOTOMETRIC || (entry.tag == TIFFTAG_PAGENUMBER && cut)) {
     entry.values.clear();
   } else if (geo::is_tag(entry.tag) || (entry.type != Type::text && entry.type != Type::f64)) {
@@ -108,7 +115,8 @@ void update_tag(Entry& entry, const Page& page, bool cut, const Sink& sink) {
   } else if (entry.tag == TIFFTAG_DOCUMENTNAME && names_input(entry, page, sink)) {
     entry = Entry::text(entry.tag, sink.output.path().filename().string());
   } else if (entry.tag >= first_private && entry.tag != TIFFTAG_COPYRIGHT &&
-             (has_moved(page) || has_new_type(page) || names_input(entry, page, sink))) {
+             (has_moved(page) || has_new_type(page) || page.has_new_channels ||
+              names_input(entry, page, sink))) {
     // Instruments record sizes, positions, depths and file names there, each in its own way.
     leave_out(fmt::format("the private TIFF tag {}", entry.tag));
   }

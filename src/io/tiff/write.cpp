@@ -37,8 +37,9 @@ int photometric_of(const Page& page, const Entries& entries) {
   const auto table = std::ranges::find(entries, TIFFTAG_COLORMAP, &Entry::tag);
   if (table != entries.end() && (format.type == PixelType::u8 || table->count() > 3 << 8))
     return PHOTOMETRIC_PALETTE;
-  return inverts(page) || tiff::kept_tag(page, TIFFTAG_PHOTOMETRIC) ? PHOTOMETRIC_MINISWHITE
-                                                                    : PHOTOMETRIC_MINISBLACK;
+  return inverts(page) || (tiff::kept_tag(page, TIFFTAG_PHOTOMETRIC) && !page.has_new_channels)
+             ? PHOTOMETRIC_MINISWHITE
+             : PHOTOMETRIC_MINISBLACK;
 }
 
 void add_color_tags(const Page& page, Entries& entries) {

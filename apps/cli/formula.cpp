@@ -1,0 +1,56 @@
+#include "cli/formula.hpp"
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+
+#include "cli/output.hpp"
+#include "glconv/io.hpp"
+#include "glconv/kernels.hpp"
+
+namespace glconv::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Formula parse(const std::string& text, const std::string& source, const fs::path& folder) {
+  std::vector<fs::path> files;
+  const auto located = [&](const std::string& name) { return files.emplace_back(folder / name); };
+  const auto kernel = [&](const std::string& name) {
+    std::error_code missing;
+    const bool names_file =
+        fs::exists(folder / name, missing) || (fs::path(name).has_extension() && name.find(':') == name.npos);
+    // A mistyped generator gets the generators' message.
+    return names_file ? load_kernel(located(name).string()) : parse_kernel(name);
+  };
+  Step step = Step::parse(text, source,
+                          {kernel, [&](const std::string& name) { return UserShader::load(located(name)); },
+                           [&](const std::string& name) { return read_image(located(name)); }});
+  return {text, std::move(step), std::move(files)};
+}
+
+}  // namespace
+
+Formula Formula::from_text(const std::string& text) { return parse(text, "formula", {}); }
+
+Formula Formula::from_file(const fs::path& file) {
+  Formula formula = parse(read_formula_text(file), file.string(), file.parent_path());
+  formula.files.push_back(file);
+  return formula;
+}
+
+std::string read_formula_text(const fs::path& file) {
+  // Beyond the parser's own limit, so that it is the one to refuse a long text.
+  constexpr std::size_t most_bytes = std::size_t{65} << 20;
+  std::ifstream stream(file, std::ios::binary);
+  std::string text;
+  for (std::array<char, 4096> block{}; stream && text.size() < most_bytes;)
+    text.append(block.data(), stream.read(block.data(), block.size()).gcount());
+  if (stream.fail() && !stream.eof()) {
+    throw Error(
+        fmt::format("cannot read the formula {}: {}", file.string(), std::generic_category().message(errno)));
+  }
+  return text;
+}
+
+}  // namespace glconv::cli
