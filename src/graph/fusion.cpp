@@ -92,7 +92,7 @@ class Fusion {
     const Note& other = notes_[reader.place];
     if (notes_[place].kind == Fusing::never || other.kind == Fusing::never || reader.use != ops::Use::pixels)
       return false;
-    if (is_repeated(value)) return true;
+    if (is_repeated(value)) return other.kind == Fusing::arithmetic;
     const bool rounds =
         value.format.type < PixelType::f32 || (value.operation->result_type() == PixelType::f32 &&
                                                flow_.values[reader.place].format.type == PixelType::f64);
