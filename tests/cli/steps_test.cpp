@@ -31,7 +31,7 @@ TEST_CASE("faults in a --shader are one line, and --verify does not vouch for it
   shell.check_refusal(filter + "--shader bad.glsl", 1, "bad.glsl:2: error");
   shell.check_refusal(threshold + "--set lvl=3", 2, "no parameter 'lvl'; it has level, low, high");
   shell.check_refusal(threshold + "--set level", 2, "NAME=VALUE");
-  shell.check_refusal(filter + "-k sobel --set level=3", 2, "--set has to follow");
+  shell.check_refusal(filter + "--set level=3 -k sobel", 2, "--set has to follow");
   CHECK_FALSE(shell.exists("out.npy"));
   CHECK(shell.succeed(threshold + "--verify").says("not verified"));
 }

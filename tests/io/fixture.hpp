@@ -15,6 +15,8 @@ inline const Kernel mean3 = Kernel::separable({1.0 / 3, 1.0 / 3, 1.0 / 3}, {1.0 
 inline const Kernel derivative{{1, 0, -1}};
 inline const ConvOptions valid{.shape = Shape::valid};
 
+inline Pipeline formula(const std::string& text) { return Pipeline::parse(text, Device("cpu")); }
+
 inline bool has(std::string_view text, std::string_view words) { return text.find(words) != text.npos; }
 
 inline Image flat(Size size, Format format, double value) {

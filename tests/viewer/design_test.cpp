@@ -20,6 +20,30 @@ Design design_of(const Words& kernels) {
 
 }  // namespace
 
+TEST_CASE("a dropped text file is a formula or a kernel, by what it holds") {
+  const test::ScratchFolder folder;
+  test::put(folder / "a.txt", "# in rows\n1 2e3\n");
+  CHECK(option_of(*step_for_file(folder / "a.txt")) == "--kernel");
+  test::put(folder / "a.txt", "255 - in\n");
+  CHECK(option_of(*step_for_file(folder / "a.txt")) == "--pipeline");
+}
+
+TEST_CASE("a formula's settings change its pipeline without building it again") {
+  Design design;
+  design.steps.list() = {make_step("--formula", {"g = parameter(2, low=1); g * in"})};
+  Pipeline pipeline(Device("cpu"));
+  const cli::Steps::Findings findings = design.steps.append_to(pipeline);
+  const kernels::Parameter slider = slider_for(findings.parameters[0][0]);
+  CHECK(std::pair(slider.low, slider.high) == std::pair(1.0, 8.0));
+  const Words structure = design.structure();
+  for (const auto& [text, value] : {std::pair("5", 5), {"", 2}}) {
+    set_parameter(design.steps.list()[0], "g", text);
+    CHECK(design.structure() == structure);
+    design.steps.set_parameters(pipeline, findings);
+    CHECK(pipeline.parameters()[0].value == value);
+  }
+}
+
 TEST_CASE("editing a generator keeps its other values") {
   GeneratorCall call = *GeneratorCall::parse("gaussian: size=9x5, sigma=2");
   call.set("sigma", "1,5");

@@ -136,6 +136,33 @@ TEST_CASE_FIXTURE(Viewer, "keys and drags compare the pictures, and saved files 
   close_window();
 }
 
+TEST_CASE_FIXTURE(Viewer,
+                  "a formula has sliders, its files are read again, and its result may be of any kind") {
+  save("in.png", flat({64, 48}, orange));
+  save("b.png", flat({64, 48}, half_orange));
+  save_text("k.txt", "1\n");
+  save_text("f.txt", "b = input()\ng = parameter(1, low=0, high=2)\nconvolve(g * (in - b), \"k.txt\")\n");
+  open_window("in.png --pipeline f.txt --input b=b.png --mode result");
+  wait_for_only("the formula shows", half_orange, orange);
+  save_text("k.txt", "0.5\n");
+  wait_for_only("its kernel is read again", quarter_orange, half_orange);
+  glm::ivec2 slider;
+  wait_until("there is a slider", [&] { return (slider = first_slider()).x > 0; });
+  drag(slider.x, slider.y, sidebar.width, slider.y);
+  wait_for_only("the parameter doubles", half_orange, quarter_orange);
+  CHECK(copied_command("--set g=2").find("--input b=b.png") != std::string::npos);
+
+  save_text("grey.txt", "resize(in[0], size=20x10)\n");
+  xdotool("key ctrl+o type grey.txt");
+  xdotool("key Return");
+  wait_for_only("a formula becomes a step", {100, 100, 100}, half_orange);
+  xdotool("key 4");
+  wait_until("there is no difference to show", [&] { return shows(fault); });
+  xdotool("key 3");
+  wait_for_only("the result is back", {100, 100, 100}, fault);
+  close_window();
+}
+
 TEST_CASE_FIXTURE(Viewer, "the saved result is what the copied command makes, and the trust panels work") {
   const Image noise = noise_image({96, 64}, {PixelType::u8, 3});
   save("it's é.png", noise);

@@ -66,12 +66,11 @@ void move(Entry& entry, const std::vector<double>& scale, const Placement& place
       values[row + 1] /= y.scale;
       values[row + 3] -= x.shift * values[row] + y.shift * values[row + 1];
     }
-  } else if (entry.tag == rpc_tag && values.size() >= 9) {
+  } else if (entry.tag == rpc_tag && values.size() >= 4) {
     // The offsets of lines and samples, and then their scales.
     values[2] = y(values[2]);
     values[3] = x(values[3]);
-    values[7] *= y.scale;
-    values[8] *= x.scale;
+    if (values.size() >= 9) values[7] *= y.scale, values[8] *= x.scale;
   } else {
     return;
   }

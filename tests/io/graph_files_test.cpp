@@ -1,0 +1,126 @@
+// Graphs from file to file: bands, further inputs, and results of other channels.
+#include <array>
+
+#include "io/fixture.hpp"
+#include "io/made_files.hpp"
+
+namespace glconv::test {
+namespace {
+
+using doctest::Contains;
+
+struct Graphs : Files {
+  int bands = 0;
+
+  FileReport beside(const std::string& text, const std::string& from, const std::string& other,
+                    const std::string& to) {
+    bands = 0;
+    FileFilter::FurtherInputs further;
+    if (!other.empty()) further["b"] = {folder / other};
+    return FileFilter(formula((other.empty() ? "" : "b = input(); ") + text), options)(
+        folder / from, further, folder / to, [&](double, std::int64_t) { ++bands; });
+  }
+  void save_stack(const std::string& name, const Values& values) const {
+    std::vector<TiffPage> pages;
+    for (const double value : values) pages.push_back({flat({3, 20}, {PixelType::u8}, value)});
+    save(name, tiff_file(pages));
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Graphs, "any graph goes in bands, unless a step takes the whole image") {
+  options.band_bytes = 1;
+  const std::array images = {noise_image({9, 203}, {PixelType::u8, 3}),
+                             noise_image({9, 203}, {PixelType::u16})};
+  write_image(folder / "in.png", images[0]);
+  write_image(folder / "b.tif", images[1]);
+  for (const std::string text :
+       {"in * y + b", "convolve(in - b, [1; 2; 3], border=wrap) + convolve(b, [1; 0; 0; 0; 2])",
+        "resize(max(in, b), size=5x67, method=nearest)", "resize(in[1] + b, scale=3, method=nearest)",
+        "sample(in, x, height - 1 - y) + b", "in * min(b)", "b - max(in)"}) {
+    CAPTURE(text);
+    beside(text, "in.png", "b.tif", "out.npy");
+    const std::vector<Image> whole =
+        formula("b = input(); " + text).run(std::array<Source, 2>{images[0], images[1]});
+    CHECK(same_bytes(page("out.npy"), whole.front()));
+    CHECK((bands == 1) == (has(text, "sample") || text.ends_with("min(b)") || text.ends_with("max(in)")));
+  }
+}
+
+TEST_CASE_FIXTURE(Graphs, "one picture goes with every page, and a stack goes in step") {
+  options.band_bytes = 1;
+  save_stack("in.tif", {10, 20, 30});
+  save_stack("one.tif", {5});
+  save_stack("two.tif", {1, 2});
+  save_stack("three.tif", {1, 2, 3});
+  beside("in + b", "in.tif", "one.tif", "out.tif");
+  CHECK(values_of(page("out.tif", 2)) == Values(60, 35));
+  beside("in + b", "in.tif", "three.tif", "out.tif");
+  CHECK(values_of(page("out.tif", 2)) == Values(60, 33));
+  const std::string before = bytes("out.tif");
+  CHECK_THROWS_WITH(beside("in + b", "in.tif", "two.tif", "out.tif"), Contains("ends after 2 pages"));
+  CHECK_THROWS_WITH(beside("in + b", "two.tif", "in.tif", "out.tif"), Contains("has more pages"));
+  CHECK_THROWS_WITH(beside("in + b", "in.tif", "out.tif", "out.tif"), Contains("would replace"));
+  CHECK(bytes("out.tif") == before);
+}
+
+TEST_CASE_FIXTURE(Graphs, "only the pictures of a further input count") {
+  const Image two = flat({4, 4}, {PixelType::f32}, 2);
+  const std::string unit = fits_image("SCI", two) + fits_image("DQ", flat({4, 4}, {PixelType::i16}, 7));
+  save("in.fits", fits_primary() + unit + unit);
+  save("b.fits", fits_primary() + unit);
+  beside("in * b", "in.fits", "b.fits", "out.fits");
+  CHECK(page("out.fits", 2).at(0, 0) == 4);
+  CHECK(page("out.fits", 3).at(0, 0) == 7);
+}
+
+TEST_CASE_FIXTURE(Graphs, "YUV video takes a mask or another video, about neutral chroma") {
+  const std::string header = "YUV4MPEG2 W4 H1 C420\n";
+  const std::string frame = "FRAME\nabcd\x90\x90\x70\x70";
+  save("in.y4m", header + frame + frame);
+  write_image(folder / "mask.npy", Image({{1, 1, 0, 0}}, PixelType::u8));
+  beside("in * b + 48 * (1 - b)", "in.y4m", "mask.npy", "out.y4m");
+  CHECK(bytes("out.y4m") == header + "FRAME\nab00\x90\x80\x70\x80" + "FRAME\nab00\x90\x80\x70\x80");
+  beside("in - b + 48", "in.y4m", "in.y4m", "out.y4m");
+  CHECK(bytes("out.y4m").ends_with("FRAME\n0000\x80\x80\x80\x80"));
+  CHECK_THROWS_WITH(beside("in + b", "mask.npy", "in.y4m", "out.npy"), Contains("same chroma sampling"));
+  CHECK_THROWS_WITH(beside("merge(in, in, in)", "in.y4m", "", "out.y4m"),
+                    Contains("has to keep its channels"));
+  CHECK_THROWS_WITH(beside("in / (max(in) - min(in))", "in.y4m", "", "out.y4m"), Contains("flat grey"));
+}
+
+TEST_CASE_FIXTURE(Graphs, "a further input is cut into the lattices of a mosaic") {
+  const Image mosaic = noise_image({5, 4}, {PixelType::u8});
+  save("in.fits", fits_image("", mosaic, {{"BAYERPAT", "'RGGB'"}}));
+  write_image(folder / "b.npy", mosaic);
+  beside("in - b + x", "in.fits", "b.npy", "out.fits");
+  CHECK(values_of(page("out.fits").view().region({0, 3, 5, 1})) == Values{0, 1, 2, 3, 4});
+  CHECK_THROWS_WITH(beside("resize(in, scale=2)", "in.fits", "", "out.fits"), Contains("cannot be resized"));
+}
+
+TEST_CASE_FIXTURE(Graphs, "a result with other channels loses what described the old ones") {
+  Metadata metadata;
+  metadata.add(Kind::icc_profile, "profile of RGB");
+  write_image(folder / "in.tif", noise_image({4, 4}, {PixelType::u8, 3}), {}, metadata);
+  CHECK(mentions(beside("in[0]", "in.tif", "", "out.tif").notes, "ICC profile"));
+  CHECK(item("out.tif", Kind::icc_profile).empty());
+  CHECK(page("out.tif").channels() == 1);
+  beside("255 - in", "in.tif", "", "out.tif");
+  CHECK(item("out.tif", Kind::icc_profile) == "profile of RGB");
+
+  save("white.tif", tiff_file({{flat({4, 4}, {PixelType::u8}, 55), {word_tag(262, 0)}}}));
+  beside("merge(in, in, in)", "white.tif", "", "out.tif");
+  CHECK(values_of(page("out.tif")) == Values(48, 200));
+}
+
+TEST_CASE_FIXTURE(Graphs, "a calibration survives a resize, but not arithmetic") {
+  save("in.tif", tiff_file({{flat({6, 4}, {PixelType::u16}, 9),
+                             {description_tag("ImageJ=1.53\ncf=0\nc0=-5\nc1=2\n")}}}));
+  beside("resize(gaussian(in, sigma=1), scale=0.5)", "in.tif", "", "out.tif");
+  CHECK(metadata("out.tif").meaning.calibration.offset == -5);
+  CHECK(mentions(beside("max(255 - in, 0)", "in.tif", "", "out.tif").notes, "calibration"));
+  CHECK(metadata("out.tif").meaning.calibration.scale == 1);
+}
+
+}  // namespace glconv::test
