@@ -55,8 +55,17 @@ std::optional<Band> BandReader::next() {
   Band band{plan_, band_from(next_row_)};
   next_row_ += band.region.height;
   if (plan_->treatment == Treatment::leave_out) return band;
-  band.needs = band.is_whole() ? whole_of(plan_->pages) : steps_.needs(band.region, layouts_);
+  band.stands_alone = band.starts_page() && band.ends_page();
+  band.needs = band.stands_alone ? whole_of(plan_->pages) : steps_.needs(band.region, layouts_);
   if (plan_->treatment != Treatment::filter) band.needs.resize(1);
+  if (const std::optional<Reach> reach = steps_.reach();
+      reach && !reach->wraps && !band.stands_alone && !band.needs.empty()) {
+    // Steps with a reach do not ask where a pixel is. Cutting the halo off later saves a copy of the result.
+    const Rect rows = band.needs.front().rect;
+    band.stands_alone = band.needs.size() == 1 && rows.width == plan_->page().size.width;
+    if (band.stands_alone)
+      band.computed = {0, rows.y, band.region.width, rows.height + io::growth_of(plan_->result).height};
+  }
   std::vector<Need> wanted = band.needs;
   const bool copies = has_unfiltered_layers(plan_->page().meaning());
   if (copies) wanted.push_back({0, rows_behind(band.region, plan_->page().size, plan_->placement())});

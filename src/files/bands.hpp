@@ -13,10 +13,13 @@ struct Band {
   std::vector<Rows> rows = {};
   /// The first input's rows for the channels that are only copied, if it has any.
   Rows unfiltered = {};
+  /// Whether its pixels go through the steps as whole images.
+  bool stands_alone = false;
+  /// The rows of the result that this gives. Only those of `region` are right.
+  Rect computed = region;
 
   bool starts_page() const { return region.y == 0; }
   bool ends_page() const { return region.y + region.height == plan->result.size.height; }
-  bool is_whole() const { return starts_page() && ends_page(); }
   std::vector<ImageView> pixels() const { return views_of(rows, needs); }
 };
 

@@ -51,9 +51,11 @@ class FileFilter::Job {
       if (band->starts_page()) row_type_ = writer_->row_type(started.emplace(band->plan->result));
       Image result = compute(*band);
       if (writing.valid()) writing.get();
-      writing = std::async(policy, [this, started = std::move(started), rows = std::move(result)]() mutable {
-        write(std::move(started), rows);
-      });
+      const Rect kept{0, band->region.y - band->computed.y, band->region.width, band->region.height};
+      writing =
+          std::async(policy, [this, started = std::move(started), kept, rows = std::move(result)]() mutable {
+            write(std::move(started), rows, kept);
+          });
       const double part = band->ends_page()
                               ? 0
                               : 1.0 * (band->region.y + band->region.height) / band->plan->result.size.height;
@@ -101,7 +103,7 @@ class FileFilter::Job {
     return result;
   }
 
-  void write(std::optional<io::Page> started, ImageView result) {
+  void write(std::optional<io::Page> started, ImageView result, Rect kept) {
     if (result.size().empty()) return writer_->skip_page(*started);
     if (started) {
       const io::Page stored = writer_->add_page(std::move(*started));
@@ -109,7 +111,7 @@ class FileFilter::Job {
         std::tie(report_.size, report_.format) = std::pair(stored.size, stored.format);
       if (stored.numbered) report_.pages = ++pages_written_ / stored.planes;
     }
-    writer_->write_rows(result);
+    writer_->write_rows(result.region(kept));
   }
 
   FileFilter& filter_;

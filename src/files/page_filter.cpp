@@ -42,7 +42,7 @@ void PageFilter::run(const Band& band, std::span<const ImageView> pixels, Mutabl
   for (const Part& part : parts_of(*pages.front())) {
     Pipeline& pipeline = pipeline_for(pages, part);
     const MutableView output = part.of_result(pages.front()->meaning(), result);
-    if (band.is_whole()) {
+    if (band.stands_alone) {
       pipeline.run(sources_of(pages, part, pixels), std::array{Target(output)});
     } else {
       std::vector<ImageView> needed;
@@ -90,11 +90,11 @@ const Image* PageFilter::correction_for(const Band& plane) {
 Image PageFilter::operator()(const Band& band, PixelType type) {
   const PagePlan& plan = *band.plan;
   const Image* correction = correction_for(band);
-  Image result = Image::uninitialized(band.region.size(),
+  Image result = Image::uninitialized(band.computed.size(),
                                       plan.result.format.with(correction != nullptr ? PixelType::f32 : type));
   run(band, band.pixels(), result);
   for (const Layer& layer : plan.page().meaning().layers) {
-    if (!is_filtered(layer)) copy_nearest(band.unfiltered, layer, plan.placement(), band.region.y, result);
+    if (!is_filtered(layer)) copy_nearest(band.unfiltered, layer, plan.placement(), band.computed.y, result);
   }
   if (correction != nullptr) {
     float* const values = result.view().row<float>(0);

@@ -12,7 +12,7 @@ class PageFilter {
  public:
   explicit PageFilter(Pipeline& pipeline) : pipeline_(pipeline) {}
 
-  /// The result is of this type, unless it needs one that is more precise.
+  /// Gives the rows `computed`. They are of this type, unless they need one that is more precise.
   Image operator()(const Band& band, PixelType type);
   /// The pipeline's statistics of one part of these whole pages.
   std::vector<Image> measure(const Pages& pages, const Part& part, std::span<const ImageView> pixels);

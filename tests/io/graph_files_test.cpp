@@ -48,6 +48,18 @@ TEST_CASE_FIXTURE(Graphs, "any graph goes in bands, unless a step takes the whol
   }
 }
 
+TEST_CASE_FIXTURE(Graphs, "bands leave no seam between branches of different shapes") {
+  options.band_bytes = 1;
+  const Image image = noise_image({9, 301}, {PixelType::u8});
+  write_image(folder / "in.npy", image);
+  const std::string text =
+      "grown = convolve(in, [1; 2; 3; 4; 5], shape=full, border=symmetric)\n"
+      "max(convolve(grown, [1; 0; 0; -2], shape=valid), convolve(in, [3; 1], shape=full, border=reflect101))";
+  beside(text, "in.npy", "", "out.npy");
+  CHECK(bands > 1);
+  CHECK(same_bytes(page("out.npy"), formula(text)(image)));
+}
+
 TEST_CASE_FIXTURE(Graphs, "one picture goes with every page, and a stack goes in step") {
   options.band_bytes = 1;
   save_stack("in.tif", {10, 20, 30});
