@@ -20,7 +20,8 @@ void FurtherInputs::define(const Arguments& arguments) {
 
 Arguments::Values FurtherInputs::words() const {
   Arguments::Values words;
-  for (const auto& [name, place] : places_) words.insert(words.end(), {"--input", name + "=" + place});
+  for (const auto& [name, place] : places_)
+    words.insert(words.end(), {"--input", fmt::format("{}={}", name, place)});
   return words;
 }
 

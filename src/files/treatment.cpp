@@ -156,6 +156,10 @@ void Effect::describe_picture(PagePlan& plan, const Lineage& lineage) const {
   result.values = values_;
   result.metadata.gain = linear_ ? gain_ : lineage.keeps_levels ? std::optional(1.0) : std::nullopt;
   result.history = history_;
+  if (result.neutral && !result.metadata.gain)
+    result.remark(
+        "the steps ran on Y, U and V apart, with chroma about its neutral value; raw frames of rgb24 give "
+        "them colours");
   if (!lineage.placement) io::forget_positions(result);
   plan.goes_in_bands = !lineage.takes_whole_images && !result.neutral && !has_lattices(result.meaning());
 }

@@ -39,6 +39,21 @@ void drop_what_is_not_held(Metadata& metadata, const FileFormat& format, const S
   sink.losses.push_back(fmt::format("its {}", fmt::join(lost, ", ")));
 }
 
+void scale_resolution(Page& page) {
+  std::optional<Metadata::Resolution>& resolution = page.metadata.resolution;
+  const Calibration& calibration = page.meaning().calibration;
+  // ImageJ's pixels of exactly one unit are read as having no resolution.
+  if (!resolution && !calibration.pixel_unit.empty() && calibration.pixel_width == 0) resolution.emplace();
+  if (!resolution) return;
+  const Placement placement = placement_of(page);
+  const bool is_ratio =
+      resolution->unit == Metadata::Resolution::Unit::none && calibration.pixel_unit.empty();
+  // A ratio's numbers stay as large as they were, since some formats round them.
+  const double common = is_ratio ? std::min(placement.x.scale, placement.y.scale) : 1;
+  resolution->x *= placement.x.scale / common;
+  resolution->y *= placement.y.scale / common;
+}
+
 std::string updated(const Metadata::Item& item, const Page& page, const FileFormat& format,
                     const Sink& sink) {
   switch (item.kind) {
@@ -59,10 +74,7 @@ std::string updated(const Metadata::Item& item, const Page& page, const FileForm
 void fit_metadata(Page& page, const FileFormat& format, const Sink& sink) {
   Metadata& metadata = page.metadata;
   drop_what_is_not_held(metadata, format, sink);
-  if (metadata.resolution) {
-    metadata.resolution->x *= placement_of(page).x.scale;
-    metadata.resolution->y *= placement_of(page).y.scale;
-  }
+  if (is_resized(page)) scale_resolution(page);
   for (Metadata::Item& item : metadata.items) {
     if (item.kind > Kind::icc_profile && item.kind <= Kind::description)
       item.bytes = updated(item, page, format, sink);

@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Graphs, "YUV video takes a mask or another video, about neutra
   write_image(folder / "mask.npy", Image({{1, 1, 0, 0}}, PixelType::u8));
   beside("in * b + 48 * (1 - b)", "in.y4m", "mask.npy", "out.y4m");
   CHECK(bytes("out.y4m") == header + "FRAME\nab00\x90\x80\x70\x80" + "FRAME\nab00\x90\x80\x70\x80");
-  beside("in - b + 48", "in.y4m", "in.y4m", "out.y4m");
+  CHECK(mentions(beside("in - b + 48", "in.y4m", "in.y4m", "out.y4m").notes, "Y, U and V apart"));
   CHECK(bytes("out.y4m").ends_with("FRAME\n0000\x80\x80\x80\x80"));
   CHECK_THROWS_WITH(beside("in + b", "mask.npy", "in.y4m", "out.npy"), Contains("same chroma sampling"));
   CHECK_THROWS_WITH(beside("merge(in, in, in)", "in.y4m", "", "out.y4m"),

@@ -89,6 +89,14 @@ TEST_CASE_FIXTURE(Resized, "pixel sizes follow in PNG, JPEG, TIFF and OME") {
             R"(SizeX="4" SizeY="2" Type="uint8" PhysicalSizeX="4" PhysicalSizeY="8")"));
 }
 
+TEST_CASE_FIXTURE(Resized, "ImageJ's pixels grow, even from exactly one unit, and its origin follows") {
+  save("in.tif", tiff_file({{picture, {description_tag("ImageJ=1.53\nunit=micron\nxorigin=6\n")}}}));
+  run(shrink, "in.tif", "out.tif");
+  CHECK(metadata("out.tif").meaning.calibration.pixel_width == 2);
+  CHECK(metadata("out.tif").meaning.calibration.pixel_height == 4);
+  CHECK(has(item("out.tif", Kind::description), "xorigin=3\n"));
+}
+
 TEST_CASE_FIXTURE(Resized, "subsampled video is resized, and says what shape its pixels have") {
   save("in.y4m", "YUV4MPEG2 W8 H8 A1:1 C420\nFRAME\n" + std::string(64, 'y') + std::string(16, 'u') +
                      std::string(16, 'v'));

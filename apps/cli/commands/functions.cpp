@@ -64,6 +64,7 @@ class Functions : public Command {
       Json{{"functions", reports}}.print();
     } else if (name_.empty()) {
       std::vector<Table::Row> rows;
+      rows.reserve(chosen.size());
       for (const FunctionInfo& function : chosen)
         rows.push_back({std::string(function.name), std::string(function.summary)});
       Table({{"function"}, {"result"}}).print_all(rows);
