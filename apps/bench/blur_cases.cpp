@@ -2,7 +2,7 @@
 
 #include "bench/pipeline_workload.hpp"
 #include "cli/registered.hpp"
-#include "glconv/focus.hpp"
+#include "glconv/variable_blur.hpp"
 
 namespace glconv::bench {
 namespace {

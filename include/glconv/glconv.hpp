@@ -5,7 +5,6 @@
 #include "glconv/device.hpp"
 #include "glconv/error.hpp"
 #include "glconv/export.hpp"
-#include "glconv/focus.hpp"
 #include "glconv/format.hpp"
 #include "glconv/gemm.hpp"
 #include "glconv/image.hpp"
@@ -18,3 +17,4 @@
 #include "glconv/stereo.hpp"
 #include "glconv/tune.hpp"
 #include "glconv/user_shader.hpp"
+#include "glconv/variable_blur.hpp"

@@ -40,6 +40,13 @@ class Step {
   std::vector<Output> outputs_;
 };
 
+namespace steps {
+
+/// A convolution by kernels::unsharp_mask(). For a slider, put that kernel in a LiveKernel.
+Step unsharp_mask(double sigma, double amount = 1, const ConvOptions& options = {});
+
+}  // namespace steps
+
 /// An image without its pixels.
 struct Layout {
   Size size;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "glconv/focus.hpp"
+#include "glconv/variable_blur.hpp"
 #include "reference/answer.hpp"
 
 namespace glconv::reference {

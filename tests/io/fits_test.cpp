@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "glconv/focus.hpp"
+#include "glconv/variable_blur.hpp"
 #include "io/fits/header.hpp"
 #include "io/fixture.hpp"
 #include "io/made_files.hpp"

@@ -1,6 +1,6 @@
 // Bayer colours, interlaced fields and subsampled chroma.
-#include "glconv/focus.hpp"
 #include "glconv/pixel.hpp"
+#include "glconv/variable_blur.hpp"
 #include "io/fixture.hpp"
 #include "io/made_files.hpp"
 

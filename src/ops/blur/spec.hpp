@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/accuracy.hpp"
-#include "glconv/focus.hpp"
+#include "glconv/variable_blur.hpp"
 #include "tune/solver.hpp"
 
 /// The blur whose width varies per pixel. reference/variable_blur.hpp defines it.

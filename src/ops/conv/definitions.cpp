@@ -2,7 +2,7 @@
 #include <deque>
 
 #include "core/fail.hpp"
-#include "glconv/focus.hpp"
+#include "glconv/kernels.hpp"
 #include "ops/conv/live_kernel.hpp"
 #include "ops/conv/operation.hpp"
 

@@ -1,15 +1,11 @@
 #pragma once
 
-#include "glconv/kernels.hpp"
 #include "glconv/step.hpp"
 
-/// Steps that sharpen an image, or that blur it by a width that varies from pixel to pixel.
+/// Steps that blur an image by a width that varies from pixel to pixel.
 namespace glconv {
 
 namespace steps {
-
-/// A convolution by kernels::unsharp_mask(). For a slider, put that kernel in a LiveKernel.
-Step unsharp_mask(double sigma, double amount = 1, const ConvOptions& options = {});
 
 /// Both blurs blend two levels of a Gaussian pyramid, so their cost does not depend on sigma. Away from the
 /// edges, each pixel's weights sum to 1, are centred on it and have exactly the standard deviation asked for.
