@@ -43,7 +43,8 @@ void scale_resolution(Page& page) {
   std::optional<Metadata::Resolution>& resolution = page.metadata.resolution;
   const Calibration& calibration = page.meaning().calibration;
   // ImageJ's pixels of exactly one unit are read as having no resolution.
-  if (!resolution && !calibration.pixel_unit.empty() && calibration.pixel_width == 0) resolution.emplace();
+  if (!resolution && !calibration.pixel_unit.empty() && calibration.pixel_width == 0)
+    resolution = Metadata::Resolution();
   if (!resolution) return;
   const Placement placement = placement_of(page);
   const bool is_ratio =

@@ -63,7 +63,8 @@ TEST_CASE_FIXTURE(Resized, "FITS coordinates are scaled, flags follow, and error
                                                                 {"PC1_2", 1},
                                                                 {"CD1_2A", 12},
                                                                 {"A_1_1", 4}}) {
-    CHECK_MESSAGE(header.number(key) == value, key);
+    const std::string& name = key;
+    CHECK_MESSAGE(header.number(key) == value, name);
   }
   CHECK(!header.has("XPIXSZ"));
   CHECK(mentions(report.notes, "XPIXSZ"));
@@ -106,7 +107,9 @@ TEST_CASE_FIXTURE(Resized, "subsampled video is resized, and says what shape its
 
 TEST_CASE_FIXTURE(Resized, "depth follows its picture, band by band") {
   Image image({2, 64}, {PixelType::f32, 2});
-  for (int i = 0; i < 128; ++i) image.set(i % 2, i / 2, 1, i / 2);
+  for (int y = 0; y < 64; ++y) {
+    for (const int x : {0, 1}) image.set(x, y, 1, y);
+  }
   Metadata named;
   named.add(Kind::exr_attribute, std::string("2Y\0002Z\0", 6), "channels");
   write_image(folder / "in.exr", image, {}, named);
