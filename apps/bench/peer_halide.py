@@ -25,6 +25,7 @@ class Algorithm:
         self.sqrt, self.minimum, self.maximum = hl.sqrt, hl.min, hl.max
         self.height, self.width = task.images[0].shape
         self.stages: list[Any] = []
+        self._tables: list[Array] = []
         self.inputs = [hl.BoundaryConditions.repeat_edge(hl.Buffer(image)) for image in task.images]
         self._sources = [(one[self.x, self.y], one) for one in self.inputs]
         self.output = hl.Func()
@@ -47,7 +48,9 @@ class Algorithm:
 
     def _sum(self, source: Any, weights: Array, down: bool) -> Any:
         if self.loops and len(weights) > 3:
-            table, tap = self.hl.Buffer(weights.astype(np.float32)), self.hl.RDom([(0, len(weights))])
+            # A Buffer only borrows its array.
+            self._tables.append(weights.astype(np.float32))
+            table, tap = self.hl.Buffer(self._tables[-1]), self.hl.RDom([(0, len(weights))])
             offset = tap.x - len(weights) // 2
             total = self.hl.Func()
             total[self.x, self.y] = 0.0
@@ -103,6 +106,10 @@ def schedule_automatically(algorithm: Algorithm, pipeline: Any, name: str) -> No
     pipeline.apply_autoscheduler(hl.get_jit_target_from_environment(), hl.AutoschedulerParams(name, {"parallelism": "2"}))
 
 
+def call(_kept_alive: Algorithm, compiled: Any, out: Any) -> None:
+    compiled(out)
+
+
 def halide() -> list[Peer]:
     import halide as hl
 
@@ -117,6 +124,6 @@ def halide() -> list[Peer]:
             algorithm = Algorithm(hl, task, columns_first, loops)
             pipeline = hl.Pipeline(algorithm.output)
             slide(algorithm, *block) if block else schedule_automatically(algorithm, pipeline, "Adams2019")
-            yield Job(partial(pipeline.compile_to_callable([]), hl.Buffer(out)), lambda: out, has_border=False)
+            yield Job(partial(call, algorithm, pipeline.compile_to_callable([]), hl.Buffer(out)), lambda: out, has_border=False)
 
     return [Peer("Halide", f"Halide {version('halide')}", False, lambda task: Job.fastest(jobs(task)), "formula")]

@@ -91,7 +91,7 @@ class StripSolver final : public Solver {
 }  // namespace
 
 std::vector<tuner::Variant> cpu_variants(const Setting& setting) {
-  constexpr double cache_bytes = 400 << 10;
+  constexpr double cache_bytes = 700 << 10;
   const program::Program& program = *setting.program;
   const Stages stages(program);
   std::vector<tuner::Variant> variants;
@@ -100,7 +100,7 @@ std::vector<tuner::Variant> cpu_variants(const Setting& setting) {
     const double bytes =
         1.0 * stages.rows * layout.task.width * static_cast<double>(size_of(program.arithmetic));
     variants.push_back({.name = fmt::format("cpu/fused:{}", widest),
-                        .estimate = layout.seconds * std::max(1.0, std::pow(bytes / cache_bytes, 0.3)),
+                        .estimate = layout.seconds * std::max(1.0, std::pow(bytes / cache_bytes, 0.1)),
                         .build = [setting, widest]() -> std::unique_ptr<tuner::Solver> {
                           if (setting.program->arithmetic == PixelType::f64)
                             return std::make_unique<StripSolver<double>>(setting, widest);
