@@ -38,11 +38,23 @@ def _with_rows(shape: Sequence[int], size: tuple[int, int]) -> tuple[int, ...]:
     return (*size, channels) if channels > 1 or len(shape) == 3 else size
 
 
+def _graph_for(output: Whole, job: Job, arrays: Sequence[Any], selector: str) -> ChunkGraph:
+    """With only the inputs that this output reads."""
+    job = replace(job, outputs=(output,))
+    places = {one.name: place for place, one in enumerate(job.inputs)}
+    read = [places[name] for name in job.pipeline(selector).inputs]
+    job = replace(job, inputs=tuple(job.inputs[place] for place in read))
+    return ChunkGraph(job, [arrays[place] for place in read], selector)
+
+
 def _outputs(job: Job, arrays: Sequence[Any], selector: str, has_statistic: bool) -> list[Any]:
     """A region is one of all outputs, so those of different sizes go apart."""
     is_one_size = len({output.shape[:2] for output in job.outputs}) == 1
-    jobs = [job] if is_one_size else [replace(job, outputs=(output,)) for output in job.outputs]
-    graphs = [ChunkGraph(one, arrays, selector) for one in jobs]
+    graphs = (
+        [ChunkGraph(job, arrays, selector)]
+        if is_one_size
+        else [_graph_for(output, job, arrays, selector) for output in job.outputs]
+    )
     if has_statistic or any(graph.needs_whole_image() for graph in graphs):
         return ChunkGraph(job, arrays, selector).in_one_piece()
     return [output for graph in graphs for output in graph.in_chunks()]

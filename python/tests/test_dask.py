@@ -123,3 +123,11 @@ def test_two_worker_processes_each_on_its_own_device(gl: glconv.Device, rng: np.
             result = client.compute(lazy, workers=workers, allow_other_workers=False, sync=True)
             assert_allclose(result, pipeline(image), atol=1e-4, strict=True)
         assert sorted(client.run(devices_in_use).values()) == sorted([["cpu"], [gl.info.kind]])
+
+
+def test_outputs_of_different_sizes_that_read_different_inputs(rng: np.random.Generator) -> None:
+    image, other = rng.random((2, 40, 40), np.float32)
+    pipeline = Pipeline.parse("o = input(); a = pyramid_down(in); b = in + o; a, b")
+    lazy = map_overlap(pipeline, da.from_array(image, chunks=20), o=other)
+    for result, expected in zip(lazy, pipeline(image, o=other), strict=True):
+        assert_allclose(result.compute(), expected, atol=1e-6, strict=True)

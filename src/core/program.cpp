@@ -1,6 +1,7 @@
 #include "core/program.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <glm/common.hpp>
@@ -41,6 +42,12 @@ std::string Program::structure() const {
   for (const Output& output : outputs)
     fmt::format_to(end, " to {} ({})", to_string(output.format), fmt::join(output.channels, ","));
   return text;
+}
+
+bool needs_float64(double number) {
+  const auto narrow = static_cast<float>(number);
+  const bool is_integer = number == std::rint(number) && std::abs(number) <= 0x1p32;
+  return is_integer ? narrow != number : std::isnormal(number) && !std::isnormal(narrow);
 }
 
 int bordered(int index, int length, BorderMode mode) {

@@ -112,6 +112,9 @@ struct Place {
   std::vector<double> parameters;
 };
 
+/// Whether a number is beyond the range of float32, or is a 32-bit integer that it would round.
+bool needs_float64(double number);
+
 /// The index that a border shows at `index`, or -1 for its constant.
 int bordered(int index, int length, BorderMode mode);
 

@@ -168,6 +168,21 @@ class Fusion {
   std::vector<int> computed_;
 };
 
+/// A program may turn out to need none of an input, as where a constant chooses the other branch.
+void drop_unread(const Flow& flow, std::vector<std::pair<int, Task>>& tasks) {
+  std::vector<bool> is_read(flow.values.size());
+  for (const int output : flow.outputs) is_read[output] = true;
+  for (auto one = tasks.rbegin(); one != tasks.rend(); ++one) {
+    Task& task = one->second;
+    if (std::ranges::any_of(task.outputs, [&](int output) { return is_read[output]; })) {
+      for (const int input : task.inputs) is_read[input] = true;
+    } else {
+      task.operation = nullptr;
+    }
+  }
+  std::erase_if(tasks, [](const auto& one) { return !one.second.operation; });
+}
+
 /// One task for a conversion and its neighbour, or nothing.
 std::optional<Task> with_conversion(const Flow& flow, const Task& first, const Task& second) {
   const Value& between = flow.values[first.outputs.front()];
@@ -240,6 +255,7 @@ Flow without_fusion(Flow flow) {
 
 Flow with_fusion(Flow flow, bool in_shaders, bool joins_filters) {
   std::vector<std::pair<int, Task>> tasks = Fusion(flow, in_shaders, joins_filters).tasks();
+  if (tasks.size() > 1) drop_unread(flow, tasks);
   if (tasks.size() > 1) absorb_conversions(flow, tasks);
   if (tasks.size() > 1 && joins_filters) gather_banks(flow, tasks);
   for (auto& [level, task] : tasks) flow.tasks.push_back(std::move(task));

@@ -133,9 +133,10 @@ void Graph::set(std::string_view parameter, double value) {
     numbers_[place] = own.value;
     throw;
   }
+  const bool changes_arithmetic = program::needs_float64(value) != program::needs_float64(own.value);
   own.value = value;
   for (auto& [vertex, operation] : changes) vertex->operation = std::move(operation);
-  revision_ += changes.empty() ? 0 : 1;
+  revision_ += changes.empty() && !changes_arithmetic ? 0 : 1;
 }
 
 void Graph::refresh() {
@@ -149,14 +150,16 @@ void Graph::refresh() {
   }
 }
 
-Graph::Typed Graph::typed(std::span<const Format> operands, PixelType least_arithmetic,
-                          std::optional<PixelType> intermediate_type) const {
-  Typed all;
+std::vector<Value> Graph::typed(std::span<const Format> operands, PixelType least_arithmetic,
+                                std::optional<PixelType> intermediate_type) const {
+  std::vector<Value> values;
+  // For each, the type of the input that it comes from, or of the last conversion on the way.
+  std::vector<PixelType> nominal_types;
   std::vector<bool> comes_from_in;
   std::vector<Format> formats;
   for (const Vertex& vertex : vertices_) {
     const State& node = vertex.node.state();
-    const std::size_t place = all.values.size();
+    const std::size_t place = values.size();
     Value value{.format = place < operands.size() ? operands[place] : Format(),
                 .extent = node.extent,
                 .inputs = vertex.inputs,
@@ -175,14 +178,14 @@ Graph::Typed Graph::typed(std::span<const Format> operands, PixelType least_arit
         const bool counts = is_arithmetic
                                 ? vertex.operation->use(static_cast<int>(formats.size())) != ops::Use::layout
                                 : formats.empty();
-        formats.push_back(all.values[input].format);
+        formats.push_back(values[input].format);
         if (counts) type = std::max(type, arithmetic_type(formats.back().type));
       }
       const auto rank = [&](int input) {
-        return is_arithmetic ? std::pair<bool, Extent>(comes_from_in[input], all.values[input].extent)
+        return is_arithmetic ? std::pair<bool, Extent>(comes_from_in[input], values[input].extent)
                              : std::pair(false, Extent::number);
       };
-      nominal = all.nominal_types[std::ranges::max(vertex.inputs, {}, rank)];
+      nominal = nominal_types[std::ranges::max(vertex.inputs, {}, rank)];
       value.operation = vertex.operation->for_format(formats.front().with(nominal));
       if (!value.operation) value.operation = vertex.operation;
       if (intermediate_type && !is_arithmetic && node.extent == Extent::image) type = *intermediate_type;
@@ -191,16 +194,17 @@ Graph::Typed Graph::typed(std::span<const Format> operands, PixelType least_arit
       });
       nominal = value.operation->result_type().value_or(nominal);
     }
-    all.values.push_back(std::move(value));
-    all.nominal_types.push_back(nominal);
+    values.push_back(std::move(value));
+    nominal_types.push_back(nominal);
   }
-  return all;
+  return values;
 }
 
 Flow Graph::flow(std::span<const Format> operands, std::span<const PixelType> outputs,
                  std::optional<PixelType> intermediate_type) const {
-  const bool is_wide = std::ranges::count(outputs, PixelType::f64) > 0;
-  Flow flow{typed(operands, is_wide ? PixelType::f64 : PixelType::f32, intermediate_type).values,
+  const bool is_wide = std::ranges::count(outputs, PixelType::f64) > 0 ||
+                       std::ranges::any_of(numbers_, program::needs_float64);
+  Flow flow{typed(operands, is_wide ? PixelType::f64 : PixelType::f32, intermediate_type),
             static_cast<int>(operands.size()),
             {},
             {},
@@ -238,46 +242,12 @@ Flow Graph::untyped_flow() const {
   return flow;
 }
 
-std::vector<PixelType> Graph::nominal_types(std::span<const Format> operands) const {
-  const Typed all = typed(operands, PixelType::f32, {});
-  std::vector<PixelType> types;
-  for (const int output : outputs_) {
-    // A mean of integers is seldom whole, and a single value saves no memory.
-    const Value& value = all.values[output];
-    types.push_back(value.extent == Extent::image ? all.nominal_types[output] : value.format.type);
-  }
-  return types;
-}
-
-std::vector<ops::Interval> Graph::ranges(std::span<const Format> operands) const {
-  std::vector<ops::Interval> ranges;
-  const Typed all = typed(operands, PixelType::f32, {});
-  for (const Value& value : all.values) {
-    std::vector<ops::Interval> inputs;
-    std::vector<Format> formats;
-    for (const int input : value.inputs) {
-      inputs.push_back(ranges[input]);
-      formats.push_back(all.values[input].format);
-    }
-    const State& node = *value.node;
-    constexpr double largest = std::numeric_limits<double>::max();
-    if (value.operation) {
-      ranges.push_back(value.operation->range(inputs, formats));
-    } else if (node.kind == NodeKind::parameter) {
-      ranges.push_back({std::max(node.low, -largest), std::min(node.high, largest)});
-    } else if (node.definition != nullptr) {
-      const Image& table = *node.image->host();
-      ranges.emplace_back();
-      for (int i = 0; i < table.width() * table.channels(); ++i)
-        ranges.back().include(ops::Interval::of(table.at(i / table.channels(), 0, i % table.channels())));
-    } else {
-      ranges.push_back(node.kind == NodeKind::constant ? ops::Interval::of(node.value)
-                                                       : ops::Interval::of(value.format.type));
-    }
-  }
-  std::vector<ops::Interval> of_outputs(outputs_.size());
-  std::ranges::transform(outputs_, of_outputs.begin(), [&](int output) { return ranges[output]; });
-  return of_outputs;
+std::vector<ResultType> Graph::result_types(std::span<const Format> operands) const {
+  const std::vector<ResultType> all = graph::result_types(typed(operands, PixelType::f32, {}));
+  std::vector<ResultType> results;
+  results.reserve(outputs_.size());
+  for (const int output : outputs_) results.push_back(all[output]);
+  return results;
 }
 
 std::optional<Reach> Graph::reach() const {

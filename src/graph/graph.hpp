@@ -1,7 +1,7 @@
 #pragma once
 
 #include "glconv/pipeline.hpp"
-#include "graph/flow.hpp"
+#include "graph/result_type.hpp"
 
 namespace glconv::graph {
 
@@ -30,10 +30,8 @@ class Graph {
             std::optional<PixelType> intermediate_type) const;
   /// The same for questions about sizes, with formats that mean nothing.
   Flow untyped_flow() const;
-  /// For each output, the type of the input that it comes from, or of the last conversion on the way.
-  std::vector<PixelType> nominal_types(std::span<const Format> operands) const;
-  /// What each output's values can be.
-  std::vector<ops::Interval> ranges(std::span<const Format> operands) const;
+  /// For each output.
+  std::vector<ResultType> result_types(std::span<const Format> operands) const;
 
   std::optional<Reach> reach() const;
   std::optional<std::vector<LinearStep>> linear_steps() const;
@@ -46,17 +44,12 @@ class Graph {
     /// The weights that the operation was made with, if they are a live kernel's.
     std::shared_ptr<const Kernel> weights = nullptr;
   };
-  /// The values of all vertices, and their nominal types.
-  struct Typed {
-    std::vector<Value> values;
-    std::vector<PixelType> nominal_types;
-  };
 
   void add_parameter(const Node::State& parameter);
   std::size_t place_of(std::string_view parameter) const;
   ops::OperationPtr made_anew(const Vertex& vertex) const;
-  Typed typed(std::span<const Format> operands, PixelType least_arithmetic,
-              std::optional<PixelType> intermediate_type) const;
+  std::vector<Value> typed(std::span<const Format> operands, PixelType least_arithmetic,
+                           std::optional<PixelType> intermediate_type) const;
 
   std::vector<std::string> inputs_ = {"in"};
   std::vector<SideImage> held_images_;

@@ -168,7 +168,12 @@ class Parser {
     std::optional<Argument> compared;
     while (const Operator* found = operator_for(tokens_.peek().text, binding)) {
       const Token symbol = tokens_.take();
+      if (binding == Binding::comparison && compared && bare_logic_ == depth_)
+        tokens_.refuse(
+            symbol, "& and | bind tighter than comparisons; write (a < b) & (c < d), or use `and` and `or`");
+      if (binding == Binding::comparison) bare_logic_ = -1;
       const Argument right = binary(tighter);
+      if (binding == Binding::either || binding == Binding::both) bare_logic_ = depth_;
       // a < b < c is a < b and b < c.
       const Argument result = make(symbol, found->function, {compared.value_or(left), right});
       left = compared ? make(symbol, "logical_and", {left, result}) : result;
@@ -396,6 +401,8 @@ class Parser {
   /// The name before the present statement's `=`.
   std::optional<Token> assigned_;
   int depth_ = 0;
+  /// The depth of the last & or | since a comparison.
+  int bare_logic_ = -1;
   int calls_ = 0;
   std::int64_t weights_ = 0;
 };

@@ -31,10 +31,6 @@ std::vector<Format> formats_of(std::span<const Layout> layouts) {
 
 }  // namespace
 
-bool fits(ops::Interval range, PixelType type) {
-  return !range.may_be_nan && range.low > lowest_value(type) - 0.5 && range.high < highest_value(type) + 0.5;
-}
-
 Recipe::Recipe(const Recipe& other)
     : intermediate_type(other.intermediate_type),
       outputs_(other.outputs_),
@@ -126,8 +122,11 @@ std::vector<Step::Output> Recipe::all_steps() const {
   if (!light_.is_linear) return outputs_;
   std::vector<Step::Output> outputs =
       with_input(outputs_, "in", steps::decode_srgb(light_.white).outputs().front().node);
-  for (Step::Output& output : outputs)
-    output.node = with_input(steps::encode_srgb(light_.white).outputs(), "in", output.node).front().node;
+  // A statistic, such as a count, is no light to be shown.
+  for (Step::Output& output : outputs) {
+    if (output.node.state().extent == Extent::image)
+      output.node = with_input(steps::encode_srgb(light_.white).outputs(), "in", output.node).front().node;
+  }
   return outputs;
 }
 
@@ -165,11 +164,11 @@ std::vector<Layout> Recipe::operands_for(std::span<const Layout> inputs) {
 
 Flow Recipe::flow_for(std::span<const Layout> operands, std::vector<ops::Interval>& ranges) {
   const std::vector<Format> formats = formats_of(operands);
-  std::vector<PixelType> types = graph_->nominal_types(formats);
-  ranges = graph_->ranges(formats);
-  for (std::size_t i = 0; i < types.size(); ++i)
-    types[i] =
-        output_type_.value_or(!is_integer(types[i]) || fits(ranges[i], types[i]) ? types[i] : PixelType::f32);
+  std::vector<PixelType> types;
+  for (const ResultType& result : graph_->result_types(formats)) {
+    types.push_back(output_type_.value_or(result.type));
+    ranges.push_back(result.range);
+  }
   return graph_->flow(formats, types, intermediate_type);
 }
 

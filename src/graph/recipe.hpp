@@ -7,9 +7,6 @@
 
 namespace glconv::graph {
 
-/// Whether every value fits this integer type, once it is rounded.
-bool fits(ops::Interval range, PixelType type);
-
 /// What a pipeline does, apart from where and how. Many threads may ask it questions at once, while none
 /// changes or runs it.
 class Recipe {

@@ -7,7 +7,7 @@
 namespace glconv::graph {
 namespace {
 
-constexpr int most_shader_channels = 4;
+using tuner::most_shader_channels;
 
 bool is_host(const Surface& surface) { return surface.storage() == Storage::host; }
 

@@ -154,11 +154,12 @@ Interval compared(Code code, Interval a, Interval b) {
 }  // namespace
 
 Interval Interval::of(PixelType type) {
-  return is_integer(type) ? Interval{lowest_value(type), highest_value(type)} : anything();
+  return is_integer(type) ? Interval{lowest_value(type), highest_value(type), false, true} : anything();
 }
 
 void Interval::include(Interval other) {
-  *this = {std::min(low, other.low), std::max(high, other.high), may_be_nan || other.may_be_nan};
+  *this = {std::min(low, other.low), std::max(high, other.high), may_be_nan || other.may_be_nan,
+           (is_whole || !has_numbers()) && other.is_whole};
 }
 
 Answer Interval::answer() const {
@@ -175,7 +176,8 @@ Interval widened(Interval interval, double error, PixelType arithmetic) {
   const auto lowered = [&](double value) -> double {
     if (std::isinf(value)) return value;
     value -= error;
-    if (std::abs(value) > largest) return std::copysign(INFINITY, value);
+    // A product need not overflow: it is not rounded on its way into a fused multiply-add.
+    if (std::abs(value) > largest) return value > 0 ? largest : -INFINITY;
     return value == 0 || std::abs(value) >= smallest ? value : value > 0 ? 0 : -smallest;
   };
   return {lowered(interval.low), -lowered(-interval.high), interval.may_be_nan};

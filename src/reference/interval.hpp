@@ -14,9 +14,12 @@ struct Interval {
   double low = INFINITY;
   double high = -INFINITY;
   bool may_be_nan = false;
+  /// Whether all its numbers are known to be whole. Only ranges keep track of it.
+  bool is_whole = false;
 
   static Interval of(double value) {
-    return std::isnan(value) ? Interval{.may_be_nan = true} : Interval{value, value};
+    return std::isnan(value) ? Interval{.may_be_nan = true}
+                             : Interval{value, value, false, value == std::rint(value)};
   }
   /// What a pixel of this type can hold.
   static Interval of(PixelType type);

@@ -29,6 +29,18 @@ Interval noise(Interval seed, int stream, glm::ivec2 at) {
   return Interval::of((mixed(mixed(mixed(key + at.y) + at.x) ^ key) >> 8) * 0x1p-24);
 }
 
+bool gives_whole_numbers(Code code, std::span<const Interval> arguments) {
+  const auto is_among = [&](std::initializer_list<Code> codes) {
+    return std::ranges::count(codes, code) > 0;
+  };
+  if (is_among({Code::position, Code::length, Code::floor, Code::round, Code::is_nan, Code::less,
+                Code::less_equal, Code::equal}))
+    return true;
+  return is_among({Code::negate, Code::abs, Code::add, Code::subtract, Code::multiply, Code::min, Code::max,
+                   Code::select}) &&
+         std::ranges::all_of(arguments.subspan(code == Code::select ? 1 : 0), &Interval::is_whole);
+}
+
 }  // namespace
 
 ProgramValues::ProgramValues(const program::Program& program, std::span<const Image> inputs, Size size,
@@ -172,6 +184,8 @@ std::vector<Interval> output_ranges(const program::Program& program, std::span<c
       case Code::noise: values.push_back({0, 1 - 0x1p-24}); break;
       default: values.push_back(evaluate(one, arguments, std::nullopt));
     }
+    if (one.code != Code::constant && one.code != Code::pixel && one.code != Code::fetch)
+      values.back().is_whole = gives_whole_numbers(one.code, arguments);
   }
   std::vector<Interval> ranges;
   for (const int channel : program.outputs.front().channels) ranges.push_back(values[channel]);

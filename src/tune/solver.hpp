@@ -50,4 +50,13 @@ inline Variant unsupported(std::string name, Storage storage, std::string reason
           [why = std::move(reason)]() -> std::unique_ptr<Solver> { throw Unsupported(why); }};
 }
 
+constexpr int most_shader_channels = 4;
+
+/// What stands for the shader variants of an image of more channels than that.
+inline std::vector<Variant> too_many_channels() {
+  const std::string reason = "shaders take at most four channels";
+  return {unsupported("compute/any", Storage::buffer, reason),
+          unsupported("fragment/any", Storage::texture, reason)};
+}
+
 }  // namespace glconv::tuner

@@ -200,11 +200,24 @@ TEST_CASE("the result keeps an integer type just where every value fits it") {
       {"mean(in)", PixelType::f32},
       {"convert(in / 7, u16)", PixelType::u16},
       {"lookup(in, [0 300])", PixelType::f32},
-      {"resize(in, 2)", PixelType::u8}};
+      {"resize(in, 2)", PixelType::u8},
+      {"in / 255", PixelType::f32},
+      {"in / 2", PixelType::u8},
+      {"noise(in, 0, uniform)", PixelType::f32},
+      {"round(in / 100)", PixelType::u8},
+      {"box(in > 9)", PixelType::f32},
+      {"min(in, convert(in, f32))", PixelType::f32},
+      {"in * 256 + convert(in, u16)", PixelType::u16},
+      {"in * 200 + convert(in, u16) * 0", PixelType::u16}};
   for (const auto& [text, type] : cases) {
     CAPTURE(text);
     CHECK(Pipeline::parse(text).output_format({PixelType::u8}).type == type);
   }
+  CHECK(Pipeline::parse("in + 1").output_format({PixelType::i32}).type == PixelType::f64);
+  const std::vector<Layout> mixed = {{{1, 1}, {PixelType::f16}}, {{1, 1}, {PixelType::f64}}};
+  CHECK(Pipeline::parse("in * input('b')").output_layouts(mixed).front().format.type == PixelType::f64);
+  CHECK(Pipeline::parse("sample(in, x / 2, y)").output_format({PixelType::u8, 4, true}).type ==
+        PixelType::u8);
   CHECK(Pipeline::parse(example_formula("bloom")).output_format({PixelType::u8, 3}).type == PixelType::u8);
 }
 
@@ -212,6 +225,65 @@ TEST_CASE("a constant or an input beyond float32 widens the arithmetic") {
   const Device cpu("cpu");
   check_values(Pipeline::parse("in * 1e-60 * 1e60 > 2", cpu)(grey({{1, 3}})), {{0, 1}});
   check_values(Pipeline::parse("in - 16777216", cpu)(Image({{16777217}}, PixelType::i32)), {{1}});
+  check_values(Pipeline::parse("in == 16777217", cpu)(grey({{16777216}})), {{0}});
+  Pipeline scaled = Pipeline::parse("in * parameter('g', 1) * 1e30 > 0", cpu);
+  scaled(grey({{1}}));
+  check_values(scaled.set("g", 1e-50)(grey({{1, 0}})), {{1, 0}});
+  Pipeline grain = Pipeline::parse("noise(in, parameter('seed', 1700000000))", cpu);
+  CHECK(grain(grey({{0}})).at(0, 0) != Pipeline(grain).set("seed", 1700000001)(grey({{0}})).at(0, 0));
+}
+
+TEST_CASE("sums of products pass their checks, though a fused multiply-add hides an overflow") {
+  on_every_tier([](const Device& device, const PlanOptions& options) {
+    for (const char* text :
+         {"mix(in, in, in)", "in * (1 - in) + in * in", "((in + 1) ** 2 - in ** 2 - 1) / 2"})
+      check_values(parsed(text, device, options)(grey({{2, -3}})), {{2, -3}});
+  });
+}
+
+TEST_CASE("a tiny quotient below zero is floored to -1") {
+  on_every_tier([](const Device& device, const PlanOptions& options) {
+    check_values(parsed("in // 2.5", device, options)(grey({{-1e-7, -1e-30, 1e-7, -2.5, 2.5}})),
+                 {{-1, -1, 0, -1, 1}});
+  });
+}
+
+TEST_CASE("steps whose results a program turns out not to read are left out") {
+  on_every_tier([](const Device& device, const PlanOptions& options) {
+    const Image image = grey({{1, 2, 3}, {4, 5, 6}});
+    for (const char* text : {"blur = 0; disk(in, 6) if blur else in * 1", "merge(disk(in, 6), in)[1]",
+                             "where(0, mean(in), in)", "where(0, mean(disk(in, 6)), in)"})
+      check_values(parsed(text, device, options)(image), {{1, 2, 3}, {4, 5, 6}});
+  });
+}
+
+TEST_CASE("powers and their logarithms are exact, and a remainder stays below its divisor") {
+  on_every_tier([](const Device& device, const PlanOptions& options) {
+    const auto holds = [&](const std::string& text, int count) {
+      return parsed("min(" + text + ")", device, options)(Image({count, 1}, {})).at(0, 0) == 1;
+    };
+    CHECK(holds("log2(2 ** (x - 60)) == x - 60", 120));
+    CHECK(holds("(log10(10 ** x) == x) & (floor(log2(2 ** (x + 6) - 1)) == x + 5)", 11));
+    CHECK(holds("x ** parameter('b', 2) == x * x", 4000));
+    CHECK(holds("((x * 1e7 + 1e10) % 3 < 3) & (x % inf == x)", 4000));
+  });
+}
+
+TEST_CASE("a sample weights colour by alpha, and a statistic in linear light is not encoded") {
+  const Device cpu("cpu");
+  Image pair({2, 1}, {PixelType::u8, 4, true});
+  for (const auto& [x, channel] : {std::pair{0, 0}, {0, 3}, {1, 1}}) pair.set(x, 0, channel, 255);
+  CHECK(channels_of(Pipeline::parse("sample(in, x + 0.5, y)", cpu)(pair)) ==
+        std::vector<double>{255, 0, 0, 128});
+  CHECK(Pipeline::parse("sum(in > 100)", cpu).linear_light()(pair).at(0, 0) == 2);
+}
+
+TEST_CASE("each colour of a mosaic has noise of its own") {
+  const Pipeline whole = Pipeline::parse("noise(in)", Device("cpu"));
+  const Image blank({4, 4}, {});
+  const auto on = [&](double x, double y) { return whole.on_lattice({{8, 8}, {4, 4}, {2, 2}, x, y})(blank); };
+  CHECK(largest_difference(on(0, 0), on(1, 0)) > 0.5);
+  CHECK(largest_difference(on(0, 1), on(1, 0)) > 0.5);
 }
 
 }  // namespace glconv::test

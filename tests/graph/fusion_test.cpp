@@ -159,6 +159,12 @@ TEST_CASE("parameters change without anything being compiled, and a refused valu
   }
 }
 
+TEST_CASE("a filter or a conversion may follow a statistic") {
+  const Image image({{1, 2, 6}}, PixelType::f32);
+  check_values(Pipeline::parse("convolve(mean(in) + 1, [2])", Device("cpu"))(image), {{8}});
+  check_values(Pipeline::parse("convert(max(in) / 4, u8)", Device("cpu"))(image), {{2}});
+}
+
 TEST_CASE("outputs may be the inputs, crosswise too" * doctest::test_suite("core")) {
   const std::string text = "other = input(); other + 1, disk(in, 6) - in";
   for (const Device& device : {Device("cpu"), gl_device()}) {
@@ -173,6 +179,16 @@ TEST_CASE("outputs may be the inputs, crosswise too" * doctest::test_suite("core
       CHECK(same_bytes(images[i], expected[i]));
       CHECK(same_bytes(on_device[i].download(), expected[i]));
     }
+  }
+}
+
+TEST_CASE("filters of more channels than a shader takes run on the CPU, where they cannot go in groups") {
+  for (const std::string text :
+       {"disk(in, 6)[0]", "disk(in, 9)[0] + disk(in, 10)[1]", "gaze_blur(in, 3, 3)[0]",
+        "sobel(in, border=wrap)[0]", "disk(in, 6) - mean(in)"}) {
+    Pipeline pipeline = Pipeline::parse(text, gl_device());
+    const std::vector<Image> inputs = inputs_for(pipeline, {67, 50}, {PixelType::f32, 6});
+    check_close(run_on(pipeline, inputs).front(), one_by_one(text, inputs).front(), 1e-5);
   }
 }
 

@@ -84,6 +84,7 @@ TEST_CASE("errors give the line, the column and the nearest name") {
   check_error("sqrt(in, in)", "too many");
   check_error("gaussian(in, 1, sigma=1)", "twice");
   check_error("box(in, border=\"\"\"a\nb\"\"\")", "'a b'");
+  check_error("in > 1 & in < 200", "bind tighter");
   check_error("in ^ 2", "formula:1:4: write **");
   check_error("in \u2212 2", "formula:1:4: write -");
   check_error("(in + 1", "')' should come here, but the formula ends");

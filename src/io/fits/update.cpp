@@ -216,6 +216,11 @@ void update(Header& header, const Page& page, Notes& notes) {
       if (header.erase(key)) stale.emplace_back(key);
     }
   }
+  if (!page.metadata.gain) {
+    for (const char* key : {"BUNIT", "GAIN", "EGAIN", "MAGZP", "MAGZERO", "PHOTFLAM", "PHOTFNU"}) {
+      if (header.erase(key)) stale.emplace_back(key);
+    }
+  }
   if (!stale.empty())
     notes.push_back(
         fmt::format("left out, since they are not true of the result: {}", fmt::join(stale, ", ")));

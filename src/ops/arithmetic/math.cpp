@@ -30,12 +30,35 @@ Term complement(Term a) { return sqrt((1 - a) * (1 + a)); }
 Term floor_divide(Term a, Term b) {
   const Term guess = floor(a / b);
   const Term rest = with_sign_of(b, a - guess * b);
-  return select(less(abs(guess), INFINITY), guess + at_most(abs(b), rest) - less(rest, 0), guess);
+  // A tiny `a` of the other sign leaves a rest that rounds to `b`.
+  const Term is_short = at_most(abs(b), rest) * at_most(abs(b), abs(a));
+  return select(less(abs(guess), INFINITY), guess + is_short - less(rest, 0), guess);
 }
 
 Term mod(Term a, Term b) {
-  const Term rest = a - floor_divide(a, b) * b;
-  return min(max(rest, min(b, 0)), max(b, 0));
+  const Term quotient = floor_divide(a, b);
+  const Term rest = min(max(select(quotient, a - quotient * b, a), min(b, 0)), max(b, 0));
+  return select(equal(rest, b), 0, rest);
+}
+
+/// It is whole at the powers of the base, as floor() and ceil() need.
+Term log_to_base(Term a, double log_of_base) {
+  const Term quotient = log(a) / log_of_base;
+  const Term whole = apply(Code::round, {quotient});
+  return select(
+      at_most(abs(quotient - whole), abs(whole) * (4 * reference::unit_roundoff(a.builder().arithmetic))),
+      whole, quotient);
+}
+
+/// For a whole exponent of so many bits. It is exact wherever the result needs no rounding.
+Term power_by_squares(Term a, Term exponent, int bits) {
+  Term result = a.builder().constant(1);
+  for (int bit = 0; bit < bits; ++bit, a = a * a) {
+    const Term half = floor(exponent * 0.5);
+    result = select(exponent - 2 * half, result * a, result);
+    exponent = half;
+  }
+  return result;
 }
 
 Term whole_power(Term a, int exponent) {
@@ -54,8 +77,12 @@ Term pow(Term a, Term b) {
     return whole_power(*exponent > 0 ? a : 1 / a, std::abs(static_cast<int>(*exponent)));
   const Term magnitude = select(equal(b, 0) + equal(abs(a), 1), 1, exp(b * log(abs(a))));
   const Term is_even = equal(floor(b * 0.5), b * 0.5);
-  return select(less(a, 0), select(equal(floor(b), b), select(is_even, magnitude, -magnitude), NAN),
-                magnitude);
+  const Term is_whole = equal(floor(b), b);
+  const Term any =
+      select(less(a, 0), select(is_whole, select(is_even, magnitude, -magnitude), NAN), magnitude);
+  constexpr int bits = 6;
+  return select(is_whole * less(abs(b), 1 << bits),
+                power_by_squares(select(less(b, 0), 1 / a, a), abs(b), bits), any);
 }
 
 /// The rounding of 1 + a cancels in the quotient.
@@ -189,8 +216,8 @@ ops::Definitions math_definitions() {
       primitive("hypot", "sqrt(a * a + b * b), with no overflow", Code::hypot),
       primitive("exp", "e ** a", Code::exp),
       primitive("log", "The natural logarithm", Code::log),
-      unary("log2", "The logarithm to base 2", [](Term a) { return log(a) / std::numbers::ln2; }),
-      unary("log10", "The logarithm to base 10", [](Term a) { return log(a) / std::numbers::ln10; }),
+      unary("log2", "The logarithm to base 2", [](Term a) { return log_to_base(a, std::numbers::ln2); }),
+      unary("log10", "The logarithm to base 10", [](Term a) { return log_to_base(a, std::numbers::ln10); }),
       unary("log1p", "log(1 + a), also for small a", log1p),
       primitive("sin", "The sine of radians", Code::sin),
       primitive("cos", "The cosine of radians", Code::cos),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/accuracy.hpp"
 #include "core/fail.hpp"
 #include "reference/program.hpp"
 
@@ -48,6 +49,13 @@ ops::Interval Arithmetic::range(std::span<const ops::Interval> inputs,
   ops::Interval all;
   for (const ops::Interval channel : reference::output_ranges(program, ranges)) all.include(channel);
   return all;
+}
+
+std::vector<Term> Arithmetic::lower(Builder& builder, Pixels inputs, PixelType output) const {
+  builder.arithmetic = PixelType::f32;
+  for (const Pixel& input : inputs)
+    builder.arithmetic = std::max(builder.arithmetic, sum_type(input.format.type, output));
+  return rule_(builder, inputs).channels;
 }
 
 ops::Use Arithmetic::use(int input) const {

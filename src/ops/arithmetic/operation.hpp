@@ -34,9 +34,7 @@ class Arithmetic final : public ops::Operation {
   bool runs_in_groups() const override { return traits_.treats_channels_alike; }
   bool is_arithmetic() const override { return true; }
   ops::Fusing fusing(Format, PixelType, bool) const override { return ops::Fusing::arithmetic; }
-  std::vector<Term> lower(Builder& builder, Pixels inputs, PixelType) const override {
-    return rule_(builder, inputs).channels;
-  }
+  std::vector<Term> lower(Builder& builder, Pixels inputs, PixelType output) const override;
 
  private:
   Pixel apply_to_images(Builder& builder, std::span<const Format> formats) const;

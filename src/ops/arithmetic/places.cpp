@@ -42,8 +42,8 @@ ops::OperationPtr noise(const Arguments& arguments) {
   const auto distribution = parse_name<Distribution>("distribution", names, arguments.word("distribution"));
   const auto rule = [=](Builder& builder, Pixels inputs) {
     const Term seed = inputs[1].channels.front();
-    if (seed.known() && !(std::abs(*seed.known()) <= 0x1p24 && *seed.known() == std::rint(*seed.known())))
-      fail<InvalidArgument>("a seed is a whole number up to 16777216, not {}", *seed.known());
+    if (seed.known() && !(std::abs(*seed.known()) < 0x1p31 && *seed.known() == std::rint(*seed.known())))
+      fail<InvalidArgument>("a seed is a whole number below 2**31, not {}", *seed.known());
     const auto uniform = [&](int stream) { return builder.add({Code::noise, {seed.instruction()}, stream}); };
     std::vector<Term> colors;
     for (int channel = 0; channel < inputs[0].format.color_channels(); ++channel) {
@@ -117,15 +117,37 @@ Pixel sample(Builder& builder, Pixels inputs) {
   const Pixel& image = inputs[0];
   if (inputs[1].format.color_channels() != 1 || inputs[2].format.color_channels() != 1)
     fail<InvalidArgument>("x and y have one channel each");
-  Pixel result{image.format};
-  for (int channel = 0; channel < image.format.channels; ++channel) {
-    result.channels.push_back(
-        interpolated(inputs[2].channels[0], length(builder, image.table, 1), [&](Term row) {
-          return interpolated(inputs[1].channels[0], length(builder, image.table, 0),
-                              [&](Term column) { return builder.fetch(image, channel, column, row); });
-        }));
+  const auto sampled = [&](FunctionRef<Term(Term column, Term row)> value_at) {
+    return interpolated(inputs[2].channels[0], length(builder, image.table, 1), [&](Term row) {
+      return interpolated(inputs[1].channels[0], length(builder, image.table, 0),
+                          [&](Term column) { return value_at(column, row); });
+    });
+  };
+  const Format format = image.format;
+  const auto alpha_at = [&](Term column, Term row) {
+    return builder.fetch(image, format.channels - 1, column, row);
+  };
+  Pixel result{format};
+  for (int channel = 0; channel < format.channels; ++channel) {
+    const bool is_weighted = format.alpha && !format.premultiplied && channel < format.color_channels();
+    Term value = sampled([&](Term column, Term row) {
+      const Term own = builder.fetch(image, channel, column, row);
+      return is_weighted ? own * alpha_at(column, row) : own;
+    });
+    if (is_weighted) value = value / apply(Code::max, {sampled(alpha_at), 1e-30});
+    // The limit shows that the result fits its type.
+    if (is_weighted && is_integer(format.type)) value = apply(Code::min, {value, highest_value(format.type)});
+    result.channels.push_back(value);
   }
   return result;
+}
+
+/// The colours of a mosaic, and the fields of a frame, each get noise of their own.
+Node noise_on_lattice(ops::LatticeCall on) {
+  constexpr double seeds_apart = 104729;
+  const double place = 2 * (on.lattice.x + on.lattice.y * on.lattice.cell.width);
+  return call("noise", {on.images[0], std::get<Node>(on.images[1].value()) - std::floor(place) * seeds_apart},
+              on.given);
 }
 
 Node sample_on_lattice(ops::LatticeCall on) {
@@ -150,12 +172,13 @@ ops::Definitions place_definitions() {
               [](ops::LatticeCall on) { return flat(on, on.lattice.picture.width); }),
       measure("height", "The image's height, at each pixel", Code::length, 1,
               [](ops::LatticeCall on) { return flat(on, on.lattice.picture.height); }),
-      {{"noise",
-        "Random values for each pixel and colour channel, the same on every device",
-        {{"image"},
-         {"seed", Kind::image, "0", "A whole number up to 16777216"},
-         {"distribution", Kind::word, "normal", "normal, of deviation 1; or uniform, from 0 to 1"}}},
-       noise},
+      {.info = {"noise",
+                "Random values for each pixel and colour channel, the same on every device",
+                {{"image"},
+                 {"seed", Kind::image, "0", "A whole number below 2**31"},
+                 {"distribution", Kind::word, "normal", "normal, of deviation 1; or uniform, from 0 to 1"}}},
+       .make = noise,
+       .on_lattice = noise_on_lattice},
       {{"lookup",
         "Takes each value through a table, whose ends repeat",
         {{"image"},

@@ -44,6 +44,7 @@ class Problem final : public tuner::Problem {
   }
 
   std::vector<tuner::Variant> shader_variants(gl::Context& context) const override {
+    if (spec_.input.channels > tuner::most_shader_channels) return tuner::too_many_channels();
     per_pixel::Family family{.name = "pyramid",
                              .arithmetic = spec_.arithmetic(),
                              .images = {{size_, spec_.input.with(spec_.output)},

@@ -49,7 +49,10 @@ Term summed(fused::Builder& builder, const Spec& spec, bool prefers_two_passes, 
 
 bool can_lower(const Kernel& kernel, const ConvOptions& options, Format input, PixelType output,
                bool in_shaders) {
-  if (options.shape != Shape::same || options.border.mode == BorderMode::wrap ||
+  // A program has instructions for each channel, where the variants take all of them in one row.
+  constexpr int most_channels = 4;
+  if (input.channels > most_channels || options.shape != Shape::same ||
+      options.border.mode == BorderMode::wrap ||
       std::max(kernel.width(), kernel.height()) > longest_side(in_shaders)) {
     return false;
   }

@@ -95,7 +95,7 @@ void Builder::output(Format format, std::span<const Term> channels) {
   for (const Term channel : channels) program_.outputs.back().channels.push_back(channel.instruction());
 }
 
-program::Program Builder::finish(PixelType arithmetic, std::vector<int>& kept_inputs) && {
+program::Program Builder::finish(PixelType least_arithmetic, std::vector<int>& kept_inputs) && {
   const std::vector<Instruction>& all = program_.instructions;
   std::vector<bool> is_needed(all.size());
   for (const program::Output& output : program_.outputs) {
@@ -105,8 +105,11 @@ program::Program Builder::finish(PixelType arithmetic, std::vector<int>& kept_in
     for (const int argument : all[i].arguments()) is_needed[argument] = is_needed[argument] || is_needed[i];
   }
 
-  program::Program result{
-      .inputs = {}, .outputs = program_.outputs, .instructions = {}, .filters = {}, .arithmetic = arithmetic};
+  program::Program result{.inputs = {},
+                          .outputs = program_.outputs,
+                          .instructions = {},
+                          .filters = {},
+                          .arithmetic = least_arithmetic};
   std::vector<int> places(all.size());
   std::vector<int> kept_filters;
   kept_inputs.clear();
@@ -116,8 +119,7 @@ program::Program Builder::finish(PixelType arithmetic, std::vector<int>& kept_in
     for (std::size_t k = 0; k < one.arguments().size(); ++k) one.operands[k] = places[one.operands[k]];
     if (names_an_input(one)) one.index = keep(one.index, program_.inputs, result.inputs, kept_inputs);
     if (one.code == Code::filter) one.index = keep(one.index, program_.filters, result.filters, kept_filters);
-    if (std::isnormal(one.value) && !std::isnormal(static_cast<float>(one.value)))
-      result.arithmetic = PixelType::f64;
+    if (program::needs_float64(one.value)) result.arithmetic = PixelType::f64;
     places[i] = static_cast<int>(result.instructions.size());
     result.instructions.push_back(one);
   }

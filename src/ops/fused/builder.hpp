@@ -42,6 +42,9 @@ class Builder {
 
   bool is_for_shaders() const { return for_shaders_; }
 
+  /// That of the operation that is being lowered.
+  PixelType arithmetic = PixelType::f32;
+
   Term add(const program::Instruction& instruction);
   Term constant(double value) { return add({.value = value}); }
   Term filter(program::Filter filter, Term source);
@@ -53,7 +56,7 @@ class Builder {
 
   /// With only what the outputs need. `kept_inputs` gets the former place of each input that is left. The
   /// arithmetic is widened if a constant is beyond it.
-  program::Program finish(PixelType arithmetic, std::vector<int>& kept_inputs) &&;
+  program::Program finish(PixelType least_arithmetic, std::vector<int>& kept_inputs) &&;
 
  private:
   bool for_shaders_;

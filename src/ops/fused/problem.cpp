@@ -55,8 +55,12 @@ class Problem final : public tuner::Problem {
     // So few that most windows hold none.
     const double specials = 0.3 / ((2.0 * halo.x + 1) * (2 * halo.y + 1));
     std::vector<tuner::Probe> probes;
-    // Wide enough for several workgroups and strips.
-    probes.push_back(probe("noise", {531, small.height + 14}, full_range_noise));
+    // Wide enough for several workgroups and strips, unless the channels make as many values.
+    int channels = 4;
+    for (const program::Input& input : setting_.program->inputs)
+      channels = std::max(channels, input.format.channels);
+    probes.push_back(probe("noise", {std::max(531 * 4 / channels, 5), small.height + (channels > 4 ? 0 : 14)},
+                           full_range_noise));
     probes.push_back(probe("ties, NaN and Inf", small, [&](Size size, Format format, std::uint64_t seed) {
       return awkward_values(size, format, seed, specials);
     }));

@@ -50,7 +50,7 @@ class Conversion final : public PerPixel {
     const auto stored = [&](double value) {
       return std::clamp(std::rint(value), lowest_value(*type_), highest_value(*type_));
     };
-    return {stored(range.low), stored(range.high)};
+    return {stored(range.low), stored(range.high), false, true};
   }
 
   std::optional<LinearStep> linear() const override {

@@ -41,6 +41,7 @@ class BankProblem final : public tuner::Problem {
   std::vector<tuner::Variant> cpu_variants() const override { return cpu_bank_variants(specs_, size_); }
 
   std::vector<tuner::Variant> shader_variants(gl::Context& context) const override {
+    if (specs_.front()->input.channels > tuner::most_shader_channels) return tuner::too_many_channels();
     return shader_bank_variants(context, specs_, size_);
   }
 

@@ -105,6 +105,7 @@ Schedule schedule_of(std::string_view variant, const Spec& spec, const gl::Capab
 }
 
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const SpecPtr& spec, Size input_size) {
+  if (spec->input.channels > tuner::most_shader_channels) return tuner::too_many_channels();
   std::vector<tuner::Variant> variants;
   for (const Row& row : table()) {
     if (const auto reason = objection(row.needs, *spec); !reason.empty()) {

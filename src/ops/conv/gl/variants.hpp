@@ -6,7 +6,7 @@
 
 namespace glconv::conv {
 
-/// The fragment and compute variants, for images of at most four channels.
+/// The fragment and compute variants.
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const SpecPtr& spec, Size input_size);
 
 /// Whether the variant is a plain list of passes, as all but the FFTs are.
