@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array<Size, 2> sizes = {{{1920, 1080}, {4096, 4096}}};
 
-Case case_for(std::string name, cli::Json problem, std::string text, Size size, Format format) {
+Case case_for(std::string name, cli::Json problem, const std::string& text, Size size, Format format) {
   return {std::move(name), false, problem.append(cli::to_json(size, format)),
           [=](const Device& device, const PlanOptions& plan) {
             Pipeline pipeline = Pipeline::parse(text, device, plan).output_type(format.type);

@@ -37,7 +37,10 @@ def define(name: str, images: list[Any], library: Any, gabors: list[Array]) -> A
         return library.separable(image, bell(sigma, size), bell(sigma, size))
 
     if name in ("gradient", "harris"):
-        gx, gy = library.separable(a, SOBEL_SMOOTH, SOBEL_EDGE), library.separable(a, SOBEL_EDGE, SOBEL_SMOOTH)
+        gx, gy = (
+            library.separable(a, SOBEL_SMOOTH, SOBEL_EDGE),
+            library.separable(a, SOBEL_EDGE, SOBEL_SMOOTH),
+        )
         if name == "gradient":
             return library.sqrt(gx * gx + gy * gy)
         third = np.full(3, 1 / 3)
@@ -174,7 +177,11 @@ def opencv_chains() -> list[Peer]:
     def fastest(task: FormulaTask) -> Job:
         return Job.fastest(one for by_rank in (False, True) if (one := job(task, by_rank)))
 
-    return [Peer("OpenCV", f"OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads", False, fastest, "formula")]
+    return [
+        Peer(
+            "OpenCV", f"OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads", False, fastest, "formula"
+        )
+    ]
 
 
 @dataclass
@@ -197,7 +204,9 @@ def opencv_resize() -> list[Peer]:
         out = cv2.resize(task.image, size, interpolation=flag)
         return Job(partial(cv2.resize, task.image, size, out, interpolation=flag), lambda: out)
 
-    return [Peer("OpenCV", f"OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads", False, job, "resize")]
+    return [
+        Peer("OpenCV", f"OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads", False, job, "resize")
+    ]
 
 
 @dataclass

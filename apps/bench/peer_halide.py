@@ -29,7 +29,9 @@ class Algorithm:
         self.inputs = [hl.BoundaryConditions.repeat_edge(hl.Buffer(image)) for image in task.images]
         self._sources = [(one[self.x, self.y], one) for one in self.inputs]
         self.output = hl.Func()
-        self.output[self.x, self.y] = define(task.name, [value for value, _ in self._sources], self, task.gabors)
+        self.output[self.x, self.y] = define(
+            task.name, [value for value, _ in self._sources], self, task.gabors
+        )
 
     def _stage(self, value: Any) -> Any:
         stage = self.hl.Func()
@@ -41,7 +43,7 @@ class Algorithm:
         return self._stage(value)[self.x, self.y]
 
     def _source(self, value: Any) -> Any:
-        """Intermediate images go on beyond the edges, which saves Halide the borders that the others apply."""
+        """Intermediate images go on beyond the edges, which saves Halide the borders that others apply."""
         if not any(known is value for known, _ in self._sources):
             self._sources.append((value, self._stage(value)))
         return next(stage for known, stage in self._sources if known is value)
@@ -54,7 +56,9 @@ class Algorithm:
             offset = tap.x - len(weights) // 2
             total = self.hl.Func()
             total[self.x, self.y] = 0.0
-            total[self.x, self.y] += table[tap.x] * (source[self.x, self.y + offset] if down else source[self.x + offset, self.y])
+            total[self.x, self.y] += table[tap.x] * (
+                source[self.x, self.y + offset] if down else source[self.x + offset, self.y]
+            )
             self.reductions.append((total, tap, self._stage(total[self.x, self.y])))
             return self.stages[-1][self.x, self.y]
         taps = [(i - len(weights) // 2, float(weight)) for i, weight in enumerate(weights) if weight]
@@ -79,7 +83,14 @@ class Algorithm:
         down = self.columns_first
         firsts, seconds = shared_rows([kernel.T if down else kernel for kernel in kernels])
         stages = [self._pass(self._source(image), first) for first in firsts]
-        sums = [[self._sum(stage, one, not down) for stage, one in zip(stages, own, strict=True) if np.abs(one).max() > 1e-9] for own in seconds]
+        sums = [
+            [
+                self._sum(stage, one, not down)
+                for stage, one in zip(stages, own, strict=True)
+                if np.abs(one).max() > 1e-9
+            ]
+            for own in seconds
+        ]
         return [reduce(lambda total, value: total + value, parts) for parts in sums]
 
 
@@ -103,7 +114,9 @@ def schedule_automatically(algorithm: Algorithm, pipeline: Any, name: str) -> No
     hl = algorithm.hl
     ctypes.CDLL(str(next(Path(hl.install_dir()).glob(f"lib*/libautoschedule_{name.lower()}.so"))))
     algorithm.output.set_estimates([(0, algorithm.width), (0, algorithm.height)])
-    pipeline.apply_autoscheduler(hl.get_jit_target_from_environment(), hl.AutoschedulerParams(name, {"parallelism": "2"}))
+    pipeline.apply_autoscheduler(
+        hl.get_jit_target_from_environment(), hl.AutoschedulerParams(name, {"parallelism": "2"})
+    )
 
 
 def call(_kept_alive: Algorithm, compiled: Any, out: Any) -> None:
@@ -118,12 +131,24 @@ def halide() -> list[Peer]:
     def jobs(task: FormulaTask) -> Iterator[Job]:
         out = np.zeros_like(task.images[0])
         is_short = task.name in ("gradient", "harris")
-        blocks = [(False, 1, 2), (False, 4, 1), (False, 4, 2)] if is_short else [(False, 1, 2), (True, 1, 8), (True, 4, 4)]
-        by_hand = [(first, *block, copies) for first in (False, True) for block in blocks for copies in (False, True)]
+        blocks = (
+            [(False, 1, 2), (False, 4, 1), (False, 4, 2)]
+            if is_short
+            else [(False, 1, 2), (True, 1, 8), (True, 4, 4)]
+        )
+        by_hand = [
+            (first, *block, copies) for first in (False, True) for block in blocks for copies in (False, True)
+        ]
         for columns_first, loops, *block in [*by_hand, (False, False), (True, False)]:
             algorithm = Algorithm(hl, task, columns_first, loops)
             pipeline = hl.Pipeline(algorithm.output)
             slide(algorithm, *block) if block else schedule_automatically(algorithm, pipeline, "Adams2019")
-            yield Job(partial(call, algorithm, pipeline.compile_to_callable([]), hl.Buffer(out)), lambda: out, has_border=False)
+            yield Job(
+                partial(call, algorithm, pipeline.compile_to_callable([]), hl.Buffer(out)),
+                lambda: out,
+                has_border=False,
+            )
 
-    return [Peer("Halide", f"Halide {version('halide')}", False, lambda task: Job.fastest(jobs(task)), "formula")]
+    return [
+        Peer("Halide", f"Halide {version('halide')}", False, lambda task: Job.fastest(jobs(task)), "formula")
+    ]

@@ -29,6 +29,8 @@ struct Measurement {
   /// One pixel for each of the pipeline's outputs.
   std::vector<Image> values;
   std::vector<StepReport> steps;
+  /// What the values leave out of account, such as a calibration or a no-data value.
+  std::vector<std::string> notes;
 };
 
 /// Takes files through a pipeline with all their pages and metadata. Only pictures are filtered:

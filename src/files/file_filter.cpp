@@ -154,11 +154,13 @@ void FileFilter::measure(const fs::path& input, const FurtherInputs& further,
     if (pages.front()->meaning().role != Role::picture && !is_chosen) continue;
     const std::vector<Need> needs = files::whole_of(pages);
     const std::vector<files::Rows> rows = inputs.take(needs);
+    std::vector<std::string> notes = files::notes_on_values(*pages.front());
+    std::ranges::move(files::notes_on_further_inputs(pages), std::back_inserter(notes));
     for (const files::Part& part : files::parts_of(*pages.front())) {
       std::unique_lock lock(pipeline_mutex_);
       std::vector<Image> values = pictures.measure(pages, part, files::views_of(rows, needs));
       lock.unlock();
-      take({inputs.first_reader().page_number(), std::move(values), pictures.steps()});
+      take({inputs.first_reader().page_number(), std::move(values), pictures.steps(), notes});
     }
   }
 }

@@ -110,4 +110,23 @@ std::vector<Need> whole_of(const Pages& pages) {
   return needs;
 }
 
+std::vector<std::string> notes_on_values(const io::Page& page) {
+  std::vector<std::string> notes = page.metadata.remarks;
+  std::erase_if(notes, [](const std::string& note) { return note.starts_with("left out"); });
+  const Calibration& calibration = page.meaning().calibration;
+  if (calibration.scale != 1 || calibration.offset != 0) {
+    notes.push_back(fmt::format("the values were taken as stored; they stand for {} * value {:+}",
+                                calibration.scale, calibration.offset));
+  }
+  return notes;
+}
+
+std::vector<std::string> notes_on_further_inputs(const Pages& pages) {
+  std::vector<std::string> notes;
+  for (const auto& page : std::span(pages).subspan(1)) {
+    for (const std::string& note : notes_on_values(*page)) notes.push_back("in a further input, " + note);
+  }
+  return notes;
+}
+
 }  // namespace glconv::files

@@ -50,6 +50,11 @@ class Inputs {
 
 /// All of each page.
 std::vector<Need> whole_of(const Pages& pages);
+
+/// What is worth knowing of the values of a page whose metadata goes into no file.
+std::vector<std::string> notes_on_values(const io::Page& page);
+/// Those of all pages but the first.
+std::vector<std::string> notes_on_further_inputs(const Pages& pages);
 /// The pixels of each need, given the rows that were taken for it.
 std::vector<ImageView> views_of(std::span<const Rows> rows, std::span<const Need> needs);
 

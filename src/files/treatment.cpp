@@ -156,6 +156,7 @@ void Effect::describe_picture(PagePlan& plan, const Lineage& lineage) const {
   result.values = values_;
   result.metadata.gain = linear_ ? gain_ : lineage.keeps_levels ? std::optional(1.0) : std::nullopt;
   result.history = history_;
+  for (const std::string& note : notes_on_further_inputs(plan.pages)) result.remark(note);
   if (result.neutral && !result.metadata.gain)
     result.remark(
         "the steps ran on Y, U and V apart, with chroma about its neutral value; raw frames of rgb24 give "

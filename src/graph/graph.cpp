@@ -169,7 +169,10 @@ std::vector<Value> Graph::typed(std::span<const Format> operands, PixelType leas
         place == 0 || std::ranges::any_of(vertex.inputs, [&](int input) { return comes_from_in[input]; }));
     value.number = node.value;
     value.is_fixed = node.image && node.image->host() != nullptr;
-    if (node.kind == NodeKind::parameter) value.parameter = static_cast<int>(place_of(node.name));
+    if (node.kind == NodeKind::parameter) {
+      value.parameter = static_cast<int>(place_of(node.name));
+      value.number = numbers_[value.parameter];
+    }
     if (node.kind == NodeKind::call) {
       const bool is_arithmetic = vertex.operation->is_arithmetic();
       formats.clear();

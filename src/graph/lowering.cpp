@@ -37,6 +37,7 @@ class Lowering {
       pixel.channels = {value.parameter < 0 ? builder_.constant(value.number)
                                             : builder_.add({fused::Code::parameter, {}, value.parameter})};
       pixels_[place] = std::move(pixel);
+      is_wide_ |= value.parameter >= 0 && program::needs_float64(value.number);
       return;
     }
     std::vector<fused::Pixel> inputs;

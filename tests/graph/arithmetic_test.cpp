@@ -241,6 +241,15 @@ TEST_CASE("sums of products pass their checks, though a fused multiply-add hides
   });
 }
 
+TEST_CASE("premultiplied colours follow a new alpha, and do not mix with straight ones") {
+  const Device cpu("cpu");
+  const Image premultiplied = one_pixel({50, 100}, {PixelType::f32, 2, true, true});
+  CHECK(Pipeline::parse("with_alpha(in, 10)", cpu)(premultiplied).at(0, 0) == 5);
+  Pipeline mixing = Pipeline::parse("mix(in, input('other'), 0.5)", cpu);
+  CHECK_THROWS_WITH(run_on(mixing, {premultiplied, one_pixel({128, 100}, {PixelType::f32, 2, true})}),
+                    doctest::Contains("premultiplied"));
+}
+
 TEST_CASE("a tiny quotient below zero is floored to -1") {
   on_every_tier([](const Device& device, const PlanOptions& options) {
     check_values(parsed("in // 2.5", device, options)(grey({{-1e-7, -1e-30, 1e-7, -2.5, 2.5}})),

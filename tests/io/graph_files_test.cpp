@@ -87,6 +87,31 @@ TEST_CASE_FIXTURE(Graphs, "only the pictures of a further input count") {
   CHECK(page("out.fits", 3).at(0, 0) == 7);
 }
 
+TEST_CASE_FIXTURE(Graphs, "arithmetic drops FITS's calibration of values, and a blur keeps it") {
+  save("in.fits", fits_image("", flat({4, 4}, {PixelType::f32}, 2), {{"MAGZP", "25"}, {"BUNIT", "'Jy'"}}));
+  CHECK(mentions(beside("log(in + 1)", "in.fits", "", "out.fits").notes, "BUNIT, MAGZP"));
+  CHECK(bytes("out.fits").find("MAGZP") == std::string::npos);
+  beside("gaussian(in, 1)", "in.fits", "", "out.fits");
+  CHECK(bytes("out.fits").find("MAGZP") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Graphs, "statistics and further inputs note a no-data value and a calibration") {
+  const Image nine = flat({2, 2}, {PixelType::u16}, 9);
+  save("holes.tif", tiff_file({{nine, {Entry::text(42113, "9")}}}));
+  save("signed.tif", tiff_file({{nine, {Entry::text(270, "ImageJ=1.54f\ncf=0\nc0=-32768.0\nc1=1.0\n")}}}));
+  CHECK(mentions(beside("in + b", "signed.tif", "holes.tif", "out.tif").notes,
+                 "further input, GDAL's no-data"));
+  const auto notes_on = [&](const std::string& name) {
+    std::vector<std::string> notes;
+    FileFilter(formula("mean(in)"), options).measure(folder / name, {}, [&](const Measurement& one) {
+      notes = one.notes;
+    });
+    return notes;
+  };
+  CHECK(mentions(notes_on("holes.tif"), "no-data"));
+  CHECK(mentions(notes_on("signed.tif"), "1 * value -32768"));
+}
+
 TEST_CASE_FIXTURE(Graphs, "YUV video takes a mask or another video, about neutral chroma") {
   const std::string header = "YUV4MPEG2 W4 H1 C420\n";
   const std::string frame = "FRAME\nabcd\x90\x90\x70\x70";

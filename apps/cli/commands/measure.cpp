@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
@@ -58,8 +60,12 @@ class Measure : public Command {
     Json::Array reports;
     for (const std::string& file : files_) {
       Json::Array pictures;
+      std::set<std::string> said;
       const auto take = [&](const Measurement& measurement) {
         for (const StepReport& step : measurement.steps) run_.announce_fallback(step);
+        for (const std::string& note : measurement.notes) {
+          if (said.insert(note).second) say(fmt::format("{}: {}", file, note));
+        }
         if (json_) pictures.push_back(report_on(measurement, pipeline.outputs()));
         if (!json_) print((files_.size() > 1 ? file + ": " : "") + line_for(measurement));
       };

@@ -44,7 +44,12 @@ Pixel with_alpha(Builder&, Pixels inputs) {
   if (inputs[1].format.color_channels() != 1)
     fail<InvalidArgument>("alpha has one channel, not {}", inputs[1].format.color_channels());
   Pixel result{{format.type, format.color_channels() + 1, true, format.premultiplied}, colors_of(inputs[0])};
-  result.channels.push_back(inputs[1].channels.front());
+  const Term alpha = inputs[1].channels.front();
+  if (format.premultiplied) {
+    const Term former = inputs[0].channels.back();
+    for (Term& color : result.channels) color = select(former, color * alpha / former, 0);
+  }
+  result.channels.push_back(alpha);
   return result;
 }
 

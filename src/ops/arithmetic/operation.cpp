@@ -80,6 +80,10 @@ ops::Definition define(FunctionInfo info, Arithmetic::Rule rule, Arithmetic::Tra
 Pixel with_alpha_of(std::vector<Term> colors, Pixels sources) {
   Pixel result{{PixelType::f32, static_cast<int>(colors.size())}, std::move(colors)};
   const auto found = std::ranges::find_if(sources, [](const Pixel& one) { return one.format.alpha; });
+  for (const Pixel& source : sources) {
+    if (source.format.alpha && source.format.premultiplied != found->format.premultiplied)
+      fail<InvalidArgument>("one image has premultiplied alpha and another straight; convert one of them");
+  }
   // Only grey and RGB can have alpha.
   if (found == sources.end() || (result.format.channels != 1 && result.format.channels != 3)) return result;
   result.channels.push_back(found->channels.back());
