@@ -102,14 +102,15 @@ class Fusion {
 
   void find_levels() {
     for (const int output : flow_.outputs) notes_[output].is_stored = true;
-    for (auto place = computed_.rbegin(); place != computed_.rend(); ++place) {
-      Note& note = notes_[*place];
+    for (std::size_t i = computed_.size(); i-- > 0;) {
+      const int place = computed_[i];
+      Note& note = notes_[place];
       for (const Reader& reader : note.readers)
-        note.level = std::max(note.level, notes_[reader.place].level + (joins(*place, reader) ? 0 : 1));
+        note.level = std::max(note.level, notes_[reader.place].level + (joins(place, reader) ? 0 : 1));
       for (const Reader& reader : note.readers) {
         const Note& other = notes_[reader.place];
         const bool is_inside =
-            joins(*place, reader) && (other.level == note.level || is_repeated(flow_.values[*place]));
+            joins(place, reader) && (other.level == note.level || is_repeated(flow_.values[place]));
         if (is_inside) note.halo = std::max(note.halo, other.halo + reach_of(reader.place));
         note.is_stored |= !is_inside;
       }
@@ -172,8 +173,8 @@ class Fusion {
 void drop_unread(const Flow& flow, std::vector<std::pair<int, Task>>& tasks) {
   std::vector<bool> is_read(flow.values.size());
   for (const int output : flow.outputs) is_read[output] = true;
-  for (auto one = tasks.rbegin(); one != tasks.rend(); ++one) {
-    Task& task = one->second;
+  for (std::size_t i = tasks.size(); i-- > 0;) {
+    Task& task = tasks[i].second;
     if (std::ranges::any_of(task.outputs, [&](int output) { return is_read[output]; })) {
       for (const int input : task.inputs) is_read[input] = true;
     } else {

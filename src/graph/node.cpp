@@ -128,9 +128,8 @@ std::vector<Step::Output> rewritten(std::vector<Step::Output> outputs,
 
 std::vector<Step::Output> with_input(std::vector<Step::Output> outputs, std::string_view name,
                                      const Node& node) {
-  return rewritten(std::move(outputs), [&](const Node& original, Node updated) {
-    return original.state().kind == NodeKind::input && original.state().name == name ? node
-                                                                                     : std::move(updated);
+  return rewritten(std::move(outputs), [&](const Node& original, const Node& updated) {
+    return original.state().kind == NodeKind::input && original.state().name == name ? node : updated;
   });
 }
 

@@ -69,7 +69,7 @@ struct Definition {
   /// For a function that stands for a fixed image.
   Image (*image)(const Arguments&) = nullptr;
   /// For a function whose arguments or results are places or lengths in the picture.
-  Node (*on_lattice)(LatticeCall) = nullptr;
+  Node (*on_lattice)(const LatticeCall&) = nullptr;
   /// Whether it also takes numbers under any other names.
   bool takes_any_name = false;
 };

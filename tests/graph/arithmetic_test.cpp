@@ -119,7 +119,8 @@ TEST_CASE("whole numbers divide exactly" * doctest::test_suite("core")) {
     int wrong = 0;
     for (int i = 0; i < 203 * 61; ++i) {
       const double a = i % 203 * 977 - 50000;
-      const double b = i / 203 - 20 + (i / 203 >= 20 ? 1 : 0);
+      const int row = i / 203;
+      const double b = row - 20 + (row >= 20 ? 1 : 0);
       wrong += results[0].at(i % 203, i / 203) != std::floor(a / b) ||
                        results[1].at(i % 203, i / 203) != a - b * std::floor(a / b)
                    ? 1
@@ -145,9 +146,9 @@ TEST_CASE("channels are picked, merged and mixed, and alpha passes through") {
       {"lookup(in[0], [0 0 100; 50 200 0], high=20)", {25, 100, 50}},
       {"lookup(in, [5 6 7], low=10, high=30, interpolate=false)", {5, 6, 7, 128}}};
   on_every_tier([&](const Device& device, const PlanOptions& options) {
-    for (const auto& [text, expected] : cases) {
-      CAPTURE(text);
-      CHECK(channels_of(parsed(text, device, options)(rgba)) == expected);
+    for (const auto& one : cases) {
+      CAPTURE(one.first);
+      CHECK(channels_of(parsed(one.first, device, options)(rgba)) == one.second);
     }
   });
 }
@@ -209,9 +210,9 @@ TEST_CASE("the result keeps an integer type just where every value fits it") {
       {"min(in, convert(in, f32))", PixelType::f32},
       {"in * 256 + convert(in, u16)", PixelType::u16},
       {"in * 200 + convert(in, u16) * 0", PixelType::u16}};
-  for (const auto& [text, type] : cases) {
-    CAPTURE(text);
-    CHECK(Pipeline::parse(text).output_format({PixelType::u8}).type == type);
+  for (const auto& one : cases) {
+    CAPTURE(one.first);
+    CHECK(Pipeline::parse(one.first).output_format({PixelType::u8}).type == one.second);
   }
   CHECK(Pipeline::parse("in + 1").output_format({PixelType::i32}).type == PixelType::f64);
   const std::vector<Layout> mixed = {{{1, 1}, {PixelType::f16}}, {{1, 1}, {PixelType::f64}}};

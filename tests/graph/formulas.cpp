@@ -88,8 +88,8 @@ std::string random_formula(std::uint64_t seed, bool with_any_operation) {
       patterns.insert(patterns.end(), {"disk({0}, radius=6, border={2}) - dog({0}, sigma=1.5, border={2})",
                                        "resize(resize({0}, scale=[0.37 0.6], method=cubic), {1})",
                                        "laplacian_pyramid({0}, 0) + {1}",
-                                       "convolve(convolve({0}, 'random:size=6x3', shape=full, border={2}), "
-                                       "'random:size=6x3', shape=valid)",
+                                       ("convolve(convolve({0}, 'random:size=6x3', shape=full, border={2}), "
+                                        "'random:size=6x3', shape=valid)"),
                                        "fill({0}, x % 5 < 1, 9)"});
     }
     const std::string pattern = one_of(patterns);

@@ -45,14 +45,16 @@ std::vector<Image> hard_inputs(int round) {
 TEST_CASE("random formulas give the same fused as one by one, on the CPU") {
   for (int round = 0; round < 70 * rounds(); ++round) {
     const PlanOptions narrow{.variants = round % 2 == 0 ? "cpu/fused:256" : ""};
-    check_fused(random_formula(round * rounds(), false), hard_inputs(round), Device("cpu"), narrow);
+    check_fused(random_formula(static_cast<std::uint64_t>(round) * rounds(), false), hard_inputs(round),
+                Device("cpu"), narrow);
   }
 }
 
 TEST_CASE("random formulas give the same fused as one by one, in shaders") {
   on_every_tier([](const Device& device, const PlanOptions& options) {
     for (int round = 0; device.info().kind != DeviceKind::cpu && round < 4 * rounds(); ++round)
-      check_fused(random_formula(round * rounds(), false), hard_inputs(round + 3), device, options);
+      check_fused(random_formula(static_cast<std::uint64_t>(round) * rounds(), false), hard_inputs(round + 3),
+                  device, options);
   });
 }
 

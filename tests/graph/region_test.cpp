@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "core/random.hpp"
 #include "graph/formulas.hpp"
@@ -44,7 +45,8 @@ void check_regions(const std::string& text, Size size, const Device& device, Ran
   for (int kind = 0; kind < 9; ++kind) {
     const auto [x, width] = span_in(whole.width(), kind % 3);
     const auto [y, height] = span_in(whole.height(), kind / 3);
-    INFO("region ", x, ",", y, " ", width, "x", height);
+    const std::string region = fmt::format("{},{} {}x{}", x, y, width, height);
+    CAPTURE(region);
     check_close(region_of(pipeline, inputs, {x, y, width, height}),
                 whole.view().region({x, y, width, height}), 2e-5);
   }
@@ -55,8 +57,8 @@ void check_regions(const std::string& text, Size size, const Device& device, Ran
 TEST_CASE("any region of a random formula is that of the whole result") {
   Random random(rounds());
   for (int round = 0; round < 40 * rounds(); ++round)
-    check_regions(random_formula(round * rounds(), true), {random.integer(6, 260), random.integer(3, 200)},
-                  Device("cpu"), random);
+    check_regions(random_formula(static_cast<std::uint64_t>(round) * rounds(), true),
+                  {random.integer(6, 260), random.integer(3, 200)}, Device("cpu"), random);
 }
 
 TEST_CASE("regions of what depends on places, sizes and whole images") {

@@ -50,8 +50,9 @@ TEST_CASE("arithmetic binds as in Python") {
                                                              {"x = 4; in + x", 7},
                                                              {"a = in\na = a * a\na + a", 18},
                                                              {"result = in + 1", 4}};
-  for (const auto& [text, expected] : cases) {
-    CAPTURE(text);
+  for (const auto& one : cases) {
+    const auto& [text, expected] = one;
+    CAPTURE(one.first);
     CHECK(value_of(text) == doctest::Approx(expected).epsilon(1e-14));
     CHECK(value_of(on_cpu(text).text()) == doctest::Approx(expected).epsilon(1e-14));
   }
@@ -59,9 +60,7 @@ TEST_CASE("arithmetic binds as in Python") {
 
 TEST_CASE("a formula reads the same however it was saved") {
   for (const std::string text :
-       {"a = in * 2\nconvolve(a, [1 2; 3 4])",
-        "\xEF\xBB\xBF"
-        "a = in * 2\r\nconvolve(a, [1 2; 3 4])\r\n\r\n",
+       {"a = in * 2\nconvolve(a, [1 2; 3 4])", "\uFEFFa = in * 2\r\nconvolve(a, [1 2; 3 4])\r\n\r\n",
         "a = in * 2\rconvolve(a, [1 2\r3 4])\r",
         "# f\xFCr\n\ta\u00a0= in * \\ \n 2 # twice; or so\n;;convolve(a,\n [1, 2 # top]\n 3, 4],\n)",
         "a = in * 2; convolve(a, kernel=[[1, 2], [3, 4]], anchor=none)",

@@ -126,6 +126,7 @@ Pixel by_channel(const Function& function, Pixels inputs, std::optional<int> cho
   }
   const auto result_of = [&](FunctionRef<Term(int input)> term) {
     std::vector<Term> terms;
+    terms.reserve(inputs.size());
     for (int i = 0; i < std::ssize(inputs); ++i) terms.push_back(term(i));
     return function(terms);
   };
@@ -133,6 +134,7 @@ Pixel by_channel(const Function& function, Pixels inputs, std::optional<int> cho
     return inputs[input].channels[std::min(channel, inputs[input].format.color_channels() - 1)];
   };
   std::vector<Term> colors;
+  colors.reserve(channels);
   for (int channel = 0; channel < channels; ++channel)
     colors.push_back(result_of([&](int input) { return color(input, channel); }));
   Pixel result = with_alpha_of(std::move(colors), inputs);

@@ -27,6 +27,7 @@ Size Arithmetic::size(std::span<const Size> inputs) const {
 
 Pixel Arithmetic::apply_to_images(Builder& builder, std::span<const Format> formats) const {
   std::vector<Pixel> inputs;
+  inputs.reserve(formats.size());
   for (int i = 0; i < std::ssize(formats); ++i)
     inputs.push_back(use(i) == ops::Use::table ? builder.table(formats[i]) : builder.image(formats[i]));
   return rule_(builder, inputs);
@@ -73,8 +74,8 @@ void Arithmetic::choose_windows(ops::Call& call) const {
 }
 
 ops::Definition define(FunctionInfo info, Arithmetic::Rule rule, Arithmetic::Traits traits) {
-  const auto operation = std::make_shared<const Arithmetic>(std::move(rule), std::move(traits));
-  return {std::move(info), [operation](const ops::Arguments&) { return operation; }};
+  ops::OperationPtr operation = std::make_shared<const Arithmetic>(std::move(rule), std::move(traits));
+  return {std::move(info), [operation](const ops::Arguments&) { return ops::OperationPtr(operation); }};
 }
 
 Pixel with_alpha_of(std::vector<Term> colors, Pixels sources) {

@@ -22,7 +22,7 @@ Node position_on_lattice(const ops::LatticeCall& on, int axis) {
 }
 
 ops::Definition measure(std::string_view name, std::string_view summary, Code code, int axis,
-                        Node (*on_lattice)(ops::LatticeCall)) {
+                        Node (*on_lattice)(const ops::LatticeCall&)) {
   ops::Definition row =
       define({name, summary, {{"image"}}},
              [=](Builder& builder, Pixels) {
@@ -143,14 +143,14 @@ Pixel sample(Builder& builder, Pixels inputs) {
 }
 
 /// The colours of a mosaic, and the fields of a frame, each get noise of their own.
-Node noise_on_lattice(ops::LatticeCall on) {
+Node noise_on_lattice(const ops::LatticeCall& on) {
   constexpr double seeds_apart = 104729;
   const double place = 2 * (on.lattice.x + on.lattice.y * on.lattice.cell.width);
   return call("noise", {on.images[0], std::get<Node>(on.images[1].value()) - std::floor(place) * seeds_apart},
               on.given);
 }
 
-Node sample_on_lattice(ops::LatticeCall on) {
+Node sample_on_lattice(const ops::LatticeCall& on) {
   const auto place = [&](int axis) { return std::get<Node>(on.images[1 + axis].value()); };
   return call("sample", {on.images[0], (place(0) - on.lattice.x) / on.lattice.cell.width,
                          (place(1) - on.lattice.y) / on.lattice.cell.height});
@@ -165,13 +165,13 @@ ops::Definitions place_definitions() {
   sampling.on_lattice = sample_on_lattice;
   return {
       measure("x", "Each pixel's column, from 0", Code::position, 0,
-              [](ops::LatticeCall on) { return position_on_lattice(on, 0); }),
+              [](const ops::LatticeCall& on) { return position_on_lattice(on, 0); }),
       measure("y", "Each pixel's row, from 0 at the top", Code::position, 1,
-              [](ops::LatticeCall on) { return position_on_lattice(on, 1); }),
+              [](const ops::LatticeCall& on) { return position_on_lattice(on, 1); }),
       measure("width", "The image's width, at each pixel", Code::length, 0,
-              [](ops::LatticeCall on) { return flat(on, on.lattice.picture.width); }),
+              [](const ops::LatticeCall& on) { return flat(on, on.lattice.picture.width); }),
       measure("height", "The image's height, at each pixel", Code::length, 1,
-              [](ops::LatticeCall on) { return flat(on, on.lattice.picture.height); }),
+              [](const ops::LatticeCall& on) { return flat(on, on.lattice.picture.height); }),
       {.info = {"noise",
                 "Random values for each pixel and colour channel, the same on every device",
                 {{"image"},

@@ -139,7 +139,7 @@ LiveGaze gaze_of(const Arguments& arguments) {
 // The blur is round on the lattice, so on an oblong cell it can only have the right area.
 double side_of_cell(const Lattice& lattice) { return std::sqrt(lattice.cell.area()); }
 
-Node gaze_on_lattice(ops::LatticeCall on) {
+Node gaze_on_lattice(const ops::LatticeCall& on) {
   const Gaze gaze = gaze_of(on.values).get();
   const Lattice& lattice = on.lattice;
   const double cell = side_of_cell(lattice);
@@ -153,7 +153,7 @@ Node gaze_on_lattice(ops::LatticeCall on) {
               {on.images[0], nodes::min((distance - gaze.radius) * gaze.slope, gaze.max_sigma), 1 / cell});
 }
 
-Node map_on_lattice(ops::LatticeCall on) {
+Node map_on_lattice(const ops::LatticeCall& on) {
   return call("map_blur", on.images, {{"scale", on.values.number("scale") / side_of_cell(on.lattice)}});
 }
 

@@ -112,15 +112,16 @@ ops::OperationPtr make_resize(const Arguments& arguments) {
 }
 
 /// Subsampled chroma has to come out as that of the resized picture.
-Node resize_on_lattice(ops::LatticeCall on) {
+Node resize_on_lattice(const ops::LatticeCall& on) {
   if (on.images.size() > 1) return call("resize", on.images, on.given);
   Size& picture = on.lattice.picture;
   picture = on.operation.size({&picture, 1});
-  std::erase_if(on.given, [](const auto& named) { return named.first == "scale" || named.first == "size"; });
+  NamedArguments given = on.given;
+  std::erase_if(given, [](const auto& named) { return named.first == "scale" || named.first == "size"; });
   const Size cell = on.lattice.cell;
-  on.given.emplace_back(
+  given.emplace_back(
       "size", to_string(Size{ceil_div(picture.width, cell.width), ceil_div(picture.height, cell.height)}));
-  return call("resize", on.images, on.given);
+  return call("resize", on.images, given);
 }
 
 Node gaussian_level(Node image, int level) {

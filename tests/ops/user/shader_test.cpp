@@ -19,8 +19,8 @@ namespace {
 
 UserShader example(const std::string& name) { return UserShader::load(GLCONV_EXAMPLES "/shaders/" + name); }
 
-Image run(const UserShader& shader, ImageView input, ShaderOptions options = {}) {
-  return Pipeline(gl_device()).then(steps::shader(shader, std::move(options)))(input);
+Image run(const UserShader& shader, ImageView input, const ShaderOptions& options = {}) {
+  return Pipeline(gl_device()).then(steps::shader(shader, options))(input);
 }
 
 const Image ramp({{10, 20, 30, 40, 50}, {60, 70, 80, 90, 100}}, PixelType::u8);
