@@ -77,7 +77,7 @@ bool agrees(double got, reference::Answer answer, PixelType type) {
   if (std::isinf(got)) return (got > 0 ? expected : -expected) + tolerance > highest_value(type);
   if (tolerance == 0 && is_integer(type)) return got == std::rint(expected);
   if (tolerance == 0 && is_exact_in(type, expected)) return got == expected;
-  return std::abs(got - expected) <= tolerance + rounding(expected, type);
+  return std::abs(got - expected) <= tolerance + rounding(std::abs(expected) + tolerance, type);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "graph/formulas.hpp"
 #include "support/compare.hpp"
@@ -249,6 +250,19 @@ TEST_CASE("premultiplied colours follow a new alpha, and do not mix with straigh
   Pipeline mixing = Pipeline::parse("mix(in, input('other'), 0.5)", cpu);
   CHECK_THROWS_WITH(run_on(mixing, {premultiplied, one_pixel({128, 100}, {PixelType::f32, 2, true})}),
                     doctest::Contains("premultiplied"));
+}
+
+TEST_CASE("a pixel's sine and power do not depend on its neighbours") {
+  for (const std::string function : {"sin", "cos", "exp"}) {
+    const std::string text =
+        fmt::format("max((x % 8 > 0) & ({0}(x / 37) != {0}(where(x % 8, x / 37, 1e6))))", function);
+    CHECK(Pipeline::parse(text, Device("cpu"))(Image({400, 1}, {})).at(0, 0) == 0);
+  }
+}
+
+TEST_CASE("either end of a wide interval may be rounded outwards when it is stored") {
+  Pipeline pipeline = Pipeline::parse("log(1 + (in / 3 * 3 <= in))", Device("cpu")).verify();
+  CHECK(pipeline(Image({{3}}, PixelType::f16)).at(0, 0) == 0.693359375);
 }
 
 TEST_CASE("a tiny quotient below zero is floored to -1") {

@@ -30,17 +30,16 @@ struct Math {
   static HWY_INLINE auto is_nan(V a) { return hn::Not(hn::Eq(a, a)); }
 
   /// The standard library's answer, for the rare vectors that are beyond the quick way.
-  static HWY_NOINLINE V by_lane(V a, V b, double (*function)(double, double)) {
+  static HWY_NOINLINE V by_lane(V a, double (*function)(double)) {
     HWY_ALIGN T first[HWY_LANES(T)];
-    HWY_ALIGN T second[HWY_LANES(T)];
     hn::Store(a, D(), first);
-    hn::Store(b, D(), second);
-    for (std::size_t i = 0; i < HWY_LANES(T); ++i) first[i] = static_cast<T>(function(first[i], second[i]));
+    for (std::size_t i = 0; i < HWY_LANES(T); ++i) first[i] = static_cast<T>(function(first[i]));
     return hn::Load(D(), first);
   }
-  /// NaN is not beyond anything.
-  static HWY_INLINE bool any_beyond(V a, double limit) {
-    return !hn::AllFalse(D(), hn::Gt(hn::Abs(a), all(limit)));
+  /// The other lanes keep the quick answer, so that no pixel depends on its neighbours.
+  static HWY_INLINE V mended(V quick, hn::Mask<D> is_beyond, V a, double (*function)(double)) {
+    if (HWY_LIKELY(hn::AllFalse(D(), is_beyond))) return quick;
+    return hn::IfThenElse(is_beyond, by_lane(a, function), quick);
   }
 
   static HWY_INLINE V min(V a, V b) { return hn::IfThenElse(hn::Or(hn::Lt(a, b), is_nan(a)), a, b); }
@@ -62,10 +61,9 @@ struct Math {
   static HWY_INLINE V exp(V a) {
     constexpr double safe = sizeof(T) == 4 ? 88 : 706;
     const V vanishing = all(sizeof(T) == 4 ? -104 : -746);
-    if (HWY_UNLIKELY(!hn::AllFalse(D(), hn::Gt(a, all(safe)))))
-      return by_lane(a, a, [](double x, double) { return std::exp(x); });
-    const V power = hn::Exp(D(), hn::IfThenElseZero(hn::Gt(a, vanishing), a));
-    return hn::IfThenElse(hn::Gt(a, vanishing), power, hn::IfThenElseZero(is_nan(a), a));
+    const V power = hn::Exp(D(), hn::IfThenElseZero(hn::Gt(a, vanishing), hn::Min(a, all(safe))));
+    return mended(hn::IfThenElse(hn::Gt(a, vanishing), power, hn::IfThenElseZero(is_nan(a), a)),
+                  hn::Gt(a, all(safe)), a, [](double x) { return std::exp(x); });
   }
 
   static HWY_INLINE V log(V a) {
@@ -78,11 +76,11 @@ struct Math {
   template <bool Cosine>
   static HWY_INLINE V wave(V a) {
     constexpr double safe = 39000;
-    if (HWY_UNLIKELY(any_beyond(a, safe)))
-      return by_lane(a, a, [](double x, double) { return Cosine ? std::cos(x) : std::sin(x); });
-    const V number = hn::IfThenZeroElse(is_nan(a), a);
+    const V number = hn::IfThenElseZero(hn::Le(hn::Abs(a), all(safe)), a);
     const V value = Cosine ? hn::Cos(D(), number) : hn::Sin(D(), number);
-    return hn::IfThenElse(is_nan(a), a, hn::Min(hn::Max(value, all(-1)), all(1)));
+    return mended(hn::IfThenElse(is_nan(a), a, hn::Min(hn::Max(value, all(-1)), all(1))),
+                  hn::Gt(hn::Abs(a), all(safe)), a,
+                  [](double x) { return Cosine ? std::cos(x) : std::sin(x); });
   }
 
   /// Zeros count as positive.
