@@ -137,9 +137,12 @@ def halide() -> list[Peer]:
             else [(False, 1, 2), (True, 1, 8), (True, 4, 4)]
         )
         by_hand = [
-            (first, *block, copies) for first in (False, True) for block in blocks for copies in (False, True)
+            (first, loops, (rows, vectors, copies))
+            for first in (False, True)
+            for loops, rows, vectors in blocks
+            for copies in (False, True)
         ]
-        for columns_first, loops, *block in [*by_hand, (False, False), (True, False)]:
+        for columns_first, loops, block in [*by_hand, (False, False, None), (True, False, None)]:
             algorithm = Algorithm(hl, task, columns_first, loops)
             pipeline = hl.Pipeline(algorithm.output)
             slide(algorithm, *block) if block else schedule_automatically(algorithm, pipeline, "Adams2019")

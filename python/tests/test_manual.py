@@ -53,10 +53,11 @@ def readers_files(program: str, tmp_path_factory: pytest.TempPathFactory) -> Pat
     """A folder with small stand-ins for the files that the examples name."""
     folder = tmp_path_factory.mktemp("reader")
     rng = np.random.default_rng(1)
-    for name in ("photos", "scripts"):
+    for name in ("photos", "scripts", "raw", "darks"):
         (folder / name).mkdir()
     (folder / "scripts/run").symlink_to(program)
     shutil.copytree(ROOT / "assets", folder / "assets")
+    shutil.copytree(ROOT / "examples/formulas", folder / "examples/formulas")
     (folder / "mine.glsl").write_text(examples(ROOT / "docs/pipelines.md", "glsl")[0])
     (folder / "weights.txt").write_text("1 2\n3 4\n")
     for name in ("a", "b", "c", "psf"):
@@ -66,7 +67,7 @@ def readers_files(program: str, tmp_path_factory: pytest.TempPathFactory) -> Pat
     np.save(folder / "grey.npy", rng.integers(1, 256, (24, 96), np.uint8))
     copies = {
         "colour.npy": "in.png photo.jpg photos/a.png photos/a.jpg left.png right.png im2.png im6.png",
-        "grey.npy": "stack.ome.tif m31.fits depth.png disp2.png",
+        "grey.npy": "stack.ome.tif m31.fits raw/m31.fits darks/m31.fits depth.png disp2.png",
         "psf.npy": "psf.fits",
     }
     for source, names in copies.items():
