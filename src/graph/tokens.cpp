@@ -52,7 +52,8 @@ void Tokens::refuse(const Token& at, std::string_view message) const {
   // It may quote any text of the formula.
   constexpr std::size_t longest = 500;
   std::string line(message.substr(0, longest));
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(
+      line, [](unsigned char c) { return c < ' '; }, ' ');
   fail<InvalidArgument>("{}: {}", place_of(at), line);
 }
 
