@@ -176,7 +176,11 @@ class Parser {
       if (binding == Binding::either || binding == Binding::both) bare_logic_ = depth_;
       // a < b < c is a < b and b < c.
       const Argument result = make(symbol, found->function, {compared.value_or(left), right});
-      left = compared ? make(symbol, "logical_and", {left, result}) : result;
+      if (compared) {
+        left = make(symbol, "logical_and", {left, result});
+      } else {
+        left = result;
+      }
       if (binding == Binding::comparison) compared = right;
     }
     return left;
@@ -194,7 +198,8 @@ class Parser {
       expect("]");
     }
     const Token symbol = tokens_.peek();
-    return accept("**") ? make(symbol, "pow", {value, operand()}) : value;
+    if (!accept("**")) return value;
+    return make(symbol, "pow", {value, operand()});
   }
 
   Argument primary() {

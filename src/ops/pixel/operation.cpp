@@ -179,7 +179,8 @@ ops::Definition curve_row(std::string_view name, std::string_view summary, Curve
 }
 
 Step curve_step(std::string_view name, std::optional<double> white) {
-  return white ? call(name, {Node::input(), *white}) : call(name, {Node::input()});
+  if (white) return call(name, {Node::input(), *white});
+  return call(name, {Node::input()});
 }
 
 }  // namespace
