@@ -42,6 +42,14 @@ enum class ColorMode : std::uint8_t {
   first,       ///< The first channel is filtered and copied to the colour channels; alpha passes through.
 };
 
+/// What becomes of outputs that meet a missing pixel, which is a NaN.
+enum class Missing : std::uint8_t {
+  automatic,    ///< As Pipeline::missing() says, or else spread.
+  spread,       ///< They are missing.
+  interpolate,  ///< The known pixels are reweighted. Only a kernel without negative weights can do that.
+  keep,         ///< The same, but a missing pixel stays missing. Under negative weights it spreads.
+};
+
 struct ConvOptions {
   Border border = {};
   Shape shape = Shape::same;
@@ -55,15 +63,20 @@ struct ConvOptions {
   /// The result is scale * sum + offset. Alpha is left out of this, except with ColorMode::each.
   double scale = 1;
   double offset = 0;
+  Missing missing = Missing::automatic;
+  /// The plane of a 3-D kernel that holds the anchor.
+  std::optional<int> anchor_plane = {};
 };
 
 /// These take and give the command line's spellings.
 Border parse_border(std::string_view text);
 Shape parse_shape(std::string_view text);
 ColorMode parse_color_mode(std::string_view text);
+Missing parse_missing(std::string_view text);
 std::string to_string(Border border);
 std::string_view to_string(Shape shape);
 std::string_view to_string(ColorMode mode);
+std::string_view to_string(Missing mode);
 
 /// One convolution on the default device. To filter many images, keep a Pipeline.
 Image convolve(ImageView image, const Kernel& kernel, const ConvOptions& options = {});

@@ -35,18 +35,25 @@ struct Format {
 /// As in "u8 x3" or "u16 x4 with alpha".
 std::string to_string(Format format);
 
+/// Of an image, or of a volume of several planes.
 struct Size {
   int width = 0;
   int height = 0;
+  int depth = 1;
 
+  Size plane() const { return {width, height}; }
+  /// The pixels in one plane, and in all.
   std::int64_t area() const { return std::int64_t{width} * height; }
-  bool empty() const { return width <= 0 || height <= 0; }
+  std::int64_t volume() const { return area() * depth; }
+  bool empty() const { return width <= 0 || height <= 0 || depth <= 0; }
   bool operator==(const Size&) const = default;
 };
 
-/// As in "640x480".
+/// As in "640x480", or "5x5x3" with a depth.
 std::string to_string(Size size);
+/// The first refuses a depth.
 Size parse_size(std::string_view text);
+Size parse_volume_size(std::string_view text);
 
 /// A region. Row 0 is the top row.
 struct Rect {
@@ -54,8 +61,14 @@ struct Rect {
   int y = 0;
   int width = 0;
   int height = 0;
+  /// Its first plane, and how many it has.
+  int z = 0;
+  int depth = 1;
 
-  Size size() const { return {width, height}; }
+  static Rect all_of(Size size) { return {0, 0, size.width, size.height, 0, size.depth}; }
+  Size size() const { return {width, height, depth}; }
+  /// The same rows and columns of other planes.
+  Rect in_planes(int first, int count = 1) const { return {x, y, width, height, first, count}; }
   bool operator==(const Rect&) const = default;
 };
 

@@ -10,6 +10,7 @@
 #include "glconv/image.hpp"
 #include "glconv/kernel.hpp"
 #include "glconv/kernels.hpp"
+#include "glconv/length.hpp"
 #include "glconv/node.hpp"
 #include "glconv/pipeline.hpp"
 #include "glconv/pixel.hpp"

@@ -10,16 +10,18 @@
 
 namespace glconv {
 
-/// Distances in bytes between neighbouring rows, pixels and channels. Any of them may be negative.
+/// Distances in bytes between neighbouring rows, pixels, channels and planes. Any of them may be negative.
 struct Strides {
   std::ptrdiff_t row = 0;
   std::ptrdiff_t pixel = 0;
   std::ptrdiff_t channel = 0;
+  std::ptrdiff_t plane = 0;
 
   bool operator==(const Strides&) const = default;
 };
 
-/// Pixels in host memory that someone else owns. Nothing outside a view is ever read or written.
+/// Pixels in host memory that someone else owns. Nothing outside a view is ever read or written. Where it
+/// has several planes, addresses, rows and values are those of the first.
 template <class Byte>
 class BasicView {
   template <class T>
@@ -27,7 +29,7 @@ class BasicView {
 
  public:
   BasicView() = default;
-  /// Interleaved channels, and rows with no gap between them.
+  /// Interleaved channels, and rows with no gap between them, nor between planes.
   BasicView(Pointer<void> data, Size size, Format format);
   BasicView(Pointer<void> data, Size size, Format format, Strides strides);
   template <class Other, class = std::enable_if_t<std::is_convertible_v<Other*, Byte*>>>
@@ -38,6 +40,7 @@ class BasicView {
   Size size() const { return size_; }
   int width() const { return size_.width; }
   int height() const { return size_.height; }
+  int depth() const { return size_.depth; }
   Format format() const { return format_; }
   PixelType type() const { return format_.type; }
   int channels() const { return format_.channels; }
@@ -58,6 +61,13 @@ class BasicView {
   double at(int x, int y, int channel = 0) const;
 
   BasicView region(Rect rect) const;
+  BasicView plane(int z) const {
+    BasicView one = *this;
+    one.data_ += z * strides_.plane;
+    one.size_.depth = 1;
+    one.strides_.plane = 0;
+    return one;
+  }
   /// Some of the channels, as an image without alpha.
   BasicView channel_range(int first, int count) const;
 
@@ -71,7 +81,7 @@ class BasicView {
 using ImageView = BasicView<const std::byte>;
 using MutableView = BasicView<std::byte>;
 
-/// Owns its pixels: interleaved channels, rows from the top with no gap between them.
+/// Owns its pixels: interleaved channels, rows from the top and then planes, with no gap between them.
 class Image {
  public:
   Image() = default;
@@ -100,12 +110,14 @@ class Image {
   Size size() const { return view_.size(); }
   int width() const { return view_.width(); }
   int height() const { return view_.height(); }
+  int depth() const { return view_.depth(); }
   Format format() const { return view_.format(); }
   PixelType type() const { return view_.type(); }
   int channels() const { return view_.channels(); }
   double at(int x, int y, int channel = 0) const { return view_.at(x, y, channel); }
   /// Integer types round half to even and saturate; NaN becomes 0.
-  void set(int x, int y, int channel, double value);
+  void set(int x, int y, int channel, double value) { set(x, y, 0, channel, value); }
+  void set(int x, int y, int z, int channel, double value);
 
  private:
   struct Free {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "glconv/convolution.hpp"
 #include "glconv/device.hpp"
+#include "glconv/length.hpp"
 #include "glconv/step.hpp"
 #include "glconv/tune.hpp"
 
@@ -40,8 +42,9 @@ struct PipelineParameter {
   double high = 0;
 };
 
-/// A graph of operations that is built once and applied to many images, of any size and format. One thread at
-/// a time may use a pipeline; a copy has the same steps and is independent.
+/// A graph of operations that is built once and applied to many images, of any size and format. A volume
+/// goes through it plane by plane, except at 3-D kernels, and an input of one plane goes with every plane.
+/// One thread at a time may use a pipeline; a copy has the same steps and is independent.
 class Pipeline {
  public:
   explicit Pipeline(Device device = Device(), PlanOptions options = {});
@@ -75,6 +78,13 @@ class Pipeline {
   /// The type of the images between steps, such as f16 or u8 to save memory. The default is f32, or f64 after
   /// i32 and f64.
   Pipeline& intermediate_type(PixelType type);
+  /// For the steps that leave it at Missing::automatic.
+  Pipeline& missing(Missing mode);
+  /// Turns lengths with a unit, as in "sigma=0.4um", into pixels.
+  Pipeline& pixel_size(const PixelSize& size);
+  /// Is told the share that is done of a step that iterates, on the calling thread. What it throws ends the
+  /// call.
+  Pipeline& on_progress(std::function<void(double done)> report);
   /// Fill in RunReport::clipped for host images, at the cost of a pass where clipping is possible.
   Pipeline& count_clipped(bool on = true);
   /// Compare each step's result with the CPU reference on every call, and throw where it is off.
@@ -90,6 +100,8 @@ class Pipeline {
   /// Whether this output depends on images only through statistics, such as mean().
   bool is_statistic(std::size_t output) const;
   bool is_in_linear_light() const;
+  /// Whether some step runs across the planes of a volume.
+  bool spans_planes() const;
   /// These two are for one input and one output.
   Size output_size(Size input) const;
   Format output_format(Format input) const;

@@ -70,6 +70,9 @@ struct Reach {
   int below = 0;
   /// Some step has the border `wrap`, so pixels near an edge depend on the opposite edge too.
   bool wraps = false;
+  /// Planes before and after its own.
+  int front = 0;
+  int back = 0;
 };
 
 /// A step that gives output(x, y) = offset + the sum of taps.at(i, j) * input(x + i - left, y + j - above).

@@ -11,9 +11,10 @@ namespace {
 /// Numbers are compared by their bits, since a border's value may be NaN.
 bool same(const ConvOptions& a, const ConvOptions& b) {
   const auto fields = [](const ConvOptions& options) {
-    const auto& [border, shape, color, correlate, anchor, normalize, scale, offset] = options;
+    const auto& [border, shape, color, correlate, anchor, normalize, scale, offset, missing, anchor_plane] =
+        options;
     return std::tuple(border.mode, std::bit_cast<std::uint64_t>(border.value), shape, color, correlate,
-                      anchor, normalize, scale, offset);
+                      anchor, normalize, scale, offset, missing, anchor_plane);
   };
   return fields(a) == fields(b);
 }

@@ -77,7 +77,7 @@ class IdlePool {
 
 template <class Pixels>
 std::size_t bytes_in(const Pixels& image) {
-  return image.size().area() * image.format().pixel_bytes();
+  return image.size().volume() * image.format().pixel_bytes();
 }
 
 }  // namespace glconv

@@ -14,8 +14,6 @@
 namespace glconv {
 namespace {
 
-Rect all_of(Size size) { return {0, 0, size.width, size.height}; }
-
 /// Names that are meant for convolutions keep those out of programs.
 bool may_join_filters(const PlanOptions& options) {
   const tuner::VariantFilter filter(options.variants);
@@ -33,6 +31,7 @@ class Pipeline::State {
   State(const State& other)
       : count_clipped(other.count_clipped),
         verify(other.verify),
+        progress(other.progress),
         recipe_(other.recipe_),
         executor_(other.executor_.device(), other.executor_.options()) {}
 
@@ -49,7 +48,7 @@ class Pipeline::State {
     outputs_.clear();
   }
   void add_input(const Surface& input) {
-    inputs_.push_back({static_cast<int>(given_.size()), all_of(input.size()), input});
+    inputs_.push_back({static_cast<int>(given_.size()), Rect::all_of(input.size()), input});
     given_.push_back({input.size(), input.format()});
   }
   void add_output(const Surface& output) { outputs_.push_back(output); }
@@ -62,6 +61,7 @@ class Pipeline::State {
   RunReport report;
   bool count_clipped = false;
   bool verify = false;
+  std::function<void(double)> progress;
 
  private:
   void check_outputs(const graph::Recipe::Shapes& shapes, std::optional<Rect> region) const;
@@ -139,7 +139,7 @@ void Pipeline::State::execute(const graph::Recipe::Shapes& shapes, std::optional
   int operand = static_cast<int>(given_.size());
   for (const SideImage& held : graph.held_images())
     inputs_.push_back(
-        {operand++, all_of(held.size()),
+        {operand++, Rect::all_of(held.size()),
          held.host() != nullptr ? held.host()->view() : detail::surface_on(device(), *held.device())});
   const auto describe = [&](std::span<const Format> operands, std::span<const Format> outputs,
                             bool in_shaders) {
@@ -156,7 +156,8 @@ void Pipeline::State::execute(const graph::Recipe::Shapes& shapes, std::optional
                  .numbers = graph.numbers(),
                  .describe = describe,
                  .revision = graph.revision(),
-                 .verify = verify});
+                 .verify = verify,
+                 .progress = progress ? &progress : nullptr});
   report.steps = executor_.reports();
 }
 
@@ -230,6 +231,11 @@ Pipeline& Pipeline::intermediate_type(PixelType type) {
   return *this;
 }
 
+Pipeline& Pipeline::on_progress(std::function<void(double)> report) {
+  state_->progress = std::move(report);
+  return *this;
+}
+
 Pipeline& Pipeline::count_clipped(bool on) {
   state_->count_clipped = on;
   return *this;
@@ -245,6 +251,7 @@ std::vector<std::string> Pipeline::outputs() const { return state_->recipe().out
 std::vector<PipelineParameter> Pipeline::parameters() const {
   return state_->recipe().ask(&graph::Graph::parameters);
 }
+bool Pipeline::spans_planes() const { return state_->recipe().ask(&graph::Graph::spans_planes); }
 std::optional<Reach> Pipeline::reach() const { return state_->recipe().ask(&graph::Graph::reach); }
 std::optional<std::vector<LinearStep>> Pipeline::linear_steps() const {
   return state_->recipe().ask(&graph::Graph::linear_steps);

@@ -228,7 +228,10 @@ Image convert(ImageView image, PixelType type, double scale, double offset) {
 
 std::int64_t count_clipped(ImageView image, PixelType type, double scale, double offset) {
   pixel::check_tone({scale, offset});
-  return is_integer(type) ? pixel::count_clipped(image, type, {scale, offset}) : 0;
+  std::int64_t count = 0;
+  for (int z = 0; is_integer(type) && z < image.depth(); ++z)
+    count += pixel::count_clipped(image.plane(z), type, {scale, offset});
+  return count;
 }
 
 }  // namespace glconv

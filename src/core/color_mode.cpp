@@ -10,14 +10,8 @@ namespace {
 
 bool is_blur(const Kernel& kernel) {
   if (std::abs(kernel.sum() - 1) > 1e-3) return false;
-  int positive = 0;
-  for (int y = 0; y < kernel.height(); ++y) {
-    for (int x = 0; x < kernel.width(); ++x) {
-      if (kernel.at(x, y) < 0) return false;
-      if (kernel.at(x, y) > 0) ++positive;
-    }
-  }
-  return positive >= 2;
+  const std::vector<double> weights = kernel.weights();
+  return std::ranges::min(weights) >= 0 && std::ssize(weights) - std::ranges::count(weights, 0.0) >= 2;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ constexpr std::array<std::string_view, 6> border_names = {"replicate",  "zero", 
 constexpr std::array<std::string_view, 3> shape_names = {"same", "full", "valid"};
 constexpr std::array<std::string_view, 6> color_names = {"auto",     "each", "keep-alpha",
                                                          "weighted", "luma", "first"};
+constexpr std::array<std::string_view, 4> missing_names = {"auto", "spread", "interpolate", "keep"};
 
 }  // namespace
 
@@ -39,5 +40,10 @@ ColorMode parse_color_mode(std::string_view text) {
   return parse_name<ColorMode>("color mode", color_names, text);
 }
 std::string_view to_string(ColorMode mode) { return color_names[static_cast<std::size_t>(mode)]; }
+
+Missing parse_missing(std::string_view text) {
+  return parse_name<Missing>("way with missing pixels", missing_names, text);
+}
+std::string_view to_string(Missing mode) { return missing_names[static_cast<std::size_t>(mode)]; }
 
 }  // namespace glconv

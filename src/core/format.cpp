@@ -40,7 +40,10 @@ std::string to_string(Format format) {
   return fmt::format("{} x{}{}", to_string(format.type), format.channels, alpha);
 }
 
-std::string to_string(Size size) { return fmt::format("{}x{}", size.width, size.height); }
+std::string to_string(Size size) {
+  if (size.depth != 1) return fmt::format("{}x{}x{}", size.width, size.height, size.depth);
+  return fmt::format("{}x{}", size.width, size.height);
+}
 
 Size parse_size(std::string_view text) {
   const std::size_t cross = text.find_first_of("xX");
@@ -50,6 +53,16 @@ Size parse_size(std::string_view text) {
     fail<InvalidArgument>("'{}' is no size; write WIDTHxHEIGHT, as in 640x480", text);
   }
   return {*width, *height};
+}
+
+Size parse_volume_size(std::string_view text) {
+  const std::size_t last = text.find_last_of("xX");
+  if (last == text.find_first_of("xX")) return parse_size(text);
+  const auto depth = parse_number<int>(text.substr(last + 1));
+  if (!depth || *depth < 1)
+    fail<InvalidArgument>("'{}' is no size; write WIDTHxHEIGHTxDEPTH, as in 5x5x3", text);
+  const Size plane = parse_size(text.substr(0, last));
+  return {plane.width, plane.height, *depth};
 }
 
 }  // namespace glconv

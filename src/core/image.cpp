@@ -22,15 +22,16 @@ constexpr std::align_val_t cache_line{64};
 
 Strides packed_strides(Size size, Format format) {
   const auto pixel = static_cast<std::ptrdiff_t>(format.pixel_bytes());
-  return {pixel * size.width, pixel, static_cast<std::ptrdiff_t>(size_of(format.type))};
+  return {pixel * size.width, pixel, static_cast<std::ptrdiff_t>(size_of(format.type)), pixel * size.area()};
 }
 
 std::pair<std::uintptr_t, std::uintptr_t> memory_span(ImageView view) {
   auto first = reinterpret_cast<std::uintptr_t>(view.data());
   auto end = first + size_of(view.type());
   const Strides strides = view.strides();
-  for (const std::ptrdiff_t reach : {strides.row * (view.height() - 1), strides.pixel * (view.width() - 1),
-                                     strides.channel * (view.channels() - 1)}) {
+  for (const std::ptrdiff_t reach :
+       {strides.row * (view.height() - 1), strides.pixel * (view.width() - 1),
+        strides.channel * (view.channels() - 1), strides.plane * (view.depth() - 1)}) {
     (reach < 0 ? first : end) += reach;
   }
   return {first, end};
@@ -69,13 +70,15 @@ BasicView<Byte>::BasicView(Pointer<void> data, Size size, Format format, Strides
     : data_(static_cast<Byte*>(data)), size_(size), format_(format), strides_(strides) {
   check_layout(size, format);
   if (data == nullptr && !size.empty()) fail<InvalidArgument>("a view's data is a null pointer");
+  if (size.depth == 1) strides_.plane = 0;
 }
 
 template <class Byte>
 bool BasicView<Byte>::has_packed_rows() const {
   const Strides packed = packed_strides(size_, format_);
   return strides_.pixel == packed.pixel && (channels() == 1 || strides_.channel == packed.channel) &&
-         ((reinterpret_cast<std::uintptr_t>(data_) | strides_.row) & (packed.channel - 1)) == 0;
+         ((reinterpret_cast<std::uintptr_t>(data_) | strides_.row | strides_.plane) & (packed.channel - 1)) ==
+             0;
 }
 
 template <class Byte>
@@ -86,7 +89,7 @@ double BasicView<Byte>::at(int x, int y, int channel) const {
 template <class Byte>
 BasicView<Byte> BasicView<Byte>::region(Rect rect) const {
   check_inside(rect, size_);
-  return {address(rect.x, rect.y), rect.size(), format_, strides_};
+  return {address(rect.x, rect.y) + rect.z * strides_.plane, rect.size(), format_, strides_};
 }
 
 template <class Byte>
@@ -102,7 +105,7 @@ template class BasicView<std::byte>;
 
 Image Image::uninitialized(Size size, Format format) {
   check_layout(size, format);
-  const std::size_t bytes = format.pixel_bytes() * static_cast<std::size_t>(size.area());
+  const std::size_t bytes = format.pixel_bytes() * static_cast<std::size_t>(size.volume());
   Image image;
   image.pixels_.reset(static_cast<std::byte*>(::operator new(bytes, cache_line, std::nothrow)));
   if (!image.pixels_) fail("out of memory for an image of {} and {}", to_string(size), to_string(format));
@@ -112,7 +115,7 @@ Image Image::uninitialized(Size size, Format format) {
 }
 
 Image::Image(Size size, Format format) : Image(uninitialized(size, format)) {
-  std::memset(view_.data(), 0, view_.row_bytes() * size.height);
+  std::memset(view_.data(), 0, view_.row_bytes() * size.height * size.depth);
 }
 
 Image::Image(ImageView view) : Image(uninitialized(view.size(), view.format())) { copy_pixels(view, view_); }
@@ -127,8 +130,8 @@ Image::Image(std::initializer_list<std::initializer_list<double>> rows, PixelTyp
   }
 }
 
-void Image::set(int x, int y, int channel, double value) {
-  store_value(view_.address(x, y, channel), type(), value);
+void Image::set(int x, int y, int z, int channel, double value) {
+  store_value(view_.plane(z).address(x, y, channel), type(), value);
 }
 
 void Image::Free::operator()(std::byte* pixels) const { ::operator delete(pixels, cache_line); }
@@ -145,8 +148,14 @@ void copy_pixels(ImageView from, MutableView to) {
   }
   if (from.size().empty()) return;
   if (overlap(from, to)) return copy_pixels(Image(from), to);
-  parallel_rows(from.height(), from.row_bytes(), [&](int first, int end) {
-    for (int y = first; y < end; ++y) copy_row(from, to, y);
+  const int height = from.height();
+  parallel_rows(height * from.depth(), from.row_bytes(), [&](int first, int end) {
+    for (int z = first / height; z * height < end; ++z) {
+      const ImageView source = from.plane(z);
+      const MutableView target = to.plane(z);
+      for (int y = std::max(first - z * height, 0); y < std::min(end - z * height, height); ++y)
+        copy_row(source, target, y);
+    }
   });
 }
 
@@ -161,7 +170,7 @@ Image noise_image(Size size, Format format, std::uint64_t seed) {
   // Runs cut from one pool at random places are as good a test as fresh draws, and far quicker to make.
   constexpr int longest_run = 509;
   Image image = Image::uninitialized(size, format);
-  const std::int64_t values = size.area() * format.channels;
+  const std::int64_t values = size.volume() * format.channels;
   const int pool_size = static_cast<int>(std::min<std::int64_t>(values, 1 << 14));
   const std::size_t bytes = size_of(format.type);
   Random random(seed);

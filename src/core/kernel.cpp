@@ -36,7 +36,7 @@ void divide_by_sum(std::vector<double>& weights) {
 
 Kernel::Kernel(Size size, std::vector<double> weights) : size_(size), weights_(std::move(weights)) {
   check_weights(weights_);
-  if (size.empty() || size.area() != std::ssize(weights_)) {
+  if (size.empty() || size.volume() != std::ssize(weights_)) {
     fail<InvalidArgument>("{} weights do not make a kernel of {}", weights_.size(), to_string(size));
   }
 }
@@ -50,11 +50,16 @@ Kernel::Kernel(std::initializer_list<std::initializer_list<double>> rows) {
   size_ = {static_cast<int>(rows.begin()->size()), static_cast<int>(rows.size())};
 }
 
-Kernel Kernel::separable(std::vector<double> column, std::vector<double> row) {
-  check_weights(column);
-  check_weights(row);
+Kernel Kernel::separable(std::vector<double> column, std::vector<double> row, std::vector<double> pile) {
+  if (pile.size() == 1) {
+    for (double& weight : column) weight *= pile.front();
+    pile.front() = 1;
+  }
+  for (const auto* factor : {&column, &row, &pile}) check_weights(*factor);
   Kernel kernel;
-  kernel.size_ = {static_cast<int>(row.size()), static_cast<int>(column.size())};
+  kernel.size_ = {static_cast<int>(row.size()), static_cast<int>(column.size()),
+                  static_cast<int>(pile.size())};
+  kernel.pile_ = std::move(pile);
   kernel.column_ = std::move(column);
   kernel.row_ = std::move(row);
   return kernel;
@@ -63,27 +68,39 @@ Kernel Kernel::separable(std::vector<double> column, std::vector<double> row) {
 std::vector<double> Kernel::weights() const {
   if (!is_pair()) return weights_;
   std::vector<double> product;
-  product.reserve(size_.area());
-  for (const double down : column_) {
-    for (const double along : row_) product.push_back(down * along);
+  product.reserve(size_.volume());
+  for (const double across : pile_) {
+    for (const double down : column_) {
+      for (const double along : row_) product.push_back(down * along * across);
+    }
   }
   return product;
 }
 
-double Kernel::sum() const { return is_pair() ? sum_of(column_) * sum_of(row_) : sum_of(weights_); }
+Kernel Kernel::plane(int z) const {
+  if (z < 0 || z >= depth()) fail<InvalidArgument>("a kernel of {} has no plane {}", to_string(size_), z);
+  if (is_pair()) return separable(column_, row_, {pile_[z]});
+  const auto first = weights_.begin() + z * size_.area();
+  return {size_.plane(), {first, first + size_.area()}};
+}
+
+double Kernel::sum() const {
+  return is_pair() ? sum_of(column_) * sum_of(row_) * sum_of(pile_) : sum_of(weights_);
+}
 
 double Kernel::abs_sum() const {
-  return is_pair() ? abs_sum_of(column_) * abs_sum_of(row_) : abs_sum_of(weights_);
+  return is_pair() ? abs_sum_of(column_) * abs_sum_of(row_) * abs_sum_of(pile_) : abs_sum_of(weights_);
 }
 
 int Kernel::rank() const {
   if (abs_sum() == 0) return 0;
-  return is_pair() ? 1 : numerical_rank(*this);
+  return is_pair() ? 1 : numerical_rank({{width(), height() * depth()}, weights_});
 }
 
 Kernel Kernel::flipped() const {
   Kernel turned = *this;
-  for (auto* weights : {&turned.weights_, &turned.column_, &turned.row_}) std::ranges::reverse(*weights);
+  for (auto* weights : {&turned.weights_, &turned.column_, &turned.row_, &turned.pile_})
+    std::ranges::reverse(*weights);
   return turned;
 }
 
@@ -93,7 +110,8 @@ Kernel Kernel::normalized() const {
     fail<InvalidArgument>("cannot normalize a kernel whose weights sum to zero");
   }
   Kernel result = *this;
-  for (auto* weights : {&result.weights_, &result.column_, &result.row_}) divide_by_sum(*weights);
+  for (auto* weights : {&result.weights_, &result.column_, &result.row_, &result.pile_})
+    divide_by_sum(*weights);
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 
 #include "glconv/image.hpp"
@@ -20,20 +21,25 @@ struct BufferView {
   /// Whether the bytes between rows belong to no other pixels. Then rows are also aligned, and padded to a
   /// multiple of four pixels.
   bool owns_padding = true;
+  /// Bytes from one plane to the next, a multiple of `pitch`.
+  std::int64_t plane_pitch = pitch * size.height;
 
   BufferView region(Rect rect) const {
-    const std::int64_t start = rect.y * pitch + rect.x * static_cast<std::int64_t>(format.pixel_bytes());
-    return {buffer, offset + start, pitch, rect.size(), format, owns_padding && rect.width == size.width};
+    const std::int64_t start =
+        rect.z * plane_pitch + rect.y * pitch + rect.x * static_cast<std::int64_t>(format.pixel_bytes());
+    return {buffer,     offset + start, pitch, rect.size(), format, owns_padding && rect.width == size.width,
+            plane_pitch};
   }
   /// Such pixels in the host's memory, with the first at `start`.
   MutableView laid_out_in(std::byte* start) const {
     Strides strides = MutableView(start, size, format).strides();
     strides.row = pitch;
+    strides.plane = plane_pitch;
     return {start, size, format, strides};
   }
 };
 
-/// Part of a texture, whose row 0 is the image's top row.
+/// Part of a texture, whose row 0 is the image's top row. It has one plane.
 struct TextureView {
   unsigned texture = 0;
   Size size;
@@ -77,6 +83,20 @@ class Surface {
   /// The rectangle has to lie inside.
   Surface region(Rect rect) const {
     return std::visit([&](const auto& view) { return Surface(view.region(rect)); }, view_);
+  }
+  Surface plane(int z) const { return region(Rect::all_of(size()).in_planes(z)); }
+  /// All planes as one tall image, if their rows follow one another evenly.
+  std::optional<Surface> stacked() const {
+    const Size tall{size().width, size().height * size().depth};
+    if (tall == size()) return *this;
+    if (storage() == Storage::host) {
+      if (host().strides().plane != host().strides().row * size().height) return std::nullopt;
+      return MutableView(host().data(), tall, format(), host().strides());
+    }
+    BufferView view = buffer();
+    if (view.plane_pitch != view.pitch * size().height) return std::nullopt;
+    view.size = tall;
+    return view;
   }
 
  private:

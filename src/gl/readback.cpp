@@ -18,7 +18,7 @@ std::int64_t pitch_of(Size size, Format format) {
 }  // namespace
 
 std::int64_t Readback::bytes_for(Size size, Format format) {
-  return round_up(pitch_of(size, format) * size.height, part_alignment);
+  return round_up(pitch_of(size, format) * size.height * size.depth, part_alignment);
 }
 
 void Readback::reserve(std::int64_t bytes, Storage storage) {

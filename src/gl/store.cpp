@@ -42,11 +42,13 @@ TextureFormat texture_format(Format format) {
 void check_fits(const Capabilities& caps, Storage storage, Size size, Format format) {
   const DeviceLimits& limits = caps.info.limits;
   if (storage == Storage::texture) texture_format(format);
+  if (storage == Storage::texture && size.depth > 1)
+    fail<Unsupported>("a volume can lie only on a device with compute shaders");
   if (storage == Storage::texture && std::max(size.width, size.height) > limits.texture_size) {
     fail<Unsupported>("{} is beyond the device's textures, which end at {}", to_string(size),
                       limits.texture_size);
   }
-  if (storage == Storage::buffer && pitch_of(size, format) * size.height > limits.buffer_bytes) {
+  if (storage == Storage::buffer && pitch_of(size, format) * size.height * size.depth > limits.buffer_bytes) {
     fail<Unsupported>("{} of {} is beyond the device's buffers, which end at {} bytes", to_string(size),
                       to_string(format), limits.buffer_bytes);
   }
@@ -63,7 +65,7 @@ Surface Store::shape(Storage storage, Size size, Format format) {
 }
 
 MutableView Store::shape_host(Size size, Format format) {
-  if (format.pixel_bytes() * size.area() > host_.format().pixel_bytes() * host_.size().area()) {
+  if (format.pixel_bytes() * size.volume() > host_.format().pixel_bytes() * host_.size().volume()) {
     host_ = {};
     host_ = Image::uninitialized(size, format);
   }
@@ -72,9 +74,10 @@ MutableView Store::shape_host(Size size, Format format) {
 
 BufferView Store::shape_buffer(Size size, Format format) {
   const std::int64_t pitch = pitch_of(size, format);
-  if (pitch * size.height > buffer_bytes_) {
-    buffer_ = make_buffer(*context_, pitch * size.height, nullptr);
-    buffer_bytes_ = pitch * size.height;
+  const std::int64_t bytes = pitch * size.height * size.depth;
+  if (bytes > buffer_bytes_) {
+    buffer_ = make_buffer(*context_, bytes, nullptr);
+    buffer_bytes_ = bytes;
   }
   return {.buffer = buffer_.name(), .pitch = pitch, .size = size, .format = format};
 }

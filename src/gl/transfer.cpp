@@ -91,9 +91,25 @@ bool is_scattered(Context& context, const BufferView& view, bool written) {
          context.copier().uses_shader_for(view.size.height);
 }
 
+void start_copy_of_planes(Context& context, const Surface& from, const Surface& to) {
+  const std::optional<Surface> tall_from = from.stacked();
+  const std::optional<Surface> tall_to = to.stacked();
+  if (tall_from && tall_to) return start_copy(context, *tall_from, *tall_to);
+  if (from.storage() == Storage::buffer && to.storage() == Storage::buffer &&
+      from.buffer().buffer == to.buffer().buffer) {
+    // A plane could be overwritten before it is read.
+    Store between(&context);
+    const Surface copied = between.shape(Storage::buffer, from.size(), from.format());
+    start_copy(context, from, copied);
+    return start_copy(context, copied, to);
+  }
+  for (int z = 0; z < from.size().depth; ++z) start_copy(context, from.plane(z), to.plane(z));
+}
+
 }  // namespace
 
 void start_copy(Context& context, const Surface& from, const Surface& to) {
+  if (from.size().depth > 1) return start_copy_of_planes(context, from, to);
   const Storage source = from.storage();
   const Storage target = to.storage();
   if (source == Storage::texture && target == Storage::texture) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/fail.hpp"
+
 namespace glconv::graph {
 
 // Host images are still there to be worked on again, after a wrong result or a reset.
@@ -44,7 +46,10 @@ void Executor::run(FunctionRef<ops::OperationPtr()> make, const Job::Key& key,
   inputs_.clear();
   for (const Surface& input : inputs) {
     const Size size = input.size();
-    inputs_.push_back({static_cast<int>(operands_.size()), {0, 0, size.width, size.height}, input});
+    if (size.depth != 1 && size.depth != outputs.front().size().depth)
+      fail<InvalidArgument>("an input has {} planes, but the output has {}", size.depth,
+                            outputs.front().size().depth);
+    inputs_.push_back({static_cast<int>(operands_.size()), Rect::all_of(size), input});
     operands_.push_back({size, input.format()});
   }
   const auto describe = [&](std::span<const Format> operands, std::span<const Format> results, bool) {

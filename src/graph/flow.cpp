@@ -1,8 +1,25 @@
 #include "graph/flow.hpp"
 
+#include <utility>
+
 #include "core/fail.hpp"
 
 namespace glconv::graph {
+namespace {
+
+/// It takes the depths off the inputs.
+Size size_plane_by_plane(const ops::Operation& operation, std::span<Size> inputs) {
+  int depth = 1;
+  for (Size& input : inputs) {
+    if (input.depth > 1 && depth > 1 && input.depth != depth)
+      fail<InvalidArgument>("volumes of {} and {} planes do not go together", depth, input.depth);
+    depth = std::max(depth, std::exchange(input.depth, 1));
+  }
+  const Size plane = operation.size(inputs);
+  return {plane.width, plane.height, depth};
+}
+
+}  // namespace
 
 std::vector<Size> sizes_of(const Flow& flow, std::span<const Layout> operands, Size output_size) {
   std::vector<Size> sizes;
@@ -21,9 +38,13 @@ std::vector<Size> sizes_of(const Flow& flow, std::span<const Layout> operands, S
     for (const int input : value.inputs) {
       const bool goes_with_any =
           value.operation->is_arithmetic() && flow.values[input].extent != Extent::image;
-      inputs.push_back(goes_with_any ? Size() : sizes[input]);
+      inputs.push_back(goes_with_any ? Size{0, 0, sizes[input].depth} : sizes[input]);
     }
-    const auto measure = [&] { sizes.push_back(value.operation->size(inputs)); };
+    const auto measure = [&] {
+      const ops::Operation& operation = *value.operation;
+      sizes.push_back(operation.spans_planes() ? operation.size(inputs)
+                                               : size_plane_by_plane(operation, inputs));
+    };
     value.node != nullptr ? blaming(*value.node, measure) : measure();
   }
   return sizes;

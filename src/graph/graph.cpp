@@ -253,6 +253,11 @@ std::vector<ResultType> Graph::result_types(std::span<const Format> operands) co
   return results;
 }
 
+bool Graph::spans_planes() const {
+  return std::ranges::any_of(
+      vertices_, [](const Vertex& vertex) { return vertex.operation && vertex.operation->spans_planes(); });
+}
+
 std::optional<Reach> Graph::reach() const {
   if (inputs_.size() > 1 || !held_images_.empty()) return std::nullopt;
   std::vector<Reach> reaches;

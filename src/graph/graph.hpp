@@ -33,6 +33,7 @@ class Graph {
   /// For each output.
   std::vector<ResultType> result_types(std::span<const Format> operands) const;
 
+  bool spans_planes() const;
   std::optional<Reach> reach() const;
   std::optional<std::vector<LinearStep>> linear_steps() const;
 

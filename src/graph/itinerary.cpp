@@ -13,7 +13,7 @@ namespace {
 void add(std::vector<Rect>& rects, Rect rect) {
   const auto is_near = [&](Rect other) {
     return !intersection(rect, other).size().empty() ||
-           bounds(rect, other).size().area() == rect.size().area() + other.size().area();
+           bounds(rect, other).size().volume() == rect.size().volume() + other.size().volume();
   };
   for (auto near = std::ranges::find_if(rects, is_near); near != rects.end();
        near = std::ranges::find_if(rects, is_near)) {
@@ -23,11 +23,29 @@ void add(std::vector<Rect>& rects, Rect rect) {
   rects.push_back(rect);
 }
 
-ops::Call whole_call(const Flow& flow, const Task& task, std::span<const Size> sizes) {
+/// An operand of one plane goes with all of them.
+void deepen(ops::Operand& operand, Size whole, Rect planes) {
+  operand.whole = whole;
+  if (whole.depth > 1) operand.window = operand.window.in_planes(planes.z, planes.depth);
+}
+
+Visit visit_for(const Flow& flow, int index, std::span<const Size> sizes, Rect wanted, bool is_whole) {
+  const Task& task = flow.tasks[index];
+  const bool spans = task.operation->spans_planes();
+  const auto seen = [&](int value) { return spans ? sizes[value] : sizes[value].plane(); };
   ops::Call call;
-  for (const int input : task.inputs) call.inputs.push_back({flow.values[input].format, sizes[input]});
-  for (const int output : task.outputs) call.outputs.push_back({flow.values[output].format, sizes[output]});
-  return call;
+  for (const int input : task.inputs) call.inputs.push_back({flow.values[input].format, seen(input)});
+  for (const int output : task.outputs)
+    call.outputs.push_back({flow.values[output].format, seen(output), spans ? wanted : wanted.in_planes(0)});
+  if (!is_whole) task.operation->choose_windows(call);
+  Visit visit{index, std::move(call), wanted};
+  if (spans) return visit;
+  visit.runs = wanted.depth;
+  for (std::size_t i = 0; i < task.inputs.size(); ++i)
+    deepen(visit.operands.inputs[i], sizes[task.inputs[i]], wanted);
+  for (std::size_t i = 0; i < task.outputs.size(); ++i)
+    deepen(visit.operands.outputs[i], sizes[task.outputs[i]], wanted);
+  return visit;
 }
 
 }  // namespace
@@ -40,7 +58,7 @@ Itinerary::Itinerary(const Flow& flow, std::span<const Size> sizes, std::optiona
       fail<InvalidArgument>("a region needs outputs of one size");
     if (region && region->size().empty()) fail<InvalidArgument>("the region is empty");
     if (region) check_inside(*region, size);
-    needed[output] = {region.value_or(Rect{0, 0, size.width, size.height})};
+    needed[output] = {region.value_or(Rect::all_of(size))};
   }
   for (auto index = static_cast<int>(flow.tasks.size()); index-- > 0;) {
     const Task& task = flow.tasks[index];
@@ -49,11 +67,9 @@ Itinerary::Itinerary(const Flow& flow, std::span<const Size> sizes, std::optiona
       for (const Rect rect : needed[output]) add(places, rect);
     }
     for (const Rect wanted : places) {
-      Visit visit{index, whole_call(flow, task, sizes), wanted};
-      for (ops::Operand& output : visit.call.outputs) output.window = wanted;
-      if (region) task.operation->choose_windows(visit.call);
+      Visit visit = visit_for(flow, index, sizes, wanted, !region);
       for (std::size_t i = 0; i < task.inputs.size(); ++i) {
-        const ops::Operand& input = visit.call.inputs[i];
+        const ops::Operand& input = visit.operands.inputs[i];
         for_wrapped_pieces(input.whole, input.window,
                            [&](Rect inside, Rect) { add(needed[task.inputs[i]], inside); });
       }

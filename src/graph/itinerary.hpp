@@ -7,9 +7,14 @@ namespace glconv::graph {
 /// One run of a task.
 struct Visit {
   int task = 0;
+  /// For one plane, unless the operation spans them.
   ops::Call call;
   /// The part of the outputs' window that is right.
   Rect wanted;
+  /// The same operands with all their planes.
+  ops::Call operands = call;
+  /// How often the call is made.
+  int runs = 1;
 };
 
 /// What computing a region of a flow's outputs takes. Tiles, bands of files, chunks of arrays and spot checks

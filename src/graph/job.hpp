@@ -41,6 +41,8 @@ struct Job {
   int revision = 0;
   /// Compare each task's result with the reference, and throw where it is off.
   bool verify = false;
+  /// Is told how far a loop has come.
+  const std::function<void(double done)>* progress = nullptr;
 };
 
 }  // namespace glconv::graph

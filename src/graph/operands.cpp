@@ -10,7 +10,8 @@ bool lie_apart(const BufferView& a, const BufferView& b) {
   const auto precedes = [](const BufferView& first, const BufferView& second) {
     const std::int64_t pitch = first.pitch;
     const auto row_bytes = static_cast<std::int64_t>(first.format.pixel_bytes()) * first.size.width;
-    return first.offset / pitch + first.size.height <= second.offset / pitch ||
+    const std::int64_t last_plane = first.offset + first.plane_pitch * (first.size.depth - 1);
+    return last_plane / pitch + first.size.height <= second.offset / pitch ||
            first.offset % pitch + row_bytes <= second.offset % pitch;
   };
   return a.pitch == b.pitch && (precedes(a, b) || precedes(b, a));
@@ -38,11 +39,12 @@ bool coincide(const Surface& a, const Surface& b) {
     return a.host().data() == b.host().data() && a.host().strides() == b.host().strides();
   if (a.storage() == Storage::texture)
     return a.texture().x == b.texture().x && a.texture().y == b.texture().y;
-  return a.buffer().offset == b.buffer().offset && a.buffer().pitch == b.buffer().pitch;
+  return a.buffer().offset == b.buffer().offset && a.buffer().pitch == b.buffer().pitch &&
+         (a.size().depth == 1 || a.buffer().plane_pitch == b.buffer().plane_pitch);
 }
 
 double bytes_of(Size size, Format format) {
-  return static_cast<double>(size.area()) * static_cast<double>(format.pixel_bytes());
+  return static_cast<double>(size.volume()) * static_cast<double>(format.pixel_bytes());
 }
 
 Image host_copy(gl::Context* context, const Surface& surface) {

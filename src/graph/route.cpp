@@ -13,7 +13,10 @@ bool is_host(const Surface& surface) { return surface.storage() == Storage::host
 
 int size_class_of(const Job& job) {
   const Size input = job.region || job.operands.empty() ? Size() : job.operands.front().size;
-  return std::max(tuner::size_class(input), tuner::size_class(job.outputs.front().size()));
+  const Size output = job.outputs.front().size();
+  const auto larger = [](Size a, Size b) { return std::max(tuner::size_class(a), tuner::size_class(b)); };
+  // Some tasks see planes, and others volumes.
+  return 16 * larger(input, output) + larger(input.plane(), output.plane());
 }
 
 double bytes_of(const Job& job) {
@@ -51,16 +54,19 @@ bool can_split_channels(const Flow& flow, int channels) {
 tuner::Posed posed(const Flow& flow, const Job& job, bool on_host) {
   constexpr int longest_side = 4096;
   const Size size = job.outputs.front().size();
-  const Size part{std::min(size.width, longest_side), std::min(size.height, longest_side)};
+  Size part{std::min(size.width, longest_side), std::min(size.height, longest_side)};
+  part.depth =
+      std::min(size.depth, static_cast<int>(std::int64_t{longest_side} * longest_side / part.area()));
   const auto is_alike = [&](const Surface& output) { return output.size() == size; };
   std::optional<Rect> region = job.region;
   if (on_host && part != size && std::ranges::all_of(job.outputs, is_alike))
-    region = centred(part, region.value_or(Rect{0, 0, size.width, size.height}));
+    region = centred(part, region.value_or(Rect::all_of(size)));
   Itinerary itinerary(flow, sizes_of(flow, job.operands, job.output_size), region);
   tuner::Posed made;
   for (Visit& visit : itinerary.visits) {
     visit.call.numbers.assign(job.numbers.begin(), job.numbers.end());
     made.problems.push_back(flow.tasks[visit.task].operation->problem(visit.call));
+    made.runs.push_back(visit.runs);
   }
   for (int value = 0; value < std::ssize(flow.values); ++value) {
     if (value >= flow.operands && std::ranges::count(flow.outputs, value) == 0) continue;
@@ -68,6 +74,20 @@ tuner::Posed posed(const Flow& flow, const Job& job, bool on_host) {
       made.bytes += graph::bytes_of(rect.size(), flow.values[value].format);
   }
   return made;
+}
+
+bool overwrites(const Job& job, const Patch& input) {
+  return std::ranges::any_of(job.outputs,
+                             [&](const Surface& output) { return may_overlap(input.pixels, output); });
+}
+
+/// Then the images between tasks stay in the cache, and take no more memory than a plane.
+bool goes_plane_by_plane(const Flow& flow, const Job& job) {
+  const Size size = job.outputs.front().size();
+  return size.depth > 1 && flow.tasks.size() > 1 &&
+         std::ranges::none_of(flow.tasks, [](const Task& task) { return task.operation->spans_planes(); }) &&
+         std::ranges::all_of(job.outputs, [&](const Surface& output) { return output.size() == size; }) &&
+         std::ranges::none_of(job.inputs, [&](const Patch& input) { return overwrites(job, input); });
 }
 
 }  // namespace
@@ -150,10 +170,7 @@ void Route::run(const Job& job) {
 
 /// A later tile reads what an earlier one has written, and a device may fail when half of its result is back.
 void Route::run_keeping_inputs(const Job& job) {
-  const auto is_overwritten = [&](const Patch& input) {
-    return std::ranges::any_of(job.outputs,
-                               [&](const Surface& output) { return may_overlap(input.pixels, output); });
-  };
+  const auto is_overwritten = [&](const Patch& input) { return overwrites(job, input); };
   if (std::ranges::none_of(job.inputs, is_overwritten)) return run_in_groups(job);
   std::vector<Patch> inputs(job.inputs.begin(), job.inputs.end());
   std::vector<Image> originals(inputs.size());
@@ -199,7 +216,13 @@ void Route::run_in_groups(const Job& job) {
 void Route::run_on_host(Group& group, const Job& job) {
   Runner& runner = runner_for(group, job);
   if (!group.tiles && placement_->context() != nullptr) group.tiles.emplace(*placement_->context());
-  group.tiles ? group.tiles->run(runner, job) : runner.run(job);
+  if (group.tiles) {
+    group.tiles->run(runner, job);
+  } else if (goes_plane_by_plane(runner.flow(), job)) {
+    for_parts(job, job.outputs.front().size().plane(), [&](const Job& plane) { runner.run(plane); });
+  } else {
+    runner.run(job);
+  }
   runner.conclude();
 }
 

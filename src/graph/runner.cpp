@@ -23,6 +23,17 @@ std::vector<Format> all_formats(const ops::Call& call) {
   return formats;
 }
 
+/// Makes tall images of the volumes, if the operation cannot tell those from their planes.
+bool stack_planes(const ops::Operation& operation, std::span<Surface> volumes) {
+  const std::optional<Reach> reach = operation.reach();
+  const auto stacks = [&](const Surface& volume) {
+    return volume.size() == volumes.front().size() && volume.stacked();
+  };
+  if (!reach || reach->above != 0 || reach->below != 0 || !std::ranges::all_of(volumes, stacks)) return false;
+  for (Surface& volume : volumes) volume = *volume.stacked();
+  return true;
+}
+
 }  // namespace
 
 void Runner::set_flow(Flow flow) {
@@ -52,7 +63,7 @@ void Runner::plan() {
   std::vector<const Visit*> largest(flow_.tasks.size());
   for (const Visit& visit : itinerary_.visits) {
     if (largest[visit.task] == nullptr ||
-        visit.wanted.size().area() > largest[visit.task]->wanted.size().area())
+        visit.wanted.size().volume() > largest[visit.task]->wanted.size().volume())
       largest[visit.task] = &visit;
   }
   // Names that are meant for tasks of another kind, such as a convolution's, leave a task a free choice.
@@ -166,57 +177,109 @@ void Runner::execute(const Job& job, bool leaves_downloads) {
   for (int index = 0; index < std::ssize(itinerary_.visits); ++index) visit(job, index);
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
     const Surface& output = job.outputs[i];
-    const Surface result = workspace_.part(
-        flow_.outputs[i], job.region.value_or(Rect{0, 0, output.size().width, output.size().height}));
+    const Surface result =
+        workspace_.part(flow_.outputs[i], job.region.value_or(Rect::all_of(output.size())));
     if (coincide(result, output)) continue;
     leaves_downloads ? gl::start_copy(*context_, result, output) : gl::copy(context_, result, output);
   }
+}
+
+Storage Runner::storage_for(const ops::Operand& operand, const Link& link) const {
+  if (link.plan.storage != Storage::texture || operand.window.depth == 1) return link.plan.storage;
+  return context_->native_storage() == Storage::buffer ? Storage::buffer : Storage::host;
 }
 
 void Runner::visit(const Job& job, int index) {
   Visit& visit = itinerary_.visits[index];
   const Task& task = flow_.tasks[visit.task];
   const Link& link = links_[visit.task];
-  const ops::Operation& operation = *task.operation;
-  const Storage storage = link.plan.storage;
-  ops::Call& call = visit.call;
-  call.numbers.assign(job.numbers.begin(), job.numbers.end());
+  const bool takes_regions = task.operation->takes_regions();
+  visit.call.numbers.assign(job.numbers.begin(), job.numbers.end());
 
   inputs_.clear();
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
-    inputs_.push_back(workspace_.window(task.inputs[i], call.inputs[i], storage, operation.takes_regions(),
+    const ops::Operand& operand = visit.operands.inputs[i];
+    inputs_.push_back(workspace_.window(task.inputs[i], operand, storage_for(operand, link), takes_regions,
                                         flow_.values[task.inputs[i]].is_fixed));
   }
   outputs_.clear();
   for (std::size_t i = 0; i < task.outputs.size(); ++i) {
     const int value = task.outputs[i];
     const auto place = std::ranges::find(flow_.outputs, value) - flow_.outputs.begin();
-    const Rect window = call.outputs[i].window;
-    const bool is_direct = place < std::ssize(job.outputs) && window == visit.wanted &&
-                           window == job.region.value_or(window) &&
-                           suits(job.outputs[place], storage, operation.takes_regions()) &&
+    const ops::Operand& operand = visit.operands.outputs[i];
+    const Storage storage = storage_for(operand, link);
+    const Rect wanted = operand.whole.depth == 1 ? visit.wanted.in_planes(0) : visit.wanted;
+    const bool is_direct = place < std::ssize(job.outputs) && operand.window == wanted &&
+                           wanted == job.region.value_or(wanted) &&
+                           suits(job.outputs[place], storage, takes_regions) &&
                            may_write(job, index, job.outputs[place]);
-    outputs_.push_back(is_direct ? job.outputs[place]
-                                 : workspace_.make(value, call.outputs[i], visit.wanted, storage));
-    if (is_direct) workspace_.adopt(value, window, outputs_.back());
+    outputs_.push_back(is_direct ? job.outputs[place] : workspace_.make(value, operand, wanted, storage));
+    if (is_direct) workspace_.adopt(value, wanted, outputs_.back());
   }
 
-  // The answers come first, since the run may overwrite an input.
-  std::vector<tuner::Expectation> expected;
-  if (job.verify) {
-    std::vector<Image> images;
-    for (const Surface& input : inputs_) images.push_back(host_copy(context_, input));
-    expected = operation.expect(images, call);
+  if (visit.runs > 1) {
+    solve_planes(job, visit);
+  } else {
+    solve(job, link, visit.call, task.operation->spans_planes() ? visit.wanted : visit.wanted.in_planes(0),
+          inputs_, outputs_);
   }
-  operation.prepare(*link.plan.solver, call);
-  link.plan.solver->run(inputs_, outputs_);
-  check(link, expected);
-  if (link.spot_check) link.spot_check->follow(task.operation, visit, inputs_, outputs_);
 
   workspace_.release(-1);
   for (const int input : task.inputs) {
     if (itinerary_.last_reader[input] == index && std::ranges::count(flow_.outputs, input) == 0)
       workspace_.release(input);
+  }
+}
+
+void Runner::solve(const Job& job, const Link& link, const ops::Call& call, Rect wanted,
+                   std::span<const Surface> inputs, std::span<const Surface> outputs) {
+  // The answers come first, since the run may overwrite an input.
+  std::vector<tuner::Expectation> expected;
+  if (job.verify) {
+    std::vector<Image> images;
+    for (const Surface& input : inputs) images.push_back(host_copy(context_, input));
+    expected = link.operation->expect(images, call);
+  }
+  link.operation->prepare(*link.plan.solver, call);
+  link.plan.solver->run(inputs, outputs);
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const tuner::Verdict verdict = expected[i].check(host_copy(context_, outputs[i]));
+    if (!verdict.passed()) fail("{} disagrees with the reference: {}", link.plan.variant, verdict.fault);
+  }
+  if (link.spot_check) link.spot_check->follow(link.operation, call, wanted, inputs, outputs);
+}
+
+void Runner::solve_planes(const Job& job, const Visit& visit) {
+  const Link& link = links_[visit.task];
+  std::vector<Surface> volumes = inputs_;
+  volumes.insert(volumes.end(), outputs_.begin(), outputs_.end());
+  std::vector<Surface> planes = volumes;
+  const std::span inputs = std::span(planes).first(inputs_.size());
+  const std::span outputs = std::span(planes).subspan(inputs_.size());
+
+  if (link.plan.storage != Storage::texture && stack_planes(*link.operation, planes)) {
+    ops::Call tall = visit.call;
+    for (auto* operands : {&tall.inputs, &tall.outputs}) {
+      for (ops::Operand& operand : *operands) operand = {operand.format, planes.front().size()};
+    }
+    return solve(job, link, tall, tall.outputs.front().window, inputs, outputs);
+  }
+
+  // Textures hold no volumes, so each plane goes to one and back.
+  const auto moves = [&](std::size_t i) { return volumes[i].storage() != link.plan.storage; };
+  for (std::size_t i = 0; i < volumes.size(); ++i) {
+    const ops::Operand plane{volumes[i].format(), volumes[i].size().plane()};
+    if (moves(i)) planes[i] = workspace_.make(-1, plane, plane.window, link.plan.storage);
+  }
+  for (int z = 0; z < visit.runs; ++z) {
+    for (std::size_t i = 0; i < volumes.size(); ++i) {
+      if (!moves(i)) planes[i] = volumes[i].plane(volumes[i].size().depth > 1 ? z : 0);
+      if (moves(i) && i < inputs.size()) gl::copy(context_, volumes[i].plane(z), planes[i]);
+    }
+    solve(job, link, visit.call, visit.wanted.in_planes(0), inputs, outputs);
+    for (std::size_t i = inputs.size(); i < volumes.size(); ++i) {
+      if (moves(i)) gl::copy(context_, planes[i], volumes[i].plane(z));
+    }
   }
 }
 
@@ -232,13 +295,6 @@ bool Runner::may_write(const Job& job, int index, const Surface& output) const {
       return false;
   }
   return true;
-}
-
-void Runner::check(const Link& link, std::span<const tuner::Expectation> expected) const {
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    const tuner::Verdict verdict = expected[i].check(host_copy(context_, outputs_[i]));
-    if (!verdict.passed()) fail("{} disagrees with the reference: {}", link.plan.variant, verdict.fault);
-  }
 }
 
 }  // namespace glconv::graph

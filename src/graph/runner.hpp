@@ -50,8 +50,12 @@ class Runner {
   void plan(Link& link, const Task& task, const ops::Call& call, const PlanOptions& options);
   void execute(const Job& job, bool leaves_downloads);
   void visit(const Job& job, int index);
+  /// Where an operand waits for its turn.
+  Storage storage_for(const ops::Operand& operand, const Link& link) const;
+  void solve(const Job& job, const Link& link, const ops::Call& call, Rect wanted,
+             std::span<const Surface> inputs, std::span<const Surface> outputs);
+  void solve_planes(const Job& job, const Visit& visit);
   bool may_write(const Job& job, int index, const Surface& output) const;
-  void check(const Link& link, std::span<const tuner::Expectation> expected) const;
   /// Whether nothing that the run reads or writes can change once its caller has returned.
   bool may_post(const Job& job) const;
   void wait_for_posted_runs();

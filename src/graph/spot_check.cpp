@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/tiling.hpp"
 #include "graph/operands.hpp"
 
 namespace glconv::graph {
@@ -16,8 +17,10 @@ constexpr int first_corner = 4;
 /// What the device spends on a check, which the host's clock does not see.
 constexpr double device_seconds = 30e-6;
 
-ops::Call call_for(const ops::Operation& operation, ops::Call call, glm::ivec2 pixel) {
-  for (ops::Operand& output : call.outputs) output.window = {pixel.x, pixel.y, 1, 1};
+Rect rect_of(glm::ivec3 pixel) { return {pixel.x, pixel.y, 1, 1, pixel.z}; }
+
+ops::Call call_for(const ops::Operation& operation, ops::Call call, glm::ivec3 pixel) {
+  for (ops::Operand& output : call.outputs) output.window = rect_of(pixel);
   operation.choose_windows(call);
   return call;
 }
@@ -43,7 +46,7 @@ int affordable_spots(std::int64_t bytes_each) {
 SpotCheck::SpotCheck(gl::Context& context, const tuner::Plan& plan)
     : context_(context), variant_(plan.variant), record_(plan.record), run_seconds_(plan.seconds) {}
 
-void SpotCheck::follow(const ops::OperationPtr& operation, const Visit& visit,
+void SpotCheck::follow(const ops::OperationPtr& operation, const ops::Call& call, Rect wanted,
                        std::span<const Surface> inputs, std::span<const Surface> outputs) {
   constexpr std::size_t most_under_way = 16;
   constexpr int fewest_early_spots = 2;
@@ -54,7 +57,7 @@ void SpotCheck::follow(const ops::OperationPtr& operation, const Visit& visit,
   for (const Surface& output : outputs) {
     if (std::ranges::any_of(inputs, [&](const Surface& input) { return may_overlap(input, output); })) return;
   }
-  const Run run{operation, visit, inputs, outputs};
+  const Run run{operation, call, wanted, inputs, outputs};
   if (is_early_run(outputs.front().size())) {
     // A stream of ever new sizes is in debt, and gets the least.
     const bool affordable = sizes_.size() == 1 || credit_ >= kinds_of_spot * spot_seconds_;
@@ -81,21 +84,23 @@ bool SpotCheck::is_early_run(Size size) {
 }
 
 /// The most telling first: the last corner, a seeded pixel, the last row and column, the other corners.
-glm::ivec2 SpotCheck::next_pixel(Rect rect, int turn) {
+glm::ivec3 SpotCheck::next_pixel(Rect rect, int turn) {
   const glm::ivec2 last(rect.width - 1, rect.height - 1);
   const int x = random_.integer(0, last.x);
   const int y = random_.integer(0, last.y);
   const std::array<glm::ivec2, kinds_of_spot> pixels = {
       {last, {x, y}, {x, last.y}, {last.x, y}, {0, 0}, {x, y}, {last.x, 0}, {0, last.y}}};
-  return pixels[turn] + glm::ivec2(rect.x, rect.y);
+  const bool is_corner = turn == 0 || turn == first_corner;
+  const int z =
+      is_corner || rect.depth == 1 ? (turn == 0 ? rect.depth - 1 : 0) : random_.integer(0, rect.depth - 1);
+  return {pixels[turn] + glm::ivec2(rect.x, rect.y), rect.z + z};
 }
 
 void SpotCheck::start(const Run& run, int most_spots) {
   const double begun = tuner::wall_clock();
-  const Visit& visit = run.visit;
   // Windows are largest in the corners.
   const auto bytes_at = [&](int turn) {
-    return bytes_for(call_for(*run.operation, visit.call, next_pixel(visit.wanted, turn)));
+    return bytes_for(call_for(*run.operation, run.call, next_pixel(run.wanted, turn)));
   };
   const std::int64_t bytes_each = std::max({bytes_at(0), bytes_at(1), bytes_at(first_corner)});
   const int room = affordable_spots(bytes_each);
@@ -110,16 +115,16 @@ void SpotCheck::start(const Run& run, int most_spots) {
   std::vector<gl::Readback::Part> parts;
   std::int64_t bytes = 0;
   for (int i = 0; i < std::min(most_spots, room); ++i, turn_ = (turn_ + 1) % kinds_of_spot) {
-    const glm::ivec2 pixel = next_pixel(visit.wanted, turn_);
+    const glm::ivec3 pixel = next_pixel(run.wanted, turn_);
     const Spot& spot =
         check.spots.emplace_back(Spot{pixel, random_.integer(0, static_cast<int>(run.outputs.size()) - 1),
-                                      call_for(*run.operation, visit.call, pixel)});
+                                      call_for(*run.operation, run.call, pixel)});
     const auto fetch = [&](const Surface& image, Rect held, Rect rect) {
-      parts.push_back({image, {rect.x - held.x, rect.y - held.y, rect.width, rect.height}});
+      parts.push_back({image, relative_to(held, rect)});
     };
     for (std::size_t input = 0; input < run.inputs.size(); ++input)
-      fetch(run.inputs[input], visit.call.inputs[input].window, spot.call.inputs[input].window);
-    fetch(run.outputs[spot.output], visit.call.outputs.front().window, {pixel.x, pixel.y, 1, 1});
+      fetch(run.inputs[input], run.call.inputs[input].window, spot.call.inputs[input].window);
+    fetch(run.outputs[spot.output], run.call.outputs.front().window, rect_of(pixel));
     bytes += bytes_for(spot.call);
   }
   check.readback.reserve(std::max(bytes, room * bytes_each), run.outputs.front().storage());
@@ -140,8 +145,8 @@ void SpotCheck::finish_oldest() {
     const Image& got = rest[inputs.size()];
     rest = rest.subspan(inputs.size() + 1);
     const Rect window = spot.call.outputs.front().window;
-    const auto answers = check.operation->answers_at(spot.output, spot.pixel - glm::ivec2(window.x, window.y),
-                                                     inputs, spot.call);
+    const auto answers = check.operation->answers_at(
+        spot.output, spot.pixel - glm::ivec3(window.x, window.y, window.z), inputs, spot.call);
     for (int channel = 0; channel < got.channels() && fault_.empty(); ++channel)
       fault_ = tuner::disagreement(got.at(0, 0, channel), answers[channel], got.type(), spot.pixel, channel);
   }

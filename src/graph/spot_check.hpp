@@ -5,7 +5,7 @@
 
 #include "core/random.hpp"
 #include "gl/readback.hpp"
-#include "graph/itinerary.hpp"
+#include "ops/operation.hpp"
 #include "tune/search.hpp"
 
 namespace glconv::graph {
@@ -18,8 +18,8 @@ class SpotCheck : public std::enable_shared_from_this<SpotCheck> {
   SpotCheck(gl::Context& context, const tuner::Plan& plan);
 
   /// Call it after each run, inside Context::run(). It does not wait for the device.
-  void follow(const ops::OperationPtr& operation, const Visit& visit, std::span<const Surface> inputs,
-              std::span<const Surface> outputs);
+  void follow(const ops::OperationPtr& operation, const ops::Call& call, Rect wanted,
+              std::span<const Surface> inputs, std::span<const Surface> outputs);
   /// Waits for the checks under way, and throws WrongResult if any has failed.
   void conclude();
   /// Has the context do that at the user's next wait.
@@ -33,13 +33,14 @@ class SpotCheck : public std::enable_shared_from_this<SpotCheck> {
  private:
   /// A pixel of an output, and the least call that gives it.
   struct Spot {
-    glm::ivec2 pixel;
+    glm::ivec3 pixel;
     int output;
     ops::Call call;
   };
   struct Run {
     const ops::OperationPtr& operation;
-    const Visit& visit;
+    const ops::Call& call;
+    Rect wanted;
     std::span<const Surface> inputs;
     std::span<const Surface> outputs;
   };
@@ -54,7 +55,7 @@ class SpotCheck : public std::enable_shared_from_this<SpotCheck> {
   /// Counts this run among the first at its size, if it is one.
   bool is_early_run(Size size);
   void start(const Run& run, int most_spots);
-  glm::ivec2 next_pixel(Rect rect, int turn);
+  glm::ivec3 next_pixel(Rect rect, int turn);
   void finish_oldest();
 
   gl::Context& context_;

@@ -3,19 +3,23 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
+#include "core/tiling.hpp"
 #include "gl/staging.hpp"
 
 namespace glconv::graph {
 namespace {
 
-Rect region_of(const Job& job) {
-  return job.region.value_or(Rect{0, 0, job.outputs.front().size().width, job.outputs.front().size().height});
-}
+Rect region_of(const Job& job) { return job.region.value_or(Rect::all_of(job.outputs.front().size())); }
 
 }  // namespace
 
 Rect centred(Size size, Rect in) {
-  return {in.x + (in.width - size.width) / 2, in.y + (in.height - size.height) / 2, size.width, size.height};
+  return {in.x + (in.width - size.width) / 2,
+          in.y + (in.height - size.height) / 2,
+          size.width,
+          size.height,
+          in.z + (in.depth - size.depth) / 2,
+          size.depth};
 }
 
 Tiles::Demand Tiles::demand_of(const Flow& flow, std::span<const Size> sizes, Rect region, Size tile) const {
@@ -26,12 +30,13 @@ Tiles::Demand Tiles::demand_of(const Flow& flow, std::span<const Size> sizes, Re
   Size largest;
   double too_many = 1;
   // Windows at a true edge may be the larger ones.
-  for (const Rect rect : {centred(tile, region), Rect{region.x, region.y, tile.width, tile.height}}) {
+  for (const Rect rect : {centred(tile, region), placed_in(region, Rect::all_of(tile))}) {
     const Itinerary itinerary(flow, sizes, rect);
     for (const Visit& visit : itinerary.visits) {
-      for (const auto* operands : {&visit.call.inputs, &visit.call.outputs}) {
+      for (const auto* operands : {&visit.operands.inputs, &visit.operands.outputs}) {
         for (const ops::Operand& operand : *operands) {
-          const double area = (1.0 * operand.window.width + padding) * operand.window.height;
+          const double area =
+              (1.0 * operand.window.width + padding) * operand.window.height * operand.window.depth;
           const auto widest = static_cast<double>(operand.format.with(PixelType::f64).pixel_bytes());
           const double in_buffer = context_.native_storage() == Storage::buffer
                                        ? static_cast<double>(limits.buffer_bytes) / widest
@@ -45,7 +50,7 @@ Tiles::Demand Tiles::demand_of(const Flow& flow, std::span<const Size> sizes, Re
     }
     for (int operand = 0; operand < flow.operands; ++operand) {
       for (const Rect needed : itinerary.needed[operand])
-        demand.input_area += static_cast<double>(needed.size().area());
+        demand.input_area += static_cast<double>(needed.size().volume());
     }
   }
   const auto beyond = [&](int length) { return std::max(1.0, 1.0 * length / limits.texture_size); };
@@ -61,25 +66,27 @@ Size Tiles::tile_size(const Flow& flow, const Job& job) const {
                            [&](const Surface& output) { return output.size() == region.size(); }))
     return region.size();
   const std::vector<Size> sizes = sizes_of(flow, job.operands, job.output_size);
-  const auto lower = [](Size tile) { return Size{tile.width, ceil_div(tile.height, 2)}; };
   Size tile = region.size();
   Demand demand = demand_of(flow, sizes, region, tile);
+  const auto halved = [&](int Size::*axis) {
+    Size half = tile;
+    half.*axis = ceil_div(half.*axis, 2);
+    return std::pair(half, half == tile ? demand : demand_of(flow, sizes, region, half));
+  };
   while (demand.excess > 1) {
-    const Size narrower{ceil_div(tile.width, 2), tile.height};
-    const Demand of_lower = demand_of(flow, sizes, region, lower(tile));
-    const Demand of_narrower = demand_of(flow, sizes, region, narrower);
-    // Whole rows move quickest.
-    const bool lowers = of_lower.excess <= 1.05 * of_narrower.excess;
-    const Demand& next = lowers ? of_lower : of_narrower;
-    if (next.excess > 1 && next.excess > 0.95 * demand.excess) return region.size();
-    tile = lowers ? lower(tile) : narrower;
-    demand = next;
+    // Whole planes and rows move quickest.
+    auto best = halved(&Size::width);
+    for (const auto axis : {&Size::height, &Size::depth}) {
+      const auto next = halved(axis);
+      if (next.first != tile && next.second.excess <= 1.05 * best.second.excess) best = next;
+    }
+    if (best.second.excess > 1 && best.second.excess > 0.95 * demand.excess) return region.size();
+    std::tie(tile, demand) = best;
   }
-  while (context_.native_storage() == Storage::buffer && tile.area() > overlapping_pixels) {
-    const Demand next = demand_of(flow, sizes, region, lower(tile));
-    if (2 * next.input_area > 1.07 * demand.input_area || tile.height < 32) break;
-    tile = lower(tile);
-    demand = next;
+  while (context_.native_storage() == Storage::buffer && tile.volume() > overlapping_pixels) {
+    const auto next = halved(tile.depth > 1 ? &Size::depth : &Size::height);
+    if (2 * next.second.input_area > 1.07 * demand.input_area || (tile.depth == 1 && tile.height < 32)) break;
+    std::tie(tile, demand) = next;
   }
   return tile;
 }
@@ -105,29 +112,29 @@ void Tiles::run(Runner& runner, const Job& job) {
               .largest_area /
           4;
       tile_ = tile_size(runner.flow(), job);
-      if (most_pixels_ < fewest_pixels || tile_.area() >= failed.area()) throw;
+      if (most_pixels_ < fewest_pixels || tile_.volume() >= failed.volume()) throw;
     }
   }
 }
 
 void Tiles::run_tiles(Runner& runner, const Job& job, Size tile) {
+  context_.run([&] {
+    const gl::Staging::Downloads downloads(context_.staging());
+    for_parts(job, tile, [&](const Job& part) { runner.run(part, true); });
+    context_.staging().drain();
+  });
+}
+
+void for_parts(const Job& job, Size tile, FunctionRef<void(const Job&)> run) {
   const Rect region = region_of(job);
   std::vector<Surface> outputs(job.outputs.size());
   Job part = job;
   part.outputs = outputs;
-  context_.run([&] {
-    const gl::Staging::Downloads downloads(context_.staging());
-    for (int y = 0; y < region.height; y += tile.height) {
-      for (int x = 0; x < region.width; x += tile.width) {
-        const Rect rect{x, y, std::min(tile.width, region.width - x),
-                        std::min(tile.height, region.height - y)};
-        std::ranges::transform(job.outputs, outputs.begin(),
-                               [&](const Surface& output) { return output.region(rect); });
-        part.region = {region.x + x, region.y + y, rect.width, rect.height};
-        runner.run(part, true);
-      }
-    }
-    context_.staging().drain();
+  for_tiles(region.size(), tile, [&](Rect rect) {
+    std::ranges::transform(job.outputs, outputs.begin(),
+                           [&](const Surface& output) { return output.region(rect); });
+    part.region = placed_in(region, rect);
+    run(part);
   });
 }
 

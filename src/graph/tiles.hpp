@@ -37,6 +37,9 @@ class Tiles {
   Size tile_;
 };
 
+/// Cuts a job, whose outputs are of one size, into one for each tile of them.
+void for_parts(const Job& job, Size tile, FunctionRef<void(const Job&)> run);
+
 /// A rectangle of this size in the middle of another.
 Rect centred(Size size, Rect in);
 

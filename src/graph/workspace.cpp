@@ -9,8 +9,7 @@
 namespace glconv::graph {
 
 Surface Workspace::Piece::part(Rect wanted) const {
-  return wanted == rect ? pixels
-                        : pixels.region({wanted.x - rect.x, wanted.y - rect.y, wanted.width, wanted.height});
+  return wanted == rect ? pixels : pixels.region(relative_to(rect, wanted));
 }
 
 void Workspace::start(std::size_t values, std::span<const Patch> inputs) {
@@ -96,9 +95,7 @@ Surface Workspace::gathered(int value, const ops::Operand& operand, Storage stor
     for (const Piece& piece : pieces) {
       const Rect shared = intersection(piece.valid, inside);
       if (!shared.size().empty())
-        gl::copy(context_, piece.part(shared),
-                 whole.region(
-                     {to.x + shared.x - inside.x, to.y + shared.y - inside.y, shared.width, shared.height}));
+        gl::copy(context_, piece.part(shared), whole.region(placed_in(to, relative_to(inside, shared))));
     }
   });
   return whole;

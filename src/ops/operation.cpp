@@ -33,13 +33,19 @@ void choose_windows_by_reach(Call& call, Reach reach, FunctionRef<bool(int)> is_
       span_for({wanted.window.x, wanted.window.width}, size.width, reach.left, reach.right, reach.wraps);
   const Span y =
       span_for({wanted.window.y, wanted.window.height}, size.height, reach.above, reach.below, reach.wraps);
+  const Span z =
+      span_for({wanted.window.z, wanted.window.depth}, size.depth, reach.front, reach.back, reach.wraps);
   for (int i = 0; i < std::ssize(call.inputs); ++i) {
-    call.inputs[i].window = {x.first, y.first, x.length, y.length};
+    call.inputs[i].window = {x.first, y.first, x.length, y.length, z.first, z.length};
     if (is_table(i)) call.inputs[i].take_whole();
   }
   for (Operand& output : call.outputs) {
-    output.window = {x.first, y.first, x.length + wanted.whole.width - size.width,
-                     y.length + wanted.whole.height - size.height};
+    output.window = {x.first,
+                     y.first,
+                     x.length + wanted.whole.width - size.width,
+                     y.length + wanted.whole.height - size.height,
+                     z.first,
+                     z.length + wanted.whole.depth - size.depth};
   }
 }
 
@@ -51,12 +57,14 @@ void Operation::choose_windows(Call& call) const {
 }
 
 Reach wider_of(Reach a, Reach b) {
-  return {std::max(a.left, b.left), std::max(a.right, b.right), std::max(a.above, b.above),
-          std::max(a.below, b.below), a.wraps || b.wraps};
+  return {std::max(a.left, b.left),   std::max(a.right, b.right), std::max(a.above, b.above),
+          std::max(a.below, b.below), a.wraps || b.wraps,         std::max(a.front, b.front),
+          std::max(a.back, b.back)};
 }
 
 Reach sum_of(Reach a, Reach b) {
-  return {a.left + b.left, a.right + b.right, a.above + b.above, a.below + b.below, a.wraps || b.wraps};
+  return {a.left + b.left,    a.right + b.right, a.above + b.above, a.below + b.below,
+          a.wraps || b.wraps, a.front + b.front, a.back + b.back};
 }
 
 std::vector<Format> formats_of(std::span<const Operand> operands) {

@@ -18,10 +18,10 @@ using reference::Interval;
 struct Operand {
   Format format;
   Size whole;
-  Rect window = {0, 0, whole.width, whole.height};
+  Rect window = Rect::all_of(whole);
 
   Size size() const { return window.size(); }
-  void take_whole() { window = {0, 0, whole.width, whole.height}; }
+  void take_whole() { window = Rect::all_of(whole); }
 };
 
 /// One run of an operation. Its outputs have one size and one window.
@@ -51,6 +51,7 @@ enum class Fusing : std::uint8_t {
 };
 
 class Operation;
+struct Recurrence;
 using OperationPtr = std::shared_ptr<const Operation>;
 
 /// An operation with its arguments, but without its images. It never changes, so pipelines share it.
@@ -82,6 +83,8 @@ class Operation {
 
   // What it needs. Inputs whose use is `layout` come last, and are left out of a Call.
 
+  /// Whether it is given volumes. All others see one plane at a time, in every function here.
+  virtual bool spans_planes() const { return false; }
   virtual Use use(int /*input*/) const { return Use::pixels; }
   /// Nothing unless each output pixel is made from the same neighbours in the same way.
   virtual std::optional<Reach> reach() const { return std::nullopt; }
@@ -120,7 +123,9 @@ class Operation {
 
   // How it runs.
 
-  /// Null for arithmetic.
+  /// Null unless it runs as a loop of formulas.
+  virtual const Recurrence* recurrence() const { return nullptr; }
+  /// Null for arithmetic, and for a loop.
   virtual std::unique_ptr<tuner::Problem> problem(const Call& /*call*/) const { return nullptr; }
   /// Equal for operations whose solvers are alike once they are prepared.
   virtual const void* plan_identity() const { return this; }
@@ -146,7 +151,7 @@ class Operation {
   /// Whether one pixel needs only a small window, and answers_at() gives it.
   virtual bool answers_for_pixels() const { return true; }
   /// For one pixel of an output's window, by channel.
-  virtual std::vector<reference::Answer> answers_at(int /*output*/, glm::ivec2 /*pixel*/,
+  virtual std::vector<reference::Answer> answers_at(int /*output*/, glm::ivec3 /*pixel*/,
                                                     std::span<const Image> /*inputs*/,
                                                     const Call& /*call*/) const {
     return {};

@@ -9,10 +9,10 @@ Image full_range_noise(Size size, Format format, std::uint64_t seed) {
   const double low = format.alpha ? 0 : is_integer(format.type) ? lowest_value(format.type) : -100;
   Image image = Image::uninitialized(size, format);
   Random random(seed);
-  for (int y = 0; y < size.height; ++y) {
+  for (int row = 0; row < size.height * size.depth; ++row) {
     for (int x = 0; x < size.width; ++x) {
       for (int channel = 0; channel < format.channels; ++channel)
-        image.set(x, y, channel, random.uniform(low, high));
+        image.set(x, row % size.height, row / size.height, channel, random.uniform(low, high));
     }
   }
   return image;
@@ -29,8 +29,8 @@ std::array<double, 3> awkward_levels(PixelType type) {
   return {77, 0.79 * highest_value(type), highest_value(type)};
 }
 
-void set_pixel(Image& image, int x, int y, double value) {
-  for (int channel = 0; channel < image.channels(); ++channel) image.set(x, y, channel, value);
+void set_pixel(Image& image, int x, int y, double value, int z) {
+  for (int channel = 0; channel < image.channels(); ++channel) image.set(x, y, z, channel, value);
 }
 
 }  // namespace glconv

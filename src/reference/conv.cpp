@@ -29,11 +29,13 @@ class CarefulSum {
 
 Image evaluate(const Convolution& convolution, Format format) {
   Image result(convolution.size(), format.with(PixelType::f64));
-  parallel_for(result.height(), [&](int y) {
+  parallel_for(result.height() * result.depth(), [&](int row) {
+    const int y = row % result.height();
+    const int z = row / result.height();
     for (int x = 0; x < result.width(); ++x) {
-      const std::vector<Answer> pixel = convolution.at(x, y);
+      const std::vector<Answer> pixel = convolution.at(x, y, z);
       for (int channel = 0; channel < format.channels; ++channel)
-        result.set(x, y, channel, pixel[channel].value);
+        result.set(x, y, z, channel, pixel[channel].value);
     }
   });
   return result;
@@ -53,14 +55,18 @@ Convolution::Convolution(ImageView image, const Kernel& kernel, const ConvOption
   options_.color = resolve_color_mode(options.color, image.format(), kernel_);
   total_weight_ = kernel_.abs_sum();
 
-  const glm::ivec2 last(kernel.width() - 1, kernel.height() - 1);
+  const glm::ivec3 last(kernel.width() - 1, kernel.height() - 1, kernel.depth() - 1);
   anchor_ = (last + 1) / 2;
-  if (options.anchor) anchor_ = options.correlate ? last - *options.anchor : *options.anchor;
+  const auto turned = [&](int place, int end) { return options.correlate ? end - place : place; };
+  if (options.anchor)
+    anchor_ = {turned(options.anchor->x, last.x), turned(options.anchor->y, last.y), anchor_.z};
+  if (options.anchor_plane) anchor_.z = turned(*options.anchor_plane, last.z);
   size_ = image.size();
   if (options.shape == Shape::same) start_ = anchor_;
-  if (options.shape == Shape::full) size_ = {size_.width + last.x, size_.height + last.y};
+  if (options.shape == Shape::full)
+    size_ = {size_.width + last.x, size_.height + last.y, size_.depth + last.z};
   if (options.shape == Shape::valid) {
-    size_ = {size_.width - last.x, size_.height - last.y};
+    size_ = {size_.width - last.x, size_.height - last.y, size_.depth - last.z};
     start_ = last;
   }
   if (size_.empty() || image.size().empty()) fail("the result is empty");
@@ -82,25 +88,26 @@ int Convolution::inside(int index, int length) const {
   return index < length ? index : 2 * length - 2 - index;
 }
 
-double Convolution::input(int x, int y, int channel) const {
-  return x < 0 || y < 0 ? options_.border.value : image_.at(x, y, channel);
+double Convolution::input(glm::ivec3 place, int channel) const {
+  if (place.x < 0 || place.y < 0 || place.z < 0) return options_.border.value;
+  return image_.plane(place.z).at(place.x, place.y, channel);
 }
 
-Convolution::Source Convolution::source(int x, int y, int channel) const {
+Convolution::Source Convolution::source(glm::ivec3 place, int channel) const {
   const int alpha = image_.format().color_channels();
   const ColorMode mode = channel == alpha ? ColorMode::each : options_.color;
   if (mode == ColorMode::luma) {
-    const double red = 0.3 * input(x, y, 0);
-    const double green = 0.59 * input(x, y, 1);
-    const double blue = 0.11 * input(x, y, 2);
+    const double red = 0.3 * input(place, 0);
+    const double green = 0.59 * input(place, 1);
+    const double blue = 0.11 * input(place, 2);
     return {red + green + blue, std::abs(red) + std::abs(green) + std::abs(blue)};
   }
-  double value = input(x, y, mode == ColorMode::first ? 0 : channel);
-  if (mode == ColorMode::weighted) value *= input(x, y, alpha);
+  double value = input(place, mode == ColorMode::first ? 0 : channel);
+  if (mode == ColorMode::weighted) value *= input(place, alpha);
   return {value, std::abs(value)};
 }
 
-Answer Convolution::sum(int x, int y, int channel) const {
+Answer Convolution::sum(glm::ivec3 pixel, int channel) const {
   // Factors of the kernel may meet a value before the rest of its weight does.
   const double smallest_product = rule_.smallest_normal * std::max(1.0, 2 * total_weight_);
   const double least = least_magnitude_.value_or(0);
@@ -110,12 +117,16 @@ Answer Convolution::sum(int x, int y, int channel) const {
   double underflow = 0;
   bool non_negative = true;
   bool whole = !least_magnitude_ && options_.color != ColorMode::luma;
-  for (int j = 0; j < kernel_.height(); ++j) {
-    const int row = inside(y + start_.y - j, image_.height());
+  for (int line = 0; line < kernel_.height() * kernel_.depth(); ++line) {
+    const int j = line % kernel_.height();
+    const int k = line / kernel_.height();
+    const int row = inside(pixel.y + start_.y - j, image_.height());
+    const int plane = inside(pixel.z + start_.z - k, image_.depth());
     for (int i = 0; i < kernel_.width(); ++i) {
-      const double weight = kernel_.at(i, j);
+      const double weight = kernel_.at(i, j, k);
       if (weight == 0) continue;
-      const auto [value, magnitude] = source(inside(x + start_.x - i, image_.width()), row, channel);
+      const auto [value, magnitude] =
+          source({inside(pixel.x + start_.x - i, image_.width()), row, plane}, channel);
       const double product = std::abs(weight) * std::max(magnitude, least);
       non_negative = non_negative && weight > 0;
       whole = whole && weight == std::rint(weight) && value == std::rint(value);
@@ -142,19 +153,21 @@ Answer Convolution::scaled(Answer sum) const {
                                          roundoff_ * (std::abs(product) + std::abs(options_.offset))};
 }
 
-std::vector<Answer> Convolution::at(int x, int y) const {
+std::vector<Answer> Convolution::at(int x, int y, int z) const {
   const bool each = options_.color == ColorMode::each;
   const bool weighted = options_.color == ColorMode::weighted;
   const int colors = each ? image_.channels() : image_.format().color_channels();
   std::vector<Answer> pixel(image_.channels());
   if (weighted) {
-    pixel.back() = sum(x, y, colors);
+    pixel.back() = sum({x, y, z}, colors);
   } else if (colors < image_.channels()) {
-    pixel.back().value = input(inside(x + start_.x - anchor_.x, image_.width()),
-                               inside(y + start_.y - anchor_.y, image_.height()), colors);
+    pixel.back().value = input(
+        {inside(x + start_.x - anchor_.x, image_.width()), inside(y + start_.y - anchor_.y, image_.height()),
+         inside(z + start_.z - anchor_.z, image_.depth())},
+        colors);
   }
   for (int channel = 0; channel < colors; ++channel) {
-    Answer color = sum(x, y, channel);
+    Answer color = sum({x, y, z}, channel);
     if (weighted) {
       const Answer alpha = pixel.back();
       color = unweighted(color, alpha);

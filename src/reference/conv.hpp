@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include <glm/ext/vector_int3.hpp>
+
 #include "core/accuracy.hpp"
 #include "glconv/convolution.hpp"
 #include "reference/answer.hpp"
@@ -20,7 +22,7 @@ class Convolution {
 
   Size size() const { return size_; }
   /// One answer per channel.
-  std::vector<Answer> at(int x, int y) const;
+  std::vector<Answer> at(int x, int y, int z = 0) const;
 
  private:
   struct Source {
@@ -31,10 +33,10 @@ class Convolution {
 
   /// The index that the border puts at `index`, or -1 for its constant.
   int inside(int index, int length) const;
-  double input(int x, int y, int channel) const;
+  double input(glm::ivec3 place, int channel) const;
   /// What is filtered for this channel, at a place inside the image or at -1.
-  Source source(int x, int y, int channel) const;
-  Answer sum(int x, int y, int channel) const;
+  Source source(glm::ivec3 place, int channel) const;
+  Answer sum(glm::ivec3 pixel, int channel) const;
   Answer scaled(Answer sum) const;
 
   ImageView image_;
@@ -47,8 +49,8 @@ class Convolution {
   double total_weight_ = 0;
   Size size_;
   /// Where the result starts in the full result.
-  glm::ivec2 start_{};
-  glm::ivec2 anchor_{};
+  glm::ivec3 start_{};
+  glm::ivec3 anchor_{};
 };
 
 }  // namespace glconv::reference

@@ -28,20 +28,21 @@ int sample_coordinate(Random& random, int length) {
   }
 }
 
-std::vector<glm::ivec2> choose_pixels(Size size, std::int64_t most) {
-  std::vector<glm::ivec2> pixels;
-  if (size.area() <= most) {
-    for (int y = 0; y < size.height; ++y) {
-      for (int x = 0; x < size.width; ++x) pixels.emplace_back(x, y);
+std::vector<glm::ivec3> choose_pixels(Size size, std::int64_t most) {
+  std::vector<glm::ivec3> pixels;
+  if (size.volume() <= most) {
+    for (int row = 0; row < size.height * size.depth; ++row) {
+      for (int x = 0; x < size.width; ++x) pixels.emplace_back(x, row % size.height, row / size.height);
     }
     return pixels;
   }
-  const glm::ivec2 last(size.width - 1, size.height - 1);
-  pixels = {{0, 0}, {last.x, 0}, {0, last.y}, last, last / 2};
+  const glm::ivec3 last(size.width - 1, size.height - 1, size.depth - 1);
+  pixels = {{0, 0, 0}, {last.x, 0, last.z}, {0, last.y, 0}, last, last / 2};
   Random random(1);
   while (std::ssize(pixels) < most) {
     const int x = sample_coordinate(random, size.width);
-    pixels.emplace_back(x, sample_coordinate(random, size.height));
+    const int y = sample_coordinate(random, size.height);
+    pixels.emplace_back(x, y, size.depth > 1 ? sample_coordinate(random, size.depth) : 0);
   }
   return pixels;
 }
@@ -82,32 +83,38 @@ bool agrees(double got, reference::Answer answer, PixelType type) {
 
 }  // namespace
 
-std::string disagreement(double got, reference::Answer answer, PixelType type, glm::ivec2 pixel,
+std::string disagreement(double got, reference::Answer answer, PixelType type, glm::ivec3 pixel,
                          int channel) {
   if (agrees(got, answer, type)) return {};
-  return fmt::format("{:.9g} instead of {:.9g} at {},{} in channel {}", got, saturated(answer.value, type),
-                     pixel.x, pixel.y, channel);
+  return fmt::format("{:.9g} instead of {:.9g} at {},{}{} in channel {}", got, saturated(answer.value, type),
+                     pixel.x, pixel.y, pixel.z != 0 ? fmt::format(",{}", pixel.z) : "", channel);
 }
 
 Expectation::Expectation(Size size, Format format, std::int64_t most_pixels, Reference reference)
-    : size_(size), format_(format), pixels_(choose_pixels(size, most_pixels)) {
+    : Expectation(for_volume(size, format, most_pixels,
+                             [&](glm::ivec3 pixel) { return reference(pixel.x, pixel.y); })) {}
+
+Expectation Expectation::for_volume(Size size, Format format, std::int64_t most_pixels,
+                                    VolumeReference reference) {
   constexpr int pixels_per_task = 16;
-  const int count = static_cast<int>(pixels_.size());
-  answers_.resize(pixels_.size() * format.channels);
+  Expectation made(size, format);
+  made.pixels_ = choose_pixels(size, most_pixels);
+  const int count = static_cast<int>(made.pixels_.size());
+  made.answers_.resize(made.pixels_.size() * format.channels);
   parallel_for(ceil_div(count, pixels_per_task), [&](int task) {
-    for (int i = task * pixels_per_task; i < std::min(count, (task + 1) * pixels_per_task); ++i) {
-      std::ranges::copy(reference(pixels_[i].x, pixels_[i].y),
-                        answers_.begin() + std::ptrdiff_t{i} * format.channels);
-    }
+    for (int i = task * pixels_per_task; i < std::min(count, (task + 1) * pixels_per_task); ++i)
+      std::ranges::copy(reference(made.pixels_[i]),
+                        made.answers_.begin() + std::ptrdiff_t{i} * format.channels);
   });
+  return made;
 }
 
 Verdict Expectation::check(ImageView result) const {
   Verdict verdict;
   auto answer = answers_.begin();
-  for (const glm::ivec2 pixel : pixels_) {
+  for (const glm::ivec3 pixel : pixels_) {
     for (int channel = 0; channel < format_.channels; ++channel, ++answer) {
-      const double got = result.at(pixel.x, pixel.y, channel);
+      const double got = result.plane(pixel.z).at(pixel.x, pixel.y, channel);
       const double error = std::abs(got - saturated(answer->value, format_.type));
       if (std::isfinite(error) && !answer->is_open) verdict.max_error = std::max(verdict.max_error, error);
       if (verdict.passed()) verdict.fault = disagreement(got, *answer, format_.type, pixel, channel);
@@ -118,14 +125,14 @@ Verdict Expectation::check(ImageView result) const {
 
 Image Expectation::poison() const {
   Image image = Image::uninitialized(size_, format_);
-  std::memset(image.view().data(), 0xff, image.view().row_bytes() * size_.height);
+  std::memset(image.view().data(), 0xff, image.view().row_bytes() * size_.height * size_.depth);
   const double low = lowest_value(format_.type);
   const double high = highest_value(format_.type);
   auto answer = answers_.begin();
-  for (const glm::ivec2 pixel : pixels_) {
+  for (const glm::ivec3 pixel : pixels_) {
     for (int channel = 0; channel < format_.channels; ++channel, ++answer) {
       const double farthest = saturated(answer->value, format_.type) > low / 2 + high / 2 ? low : high;
-      image.set(pixel.x, pixel.y, channel, farthest);
+      image.set(pixel.x, pixel.y, pixel.z, channel, farthest);
     }
   }
   return image;

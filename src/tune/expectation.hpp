@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <glm/ext/vector_int2.hpp>
+#include <glm/ext/vector_int3.hpp>
 
 #include "core/parallel.hpp"
 #include "glconv/image.hpp"
@@ -21,15 +22,18 @@ struct Verdict {
 };
 
 /// How `got`, a value of an output of this type, differs from the answer at that place. Empty if it agrees.
-std::string disagreement(double got, reference::Answer answer, PixelType type, glm::ivec2 pixel, int channel);
+std::string disagreement(double got, reference::Answer answer, PixelType type, glm::ivec3 pixel, int channel);
 
 /// The reference's answers for one output image: all of its pixels, or a sample.
 class Expectation {
  public:
   using Reference = FunctionRef<std::vector<reference::Answer>(int x, int y)>;
+  using VolumeReference = FunctionRef<std::vector<reference::Answer>(glm::ivec3 pixel)>;
 
   /// Asks the reference for at most `most_pixels`. A sample is seeded, and favours borders and tile seams.
   Expectation(Size size, Format format, std::int64_t most_pixels, Reference reference);
+  static Expectation for_volume(Size size, Format format, std::int64_t most_pixels,
+                                VolumeReference reference);
   /// For an output that has no reference: any values pass.
   Expectation(Size size, Format format) : size_(size), format_(format) {}
 
@@ -44,7 +48,7 @@ class Expectation {
  private:
   Size size_;
   Format format_;
-  std::vector<glm::ivec2> pixels_;
+  std::vector<glm::ivec3> pixels_;
   std::vector<reference::Answer> answers_;
 };
 

@@ -19,7 +19,8 @@ constexpr double quickest_setup = 0.005;
 
 double forecast(gl::Context* context, const Posed& posed, const PlanOptions& options) {
   double seconds = 0;
-  for (const auto& problem : posed.problems) seconds += Search(*problem, context, options).forecast();
+  for (std::size_t i = 0; i < posed.problems.size(); ++i)
+    seconds += posed.runs[i] * Search(*posed.problems[i], context, options).forecast();
   return seconds;
 }
 
@@ -124,10 +125,10 @@ bool Placement::is_worth_setting_up(detail::DeviceState& device, const Posed& po
   gl::Context* gpu = device.context();
   if (gpu == nullptr) return false;
   Prospect prospect{gpu->caps().speed.transfer_seconds(posed.bytes) / posed.bytes, 0};
-  for (const auto& problem : posed.problems) {
-    Search search(*problem, gpu, options);
+  for (std::size_t i = 0; i < posed.problems.size(); ++i) {
+    Search search(*posed.problems[i], gpu, options);
     prospect.setup_seconds += search.setup_seconds();
-    prospect.seconds_per_byte += search.forecast() / posed.bytes;
+    prospect.seconds_per_byte += posed.runs[i] * search.forecast() / posed.bytes;
   }
   account_->balance -= wall_clock() - start;
   const double gpu_seconds = prospect.seconds_per_byte * bytes;

@@ -11,6 +11,8 @@ namespace glconv::tuner {
 /// A job, or a part of it, as problems for one side.
 struct Posed {
   std::vector<std::unique_ptr<Problem>> problems;
+  /// How often each is solved, as for each plane of a volume.
+  std::vector<double> runs;
   /// Of the operands of that part.
   double bytes = 0;
 };

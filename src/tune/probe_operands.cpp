@@ -12,8 +12,8 @@ ProbeOperands::ProbeOperands(gl::Context* context, Storage storage, const Probe&
     if (size.empty()) return Surface(MutableView(nullptr, size, format));
     gl::Store& store = stores_.emplace_back(context);
     const int inset = probe.in_regions ? static_cast<int>(stores_.size()) : 0;
-    return store.shape(storage, {size.width + inset, size.height}, format)
-        .region({inset, 0, size.width, size.height});
+    return store.shape(storage, {size.width + inset, size.height, size.depth}, format)
+        .region({inset, 0, size.width, size.height, 0, size.depth});
   };
   for (const Image& input : probe.inputs) {
     inputs_.push_back(place(input.size(), input.format()));

@@ -79,7 +79,8 @@ void Display::show(const Frame& frame, const std::vector<Drawing>& drawings, int
     draw(drawings[i], taps);
     drawn_[i] = {drawings[i], taps};
   }
-  const auto [width, height] = frame.window;
+  const int width = frame.window.width;
+  const int height = frame.window.height;
   gl_.BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
   gl_.BlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
   gl_.BindFramebuffer(GL_FRAMEBUFFER, 0);

@@ -13,27 +13,33 @@ namespace {
 using ops::Arguments;
 using ops::Kind;
 
-std::optional<glm::ivec2> anchor_of(const Arguments& arguments) {
-  if (!arguments.has("anchor")) return std::nullopt;
+void set_anchor(const Arguments& arguments, ConvOptions& options) {
+  if (arguments.has("anchor_plane")) options.anchor_plane = arguments.integer("anchor_plane");
+  if (!arguments.has("anchor")) return;
   const std::vector<double> place = arguments.numbers("anchor");
   const auto is_whole = [](double value) { return std::abs(value) < 1e9 && value == std::rint(value); };
   if (place.size() != 2 || !is_whole(place[0]) || !is_whole(place[1]))
     fail<InvalidArgument>("the anchor is a column and a row, as in [0 2]");
-  return glm::ivec2(place[0], place[1]);
+  options.anchor = glm::ivec2(place[0], place[1]);
 }
 
 ConvOptions options_of(const Arguments& arguments) {
   std::string color = arguments.word("color");
   std::ranges::replace(color, '_', '-');
-  return {arguments.border(),        parse_shape(arguments.word("shape")),
-          parse_color_mode(color),   arguments.flag("correlate"),
-          anchor_of(arguments),      arguments.flag("normalize"),
-          arguments.number("scale"), arguments.number("offset")};
+  ConvOptions options{.border = arguments.border(),
+                      .shape = parse_shape(arguments.word("shape")),
+                      .color = parse_color_mode(color),
+                      .correlate = arguments.flag("correlate"),
+                      .normalize = arguments.flag("normalize"),
+                      .scale = arguments.number("scale"),
+                      .offset = arguments.number("offset")};
+  set_anchor(arguments, options);
+  return options;
 }
 
 ops::OperationPtr convolution(Kernel kernel, const Arguments& arguments) {
   if (arguments.may_change) return changing_convolution(std::move(kernel), options_of(arguments), {});
-  return std::make_shared<Convolution>(std::move(kernel), options_of(arguments));
+  return operation_for(std::move(kernel), options_of(arguments));
 }
 
 ops::OperationPtr convolve(const Arguments& arguments) {
@@ -56,7 +62,8 @@ std::vector<ParameterInfo> with_options(std::vector<ParameterInfo> own) {
        {"anchor", Kind::numbers, "none", "The column and row of the kernel that lie over the output pixel"},
        {"normalize", Kind::flag, "false", "Divide the kernel by its sum"},
        {"scale", Kind::number, "1", "Multiplies the result"},
-       {"offset", Kind::number, "0", "Is then added"}});
+       {"offset", Kind::number, "0", "Is then added"},
+       {"anchor_plane", Kind::integer, "none", "The plane of a 3-D kernel that holds the anchor"}});
   return own;
 }
 
@@ -111,6 +118,7 @@ NamedArguments arguments_for(const ConvOptions& options) {
   if (options.correlate) named.emplace_back("correlate", true);
   if (options.anchor)
     named.emplace_back("anchor", Kernel{{1.0 * options.anchor->x, 1.0 * options.anchor->y}});
+  if (options.anchor_plane) named.emplace_back("anchor_plane", *options.anchor_plane);
   if (options.normalize) named.emplace_back("normalize", true);
   if (options.scale != usual.scale) named.emplace_back("scale", options.scale);
   if (options.offset != usual.offset) named.emplace_back("offset", options.offset);

@@ -24,8 +24,8 @@ class Answers {
 
   Size size() const { return convolution_.size(); }
 
-  std::vector<reference::Answer> at(int x, int y) const {
-    std::vector<reference::Answer> pixel = convolution_.at(x, y);
+  std::vector<reference::Answer> at(glm::ivec3 place) const {
+    std::vector<reference::Answer> pixel = convolution_.at(place.x, place.y, place.z);
     for (int channel = 0; !store_.is_identity() && channel < format_.channels; ++channel) {
       // Unfused, the result would have been rounded to float32 in between.
       pixel[channel].tolerance += 0x1p-23 * std::abs(pixel[channel].value);
@@ -54,21 +54,24 @@ class Answers {
 }  // namespace
 
 tuner::Expectation expect(ImageView input, const Kernel& kernel, const ConvOptions& options, PixelType output,
-                          double most_products, const FusedTones& fused) {
+                          double most_products, const FusedTones& fused, std::optional<Planes> planes) {
   constexpr double fewest_pixels = 8;
   // Asking for a pixel costs about as much as this many products.
   constexpr double pixel_overhead = 16;
   const Answers answers(input, kernel, options, output, fused);
-  const double per_pixel = static_cast<double>(kernel.size().area()) * input.channels() + pixel_overhead;
+  const double per_pixel = static_cast<double>(kernel.size().volume()) * input.channels() + pixel_overhead;
   const auto pixels = static_cast<std::int64_t>(std::max(most_products / per_pixel, fewest_pixels));
-  return {answers.size(), input.format().with(output), pixels,
-          [&](int x, int y) { return answers.at(x, y); }};
+  Size size = answers.size();
+  if (planes) size.depth = planes->count;
+  const glm::ivec3 skipped(0, 0, planes ? planes->first : 0);
+  return tuner::Expectation::for_volume(size, input.format().with(output), pixels,
+                                        [&](glm::ivec3 pixel) { return answers.at(pixel + skipped); });
 }
 
-std::vector<reference::Answer> answers_at(glm::ivec2 pixel, ImageView input, const Kernel& kernel,
+std::vector<reference::Answer> answers_at(glm::ivec3 pixel, ImageView input, const Kernel& kernel,
                                           const ConvOptions& options, PixelType output,
                                           const FusedTones& fused) {
-  return Answers(input, kernel, options, output, fused).at(pixel.x, pixel.y);
+  return Answers(input, kernel, options, output, fused).at(pixel);
 }
 
 }  // namespace glconv::conv

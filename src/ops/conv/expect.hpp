@@ -6,12 +6,20 @@
 
 namespace glconv::conv {
 
-/// The reference's answers for as many pixels as take about `most_products` multiplications.
+/// Some of a volume's planes.
+struct Planes {
+  int first;
+  int count;
+};
+
+/// The reference's answers for as many pixels as take about `most_products` multiplications. With `planes`,
+/// only those of the result are the output.
 tuner::Expectation expect(ImageView input, const Kernel& kernel, const ConvOptions& options, PixelType output,
-                          double most_products, const FusedTones& fused = {});
+                          double most_products, const FusedTones& fused = {},
+                          std::optional<Planes> planes = {});
 
 /// The same for one pixel, by channel.
-std::vector<reference::Answer> answers_at(glm::ivec2 pixel, ImageView input, const Kernel& kernel,
+std::vector<reference::Answer> answers_at(glm::ivec3 pixel, ImageView input, const Kernel& kernel,
                                           const ConvOptions& options, PixelType output,
                                           const FusedTones& fused);
 

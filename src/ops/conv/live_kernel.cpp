@@ -43,7 +43,7 @@ Kernel padded(const Kernel& kernel, glm::ivec2 before, Size size) {
 
 ops::OperationPtr changing_convolution(Kernel weights, ConvOptions options, Size room) {
   // Zeros around the kernel would change the size of the other shapes.
-  if (options.shape == Shape::same) {
+  if (options.shape == Shape::same && weights.depth() == 1) {
     const Size size{class_side(weights.width(), room.width), class_side(weights.height(), room.height)};
     glm::ivec2 before(0);
     if (options.anchor) {
@@ -55,7 +55,7 @@ ops::OperationPtr changing_convolution(Kernel weights, ConvOptions options, Size
     }
     weights = padded(weights, before, size);
   }
-  return std::make_shared<Convolution>(std::move(weights), options, true);
+  return operation_for(std::move(weights), options, true);
 }
 
 }  // namespace conv

@@ -10,8 +10,14 @@
 #include "ops/conv/expect.hpp"
 #include "ops/conv/lowering.hpp"
 #include "ops/conv/problem.hpp"
+#include "ops/conv/volume/operation.hpp"
 
 namespace glconv::conv {
+
+ops::OperationPtr operation_for(Kernel kernel, const ConvOptions& options, bool weights_change) {
+  if (kernel.depth() > 1) return volume::operation_for(std::move(kernel), options);
+  return std::make_shared<Convolution>(std::move(kernel), options, weights_change);
+}
 
 Convolution::Convolution(Kernel kernel, const ConvOptions& options, bool weights_change)
     : kernel_(std::move(kernel)),
@@ -29,31 +35,37 @@ Format Convolution::format(std::span<const Format> inputs) const {
 
 ops::Interval Convolution::range(std::span<const ops::Interval> inputs,
                                  std::span<const Format> formats) const {
-  ops::Interval input = inputs.front();
-  const Format format = formats.front();
-  if (options_.border.mode == BorderMode::constant) {
-    input.include(ops::Interval::of(options_.border.value));
+  return range_of(kernel_, options_, inputs.front(), formats.front());
+}
+
+ops::Interval range_of(const Kernel& kernel, const ConvOptions& options, ops::Interval input, Format format) {
+  if (options.border.mode == BorderMode::constant) {
+    input.include(ops::Interval::of(options.border.value));
   }
   if (input.may_be_nan || !std::isfinite(input.high - input.low)) return ops::Interval::anything();
-  const double positive = (kernel_.abs_sum() + kernel_.sum()) / 2;
-  const double negative = kernel_.sum() - positive;
+  const double positive = (kernel.abs_sum() + kernel.sum()) / 2;
+  const double negative = kernel.sum() - positive;
   const ops::Interval sums{positive * input.low + negative * input.high,
                            positive * input.high + negative * input.low};
-  const ColorMode color = resolve_color_mode(options_.color, format, kernel_);
+  const ColorMode color = resolve_color_mode(options.color, format, kernel);
   // A quotient of sums is an average only if no weight is negative.
   if (color == ColorMode::weighted && -negative > 1e-9 * positive) return ops::Interval::anything();
   const ops::Interval unscaled = color == ColorMode::weighted ? input : sums;
-  const auto [low, high] = std::minmax({unscaled.low * options_.scale, unscaled.high * options_.scale});
-  const ops::Interval colors{low + options_.offset, high + options_.offset};
+  const auto [low, high] = std::minmax({unscaled.low * options.scale, unscaled.high * options.scale});
+  const ops::Interval colors{low + options.offset, high + options.offset};
   if (!format.alpha || color == ColorMode::each) return colors;
   const ops::Interval alpha = color == ColorMode::weighted ? sums : input;
   return {std::min(colors.low, alpha.low), std::max(colors.high, alpha.high)};
 }
 
+Reach reach_of(const Geometry& geometry, Size kernel, Border border) {
+  const glm::ivec2 origin = geometry.origin;
+  return {origin.x, kernel.width - 1 - origin.x, origin.y, kernel.height - 1 - origin.y,
+          border.mode == BorderMode::wrap};
+}
+
 std::optional<Reach> Convolution::reach() const {
-  const glm::ivec2 origin = geometry_.origin;
-  return Reach{origin.x, kernel_.width() - 1 - origin.x, origin.y, kernel_.height() - 1 - origin.y,
-               options_.border.mode == BorderMode::wrap};
+  return reach_of(geometry_, kernel_.size(), options_.border);
 }
 
 std::optional<LinearStep> Convolution::linear() const {
@@ -129,7 +141,7 @@ std::vector<tuner::Expectation> Convolution::expect(std::span<const Image> input
   return {conv::expect(inputs.front(), kernel_, options_, call.outputs[0].format.type, 6e7, fused_)};
 }
 
-std::vector<reference::Answer> Convolution::answers_at(int, glm::ivec2 pixel, std::span<const Image> inputs,
+std::vector<reference::Answer> Convolution::answers_at(int, glm::ivec3 pixel, std::span<const Image> inputs,
                                                        const ops::Call& call) const {
   return conv::answers_at(pixel, inputs.front(), kernel_, options_, call.outputs[0].format.type, fused_);
 }

@@ -27,7 +27,7 @@ class Convolution final : public ops::Operation {
 
   std::unique_ptr<tuner::Problem> problem(const ops::Call& call) const override;
   std::vector<tuner::Expectation> expect(std::span<const Image> inputs, const ops::Call& call) const override;
-  std::vector<reference::Answer> answers_at(int output, glm::ivec2 pixel, std::span<const Image> inputs,
+  std::vector<reference::Answer> answers_at(int output, glm::ivec3 pixel, std::span<const Image> inputs,
                                             const ops::Call& call) const override;
 
  private:
@@ -37,6 +37,13 @@ class Convolution final : public ops::Operation {
   Geometry geometry_;
   FusedTones fused_;
 };
+
+/// For a kernel of one plane or of several.
+ops::OperationPtr operation_for(Kernel kernel, const ConvOptions& options, bool weights_change = false);
+
+/// These two take a kernel that is already normalized, if it is to be.
+ops::Interval range_of(const Kernel& kernel, const ConvOptions& options, ops::Interval input, Format format);
+Reach reach_of(const Geometry& geometry, Size kernel, Border border);
 
 ops::Definitions definitions();
 

@@ -93,6 +93,8 @@ bool Spec::source_is_whole() const {
 
 Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, PixelType output,
                const FusedTones& fused) {
+  if (kernel.depth() > 1)
+    fail<InvalidArgument>("this takes a 2-D kernel, not one of {}", to_string(kernel.size()));
   if (!std::isfinite(options.scale) || !std::isfinite(options.offset)) {
     fail<InvalidArgument>("scale and offset must be finite");
   }

@@ -23,9 +23,11 @@ bool has_whole_factors(std::span<const double> column, std::span<const double> r
 
 template <class Test>
 bool all_weights(const Kernel& kernel, const Test& passes) {
-  for (int y = 0; y < kernel.height(); ++y) {
-    for (int x = 0; x < kernel.width(); ++x) {
-      if (!passes(kernel.at(x, y))) return false;
+  for (int z = 0; z < kernel.depth(); ++z) {
+    for (int y = 0; y < kernel.height(); ++y) {
+      for (int x = 0; x < kernel.width(); ++x) {
+        if (!passes(kernel.at(x, y, z))) return false;
+      }
     }
   }
   return true;
@@ -97,8 +99,12 @@ WeightKind kind_of(const Kernel& kernel) {
   }
   const auto [left, right] = std::ranges::minmax(kernel.row_factor());
   const auto [top, bottom] = std::ranges::minmax(kernel.column_factor());
-  return {std::min({left * top, left * bottom, right * top, right * bottom}) >= 0,
-          has_whole_factors(kernel.column_factor(), kernel.row_factor()) || all_weights(kernel, is_whole)};
+  const auto [front, back] = std::ranges::minmax(kernel.pile_factor());
+  const auto [low, high] = std::minmax({left * top, left * bottom, right * top, right * bottom});
+  return {std::min({low * front, low * back, high * front, high * back}) >= 0,
+          (has_whole_factors(kernel.column_factor(), kernel.row_factor()) &&
+           std::ranges::all_of(kernel.pile_factor(), is_whole)) ||
+              all_weights(kernel, is_whole)};
 }
 
 Terms terms_of(const Kernel& kernel, WeightKind kind, PixelType arithmetic, double negligible) {
@@ -127,8 +133,9 @@ Terms terms_of(const Kernel& kernel, WeightKind kind, PixelType arithmetic, doub
 
 Kernel without_tiny_weights(const Kernel& kernel, PixelType arithmetic) {
   const double limit = accuracy_rule(arithmetic).smallest_normal;
-  if (kernel.is_pair() &&
-      smallest_non_zero(kernel.column_factor()) * smallest_non_zero(kernel.row_factor()) >= limit) {
+  if (kernel.is_pair() && smallest_non_zero(kernel.column_factor()) * smallest_non_zero(kernel.row_factor()) *
+                                  smallest_non_zero(kernel.pile_factor()) >=
+                              limit) {
     return kernel;
   }
   std::vector<double> weights = kernel.weights();

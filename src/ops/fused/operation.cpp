@@ -28,6 +28,13 @@ class Fused final : public ops::Operation {
   ops::Use use(int input) const override {
     return program_->inputs[input].is_table ? ops::Use::table : ops::Use::pixels;
   }
+  std::optional<Reach> reach() const override {
+    const auto asks_for_place = [](const program::Instruction& step) {
+      return step.code == program::Code::position || step.code == program::Code::length ||
+             step.code == program::Code::noise || step.code == program::Code::fetch;
+    };
+    return std::ranges::any_of(program_->instructions, asks_for_place) ? std::nullopt : std::optional(reach_);
+  }
   void choose_windows(ops::Call& call) const override {
     ops::choose_windows_by_reach(call, reach_, [&](int input) { return program_->inputs[input].is_table; });
   }
@@ -46,7 +53,7 @@ class Fused final : public ops::Operation {
     constexpr double most_work = 4e7;
     return fused::expect(*program_, inputs, call.outputs.front().size(), place_of(call), most_work);
   }
-  std::vector<reference::Answer> answers_at(int output, glm::ivec2 pixel, std::span<const Image> inputs,
+  std::vector<reference::Answer> answers_at(int output, glm::ivec3 pixel, std::span<const Image> inputs,
                                             const ops::Call& call) const override {
     return fused::answers_at(*program_, inputs, call.outputs.front().size(), place_of(call), output, pixel);
   }

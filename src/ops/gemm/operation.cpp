@@ -40,7 +40,7 @@ class Product final : public ops::Operation {
                                          const ops::Call& call) const override {
     return {matmul::expect(spec_, scalars_of(call), inputs, 1.5e8)};
   }
-  std::vector<reference::Answer> answers_at(int, glm::ivec2 pixel, std::span<const Image> inputs,
+  std::vector<reference::Answer> answers_at(int, glm::ivec3 pixel, std::span<const Image> inputs,
                                             const ops::Call& call) const override {
     return reference_for(spec_, scalars_of(call), inputs).at(pixel.y, pixel.x);
   }

@@ -193,7 +193,7 @@ std::vector<tuner::Expectation> PerPixel::expect(std::span<const Image> inputs, 
   return pixel::expect(spec(call), call.outputs[0].size(), inputs);
 }
 
-std::vector<reference::Answer> PerPixel::answers_at(int output, glm::ivec2 pixel,
+std::vector<reference::Answer> PerPixel::answers_at(int output, glm::ivec3 pixel,
                                                     std::span<const Image> inputs,
                                                     const ops::Call& call) const {
   return pixel::answers_at(spec(call), inputs, output, pixel);

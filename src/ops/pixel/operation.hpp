@@ -15,7 +15,7 @@ class PerPixel : public ops::Operation {
   std::unique_ptr<tuner::Problem> problem(const ops::Call& call) const override;
   bool may_overwrite(int /*input*/) const override { return true; }
   std::vector<tuner::Expectation> expect(std::span<const Image> inputs, const ops::Call& call) const override;
-  std::vector<reference::Answer> answers_at(int output, glm::ivec2 pixel, std::span<const Image> inputs,
+  std::vector<reference::Answer> answers_at(int output, glm::ivec3 pixel, std::span<const Image> inputs,
                                             const ops::Call& call) const override;
 };
 

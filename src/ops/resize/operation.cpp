@@ -77,7 +77,7 @@ class Resampling final : public ops::Operation {
                                          const ops::Call& call) const override {
     return {resize::expect(spec_of(call), inputs[0], place_of(call))};
   }
-  std::vector<reference::Answer> answers_at(int, glm::ivec2 pixel, std::span<const Image> inputs,
+  std::vector<reference::Answer> answers_at(int, glm::ivec3 pixel, std::span<const Image> inputs,
                                             const ops::Call& call) const override {
     return resize::answers_at(spec_of(call), inputs[0], place_of(call), pixel);
   }

@@ -28,7 +28,7 @@ class Matching final : public ops::Operation {
     constexpr double most_differences = 5e8;
     return {stereo::expect(inputs[0], inputs[1], options_, most_differences)};
   }
-  std::vector<reference::Answer> answers_at(int, glm::ivec2 pixel, std::span<const Image> inputs,
+  std::vector<reference::Answer> answers_at(int, glm::ivec3 pixel, std::span<const Image> inputs,
                                             const ops::Call&) const override {
     return {
         {static_cast<double>(reference::sad_disparity(inputs[0], inputs[1], options_, pixel.x, pixel.y))}};

@@ -21,7 +21,7 @@ class Bank final : public ops::Operation {
                                          const ops::Call& call) const override {
     return expect_bank(inputs[0], kernels_, options_, call.outputs[0].format.type, 2e8);
   }
-  std::vector<reference::Answer> answers_at(int output, glm::ivec2 pixel, std::span<const Image> inputs,
+  std::vector<reference::Answer> answers_at(int output, glm::ivec3 pixel, std::span<const Image> inputs,
                                             const ops::Call& call) const override {
     return conv::answers_at(pixel, inputs[0], kernels_[output], options_, call.outputs[0].format.type, {});
   }

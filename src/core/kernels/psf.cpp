@@ -1,0 +1,18 @@
+#include "core/kernels/psf.hpp"
+
+#include <cfloat>
+
+#include "core/fail.hpp"
+
+namespace glconv {
+
+Kernel normalized_psf(const Kernel& psf) {
+  if (psf.abs_sum() == 0) fail<InvalidArgument>("the PSF is empty: all its values are 0");
+  if (psf.sum() <= FLT_EPSILON * psf.abs_sum()) {
+    fail<InvalidArgument>("the PSF sums to {:.3g}, but light needs a positive sum; was too much background subtracted?",
+                          psf.sum() < -FLT_EPSILON * psf.abs_sum() ? psf.sum() : 0.0);
+  }
+  return psf.normalized();
+}
+
+}  // namespace glconv

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "glconv/kernel.hpp"
+
+namespace glconv {
+
+/// A point-spread function divided by its sum. Throws InvalidArgument for one that cannot be a PSF.
+Kernel normalized_psf(const Kernel& psf);
+
+}  // namespace glconv

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "ops/conv/volume/spec.hpp"
+
+namespace glconv::conv::volume {
+
+std::vector<tuner::Variant> cpu_variants(const SpecPtr& spec, Size input_size);
+
+}  // namespace glconv::conv::volume

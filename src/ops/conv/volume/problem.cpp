@@ -1,0 +1,77 @@
+#include "ops/conv/volume/problem.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "ops/conv/expect.hpp"
+#include "ops/conv/probes.hpp"
+#include "ops/conv/volume/cpu/variants.hpp"
+#include "ops/conv/volume/gl/variants.hpp"
+
+namespace glconv::conv::volume {
+namespace {
+
+/// An input that gives about this much output, or less where that takes too long.
+Size probe_size(const Spec& spec, Size output, double most_products) {
+  constexpr int shortest_side = 3;
+  const Size taps = spec.taps.size();
+  const double per_pixel =
+      spec.plane.input.channels *
+      (spec.factors ? 8.0 * (taps.width + taps.height + taps.depth) : static_cast<double>(taps.volume()));
+  while (static_cast<double>(output.volume()) * per_pixel > most_products &&
+         output.volume() > shortest_side * shortest_side * shortest_side) {
+    int& longest = output.depth >= std::max(output.height, output.width / 4) ? output.depth
+                   : output.height >= output.width / 4                       ? output.height
+                                                                             : output.width;
+    longest = longest * 3 / 4;
+  }
+  return {output.width + std::max(-spec.plane.growth.x, 0), output.height + std::max(-spec.plane.growth.y, 0),
+          output.depth + std::max(-spec.added_planes, 0)};
+}
+
+}  // namespace
+
+Problem::Problem(Kernel kernel, const ConvOptions& options, Format input, PixelType output, Size size)
+    : kernel_(std::move(kernel)),
+      options_(options),
+      spec_(std::make_shared<const Spec>(make_spec(kernel_, options, input, output))),
+      size_(size) {}
+
+std::string Problem::key() const {
+  const conv::Spec& plane = spec_->plane;
+  return fmt::format("volume conv {} separable {} on {} in {} border {} class {} {}",
+                     to_string(kernel_.size()), spec_->factors.has_value(), to_string(plane.input),
+                     to_string(plane.arithmetic), static_cast<int>(plane.border.mode),
+                     tuner::size_class(size_), tuner::size_class(size_.plane()));
+}
+
+std::vector<tuner::Variant> Problem::cpu_variants() const { return volume::cpu_variants(spec_, size_); }
+
+std::vector<tuner::Variant> Problem::shader_variants(gl::Context& context) const {
+  return volume::shader_variants(context, spec_, size_);
+}
+
+tuner::Probe Problem::probe(std::string name, Image input, double most_products) const {
+  tuner::Probe made{std::move(name), {}, {}};
+  made.outputs.push_back(expect(input, kernel_, options_, spec_->plane.output.type, most_products, {}));
+  made.inputs.push_back(std::move(input));
+  return made;
+}
+
+std::vector<tuner::Probe> Problem::probes() const {
+  const Size taps = kernel_.size();
+  const auto around = [&](Size least) {
+    return Size{least.width + std::min(taps.width, 40), least.height + std::min(taps.height, 24),
+                least.depth + std::min(taps.depth, 12)};
+  };
+  std::vector<tuner::Probe> probes;
+  for (TestImage& test : test_images(probe_size(*spec_, around({291, 21, 7}), 5e8),
+                                     probe_size(*spec_, around({21, 9, 4}), 5e7), spec_->plane.input))
+    probes.push_back(probe(std::move(test.name), std::move(test.image), test.most_products));
+  return probes;
+}
+
+tuner::Probe Problem::workload() const { return probe("noise", noise_image(size_, spec_->plane.input), 4e6); }
+
+}  // namespace glconv::conv::volume

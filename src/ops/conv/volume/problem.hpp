@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ops/conv/volume/spec.hpp"
+#include "tune/problem.hpp"
+
+namespace glconv::conv::volume {
+
+class Problem final : public tuner::Problem {
+ public:
+  Problem(Kernel kernel, const ConvOptions& options, Format input, PixelType output, Size size);
+
+  std::string key() const override;
+  std::vector<tuner::Variant> cpu_variants() const override;
+  std::vector<tuner::Variant> shader_variants(gl::Context& context) const override;
+  std::vector<tuner::Probe> probes() const override;
+  tuner::Probe workload() const override;
+
+ private:
+  tuner::Probe probe(std::string name, Image input, double most_products) const;
+
+  Kernel kernel_;
+  ConvOptions options_;
+  SpecPtr spec_;
+  Size size_;
+};
+
+}  // namespace glconv::conv::volume
