@@ -75,7 +75,7 @@ def _convolve(
     source = operand(image, alpha)
     convolver = device._engine(_core.Convolver, effort, variant)
     chosen = core_options(**options) if options else _USUAL_OPTIONS
-    run = partial(convolver.run, source, core_kernel(kernel), chosen, type_name(dtype))
+    run = partial(convolver.run, source, core_kernel(kernel)[0], chosen, type_name(dtype))
     return deliver(run, device, out, source.alpha)
 
 
@@ -177,6 +177,6 @@ def tune(
         image = _core.noise(operand(np.empty(size, dtype)))
     plan = _core.PlanOptions(effort, variant, seconds)
     report = _core.tune(
-        device._core, operand(image, alpha), core_kernel(kernel), core_options(**options), plan
+        device._core, operand(image, alpha), core_kernel(kernel)[0], core_options(**options), plan
     )
     return TuneReport._from_core(report)

@@ -15,21 +15,25 @@ from ._types import Array, real_weights
 
 
 class Kernel:
-    """An unchanging matrix of finite weights.
+    """An unchanging matrix of finite weights, or a stack of them.
 
-    `weights` is a 2-D array, a 1-D array (one row), or text as the command line takes it, such as
-    "gaussian:sigma=2" or "[1 2 1; 0 0 0; -1 -2 -1]". Whatever takes a kernel takes these too.
+    `weights` is an array of (columns), (rows, columns) or (planes, rows, columns), or text as the command
+    line takes it, such as "gaussian:sigma=2" or "[1 2 1; 0 0 0; -1 -2 -1]". Whatever takes a kernel takes
+    these too.
     """
 
-    __slots__ = ("_core",)
+    __slots__ = ("_core", "_is_3d")
 
     def __init__(self, weights: KernelLike | _core.Kernel) -> None:
-        self._core: _core.Kernel = weights if isinstance(weights, _core.Kernel) else core_kernel(weights)
+        self._core, self._is_3d = core_kernel(weights)
 
     @staticmethod
-    def separable(column: ArrayLike, row: ArrayLike) -> Kernel:
-        """The outer product: `column` runs down the columns and `row` along the rows."""
-        return Kernel(_core.Kernel.separable(_vector(column), _vector(row)))
+    def separable(column: ArrayLike, row: ArrayLike, pile: ArrayLike | None = None) -> Kernel:
+        """The outer product: `column` runs along y, `row` along x, and `pile` along z."""
+        across = [1.0] if pile is None else _vector(pile)
+        kernel = Kernel(_core.Kernel.separable(_vector(column), _vector(row), across))
+        kernel._is_3d = pile is not None
+        return kernel
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Kernel:
@@ -37,9 +41,13 @@ class Kernel:
         return Kernel(_core.Kernel.parse_text(Path(path).read_bytes()))
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """Rows and columns."""
-        return self._core.shape()
+    def shape(self) -> tuple[int, ...]:
+        """Rows and columns, or planes, rows and columns."""
+        return self._core.shape()[-self.ndim :]
+
+    @property
+    def ndim(self) -> int:
+        return 3 if self._is_3d else 2
 
     @property
     def weights(self) -> NDArray[np.float64]:
@@ -56,18 +64,26 @@ class Kernel:
         return self._core.rank()
 
     def flipped(self) -> Kernel:
-        """Turned by 180 degrees."""
-        return Kernel(self._core.flipped())
+        """Reversed along every axis."""
+        return self._with(self._core.flipped())
 
     def transposed(self) -> Kernel:
-        return Kernel(self._core.transposed())
+        """With rows and columns exchanged."""
+        return self._with(self._core.transposed())
 
     def normalized(self) -> Kernel:
         """Divided by its sum. Raises ValueError if that is zero."""
-        return Kernel(self._core.normalized())
+        return self._with(self._core.normalized())
+
+    def _with(self, weights: _core.Kernel) -> Kernel:
+        kernel = Kernel(weights)
+        kernel._is_3d = self._is_3d
+        return kernel
 
     def __eq__(self, other: object) -> bool:
-        return self._core.equals(other._core) if isinstance(other, Kernel) else NotImplemented
+        if not isinstance(other, Kernel):
+            return NotImplemented
+        return self._is_3d == other._is_3d and self._core.equals(other._core)
 
     def __hash__(self) -> int:
         return hash(self.shape)
@@ -78,8 +94,8 @@ class Kernel:
         return np.asarray(self.weights, dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        column, row = self._core.factors()
-        return (Kernel.separable, (column, row)) if row else (Kernel, (self.weights,))
+        factors = self._core.factors()[: self.ndim]
+        return (Kernel.separable, factors) if factors[0] else (Kernel, (self.weights,))
 
     def __repr__(self) -> str:
         return f"glconv.Kernel({np.array2string(self.weights, separator=', ', prefix='glconv.Kernel(')})"
@@ -97,12 +113,15 @@ def _vector(values: ArrayLike) -> list[float]:
     return vector.ravel().tolist()
 
 
-def core_kernel(kernel: KernelLike) -> _core.Kernel:
+def core_kernel(kernel: KernelLike | _core.Kernel) -> tuple[_core.Kernel, bool]:
+    """The library's kernel, and whether it is 3-D. An array of three axes is, even with one plane."""
     if isinstance(kernel, Kernel):
-        return kernel._core
+        return kernel._core, kernel._is_3d
     if isinstance(kernel, str):
-        return _parse(kernel)
+        kernel = _parse(kernel)
+    if isinstance(kernel, _core.Kernel):
+        return kernel, kernel.depth > 1
     weights = real_weights(kernel)
-    if weights.ndim > 2:
-        raise ValueError(f"a kernel has one or two axes, not {weights.shape}")
-    return _core.Kernel(weights if weights.ndim == 2 else weights.reshape(1, weights.size))
+    if weights.ndim > 3:
+        raise ValueError(f"a kernel has three axes at most, not {weights.shape}")
+    return _core.Kernel(weights[(None,) * (3 - weights.ndim)]), weights.ndim == 3

@@ -122,7 +122,7 @@ def _separable_passes(shape: tuple[int, ...], lines: Iterable[_Line]) -> list[Pa
         rows, columns = _image_axes(shape, list(by_axis))
         down, along = (by_axis.get(axis, _Line(axis, [1], 0, border)) for axis in (rows, columns))
         options = core_options((down.anchor, along.anchor), border=border, correlate=True)
-        passes.append(Pass(_core.Kernel.separable(down.weights, along.weights), options, rows, columns))
+        passes.append(Pass(_core.Kernel.separable(down.weights, along.weights, [1]), options, rows, columns))
     return passes[::-1]
 
 
@@ -195,7 +195,7 @@ def _dense(
         input.shape, weights.shape, _frozen(axes), _frozen(origin), border, correlate
     )
     matrix = weights.reshape(size) if rows < columns else weights.reshape(size[::-1]).T.copy()
-    return _filter(input, output, [Pass(_core.Kernel(matrix), options, rows, columns)])
+    return _filter(input, output, [Pass(_core.Kernel(matrix[None]), options, rows, columns)])
 
 
 def correlate(

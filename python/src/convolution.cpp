@@ -1,5 +1,6 @@
 // Kernels, and single convolutions by them.
 #include <nanobind/stl/function.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 
 #include "binding.hpp"
@@ -10,7 +11,7 @@ namespace glconv::python {
 namespace {
 
 using namespace nb::literals;
-using Weights = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Weights = nb::ndarray<const double, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 
 template <class Gain>
 Kernel from_gain(const Gain& gain, double tolerance, std::optional<Extent> size) {
@@ -29,8 +30,9 @@ void bind_kernel(nb::module_& module) {
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__",
            [](Kernel* self, const Weights& weights) {
-             new (self) Kernel({static_cast<int>(weights.shape(1)), static_cast<int>(weights.shape(0))},
-                               {weights.data(), weights.data() + weights.size()});
+             const auto length = [&](std::size_t axis) { return static_cast<int>(weights.shape(axis)); };
+             new (self)
+                 Kernel({length(2), length(1), length(0)}, {weights.data(), weights.data() + weights.size()});
            })
       .def_static("separable", &Kernel::separable)
       .def_static("parse", &parse_kernel)
@@ -43,14 +45,15 @@ void bind_kernel(nb::module_& module) {
       .def_static("from_gain_2d", &from_gain<std::function<double(double, double)>>, "gain"_a, "tolerance"_a,
                   "size"_a.none())
       .def_static("from_gain_samples", &from_gain_samples, "samples"_a, "tolerance"_a, "size"_a.none())
-      .def("shape", [](const Kernel& self) { return Extent(self.height(), self.width()); })
+      .def("shape", [](const Kernel& self) { return std::tuple(self.depth(), self.height(), self.width()); })
+      .def_prop_ro("depth", &Kernel::depth)
       .def("weights", &Kernel::weights)
       .def("factors",
            [](const Kernel& self) {
              const auto copy = [](std::span<const double> part) {
                return std::vector(part.begin(), part.end());
              };
-             return std::pair(copy(self.column_factor()), copy(self.row_factor()));
+             return std::tuple(copy(self.column_factor()), copy(self.row_factor()), copy(self.pile_factor()));
            })
       .def("equals", [](const Kernel& self, const Kernel& other) { return self == other; })
       .def("sum", &Kernel::sum)

@@ -130,7 +130,7 @@ def test_kept_plans_follow_changed_weights_and_options() -> None:
         ({"kernel": [np.nan]}, ValueError, "finite"),
         ({"kernel": []}, ValueError, "at least one weight"),
         ({"kernel": [1j]}, TypeError, "complex"),
-        ({"kernel": np.ones((2, 2, 2))}, ValueError, "one or two axes"),
+        ({"kernel": np.ones((2, 2, 2, 2))}, ValueError, "three axes at most"),
         ({"image": np.ones((2, 2), complex)}, TypeError, "complex128 is not supported"),
         ({"image": np.ones((2, 2, 2, 2))}, ValueError, "rows, columns"),
         ({"image": np.ones((0, 3))}, glconv.Error, "empty"),
