@@ -105,13 +105,13 @@ int placed_edge(int edge, Placement::Line line) {
 
 std::optional<Rect> frame_of(const Page& page) {
   if (!page.metadata.frame) return std::nullopt;
-  const auto [x, y, width, height] = *page.metadata.frame;
+  const Rect frame = *page.metadata.frame;
   const Placement placement = placement_of(page);
   const auto length = [](int old, Placement::Line line) {
     return std::max(placed_edge(old, {line.scale}), 1);
   };
-  return Rect{placed_edge(x, placement.x), placed_edge(y, placement.y), length(width, placement.x),
-              length(height, placement.y)};
+  return Rect{placed_edge(frame.x, placement.x), placed_edge(frame.y, placement.y),
+              length(frame.width, placement.x), length(frame.height, placement.y)};
 }
 
 bool has_moved(const Page& page) {

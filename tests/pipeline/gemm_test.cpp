@@ -45,7 +45,7 @@ struct Framed {
 MutableView laid_out(int layout, ImageView matrix, Image& room) {
   room = Image(matrix.size(), matrix.format());
   const MutableView plain = room.view();
-  const auto [row, pixel, part] = plain.strides();
+  const auto [row, pixel, part, plane] = plain.strides();
   const std::array views = {
       plain, MutableView(plain.data(), plain.size(), plain.format(), {pixel, pixel * plain.height(), part}),
       MutableView(plain.address(0, plain.height() - 1), plain.size(), plain.format(), {-row, pixel, part}),

@@ -59,7 +59,7 @@ Outcome simulate(const std::function<std::unique_ptr<tuner::Problem>()>& problem
   detail::DeviceState device("auto");
   std::optional<tuner::Placement> placement;
   const auto pose = [&](bool) {
-    tuner::Posed posed{{}, truth.bytes};
+    tuner::Posed posed{{}, {1}, truth.bytes};
     posed.problems.push_back(problem());
     return posed;
   };
