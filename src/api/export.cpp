@@ -76,6 +76,8 @@ ExportedShaders export_shaders(const Device& device, const Kernel& kernel, const
   }
   if (!std::isfinite(options.border.value))
     fail<InvalidArgument>("an exported border value has to be finite");
+  if (conv::make_spec(kernel, options, target.input, target.input.type).reweights())
+    fail<InvalidArgument>("an exported shader cannot make up for missing pixels; it lets them spread");
   const PixelType output = target.output.value_or(target.input.type);
   gl::Context& context = device.state().context_for_shaders();
   const Exportable problem({kernel, options, target.input, output, target.size}, target.dialect);

@@ -236,6 +236,11 @@ Pipeline& Pipeline::on_progress(std::function<void(double)> report) {
   return *this;
 }
 
+Pipeline& Pipeline::missing(Missing mode) {
+  if (mode != state_->recipe().missing()) state_->changed_recipe().set_missing(mode);
+  return *this;
+}
+
 Pipeline& Pipeline::count_clipped(bool on) {
   state_->count_clipped = on;
   return *this;

@@ -11,6 +11,7 @@
 #include "graph/itinerary.hpp"
 #include "graph/lattice.hpp"
 #include "graph/lineage.hpp"
+#include "graph/missing_mode.hpp"
 #include "graph/names.hpp"
 #include "graph/printer.hpp"
 
@@ -37,6 +38,7 @@ Recipe::Recipe(const Recipe& other)
       parameters_(other.parameters_),
       values_(other.values_),
       light_(other.light_),
+      missing_(other.missing_),
       output_type_(other.output_type_) {}
 
 void Recipe::replace(std::vector<Step::Output> outputs) {
@@ -47,6 +49,7 @@ void Recipe::replace(std::vector<Step::Output> outputs) {
 
 void Recipe::append(const Step& step) {
   if (outputs_.size() > 1) fail<InvalidArgument>("no step can follow one that has several outputs");
+  with_missing_mode(step.outputs(), missing_);
   auto parameters = parameters_;
   for (const Node& node : in_order(step.outputs())) {
     const Node::State& own = node.state();
@@ -94,6 +97,12 @@ void Recipe::set_light(const Light& light) {
   replace(outputs_);
 }
 
+void Recipe::set_missing(Missing mode) {
+  with_missing_mode(outputs_, mode);
+  missing_ = mode;
+  replace(outputs_);
+}
+
 void Recipe::set_output_type(PixelType type) {
   output_type_ = type;
   shapes_ = {};
@@ -119,9 +128,9 @@ bool Recipe::is_statistic(std::size_t output) const {
 }
 
 std::vector<Step::Output> Recipe::all_steps() const {
-  if (!light_.is_linear) return outputs_;
-  std::vector<Step::Output> outputs =
-      with_input(outputs_, "in", steps::decode_srgb(light_.white).outputs().front().node);
+  std::vector<Step::Output> outputs = with_missing_mode(outputs_, missing_);
+  if (!light_.is_linear) return outputs;
+  outputs = with_input(outputs, "in", steps::decode_srgb(light_.white).outputs().front().node);
   // A statistic, such as a count, is no light to be shown.
   for (Step::Output& output : outputs) {
     if (output.node.state().extent == Extent::image)

@@ -38,9 +38,11 @@ class Recipe {
   void move_to(const Lattice& lattice, std::span<const Size> others);
   void set(std::string_view parameter, double value);
   void set_light(const Light& light);
+  void set_missing(Missing mode);
   void set_output_type(PixelType type);
 
   const Light& light() const { return light_; }
+  Missing missing() const { return missing_; }
   std::vector<std::string> output_names() const;
   bool is_statistic(std::size_t output) const;
   template <class Question>
@@ -78,6 +80,7 @@ class Recipe {
   std::map<std::string, Node, std::less<>> parameters_;
   std::map<std::string, double, std::less<>> values_;
   Light light_;
+  Missing missing_ = Missing::automatic;
   std::optional<PixelType> output_type_;
 
   std::mutex mutex_;

@@ -6,6 +6,7 @@
 
 #include "core/color_mode.hpp"
 #include "core/fail.hpp"
+#include "core/missing.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 
@@ -53,6 +54,7 @@ Convolution::Convolution(ImageView image, const Kernel& kernel, const ConvOption
       least_magnitude_(least_magnitude) {
   if (options.normalize) kernel_ = kernel_.normalized();
   options_.color = resolve_color_mode(options.color, image.format(), kernel_);
+  options_.missing = resolve_missing(options.missing, kernel_);
   total_weight_ = kernel_.abs_sum();
 
   const glm::ivec3 last(kernel.width() - 1, kernel.height() - 1, kernel.depth() - 1);
@@ -107,16 +109,29 @@ Convolution::Source Convolution::source(glm::ivec3 place, int channel) const {
   return {value, std::abs(value)};
 }
 
-Answer Convolution::sum(glm::ivec3 pixel, int channel) const {
+bool Convolution::is_missing(glm::ivec3 place, int channel) const {
+  if (options_.color != ColorMode::weighted) return std::isnan(source(place, channel).value);
+  for (int any = 0; any < image_.channels(); ++any) {
+    if (std::isnan(source(place, any).value)) return true;
+  }
+  return false;
+}
+
+glm::ivec3 Convolution::centre(glm::ivec3 pixel) const {
+  const glm::ivec3 place = pixel + start_ - anchor_;
+  return {inside(place.x, image_.width()), inside(place.y, image_.height()), inside(place.z, image_.depth())};
+}
+
+template <class Term>
+Answer Convolution::sum_of(glm::ivec3 pixel, bool may_be_exact, double least, const Term& term) const {
   // Factors of the kernel may meet a value before the rest of its weight does.
   const double smallest_product = rule_.smallest_normal * std::max(1.0, 2 * total_weight_);
-  const double least = least_magnitude_.value_or(0);
   CarefulSum total;
   double peak = 0;
   double magnitudes = 0;
   double underflow = 0;
   bool non_negative = true;
-  bool whole = !least_magnitude_ && options_.color != ColorMode::luma;
+  bool whole = may_be_exact;
   for (int line = 0; line < kernel_.height() * kernel_.depth(); ++line) {
     const int j = line % kernel_.height();
     const int k = line / kernel_.height();
@@ -125,11 +140,13 @@ Answer Convolution::sum(glm::ivec3 pixel, int channel) const {
     for (int i = 0; i < kernel_.width(); ++i) {
       const double weight = kernel_.at(i, j, k);
       if (weight == 0) continue;
-      const auto [value, magnitude] =
-          source({inside(pixel.x + start_.x - i, image_.width()), row, plane}, channel);
-      const double product = std::abs(weight) * std::max(magnitude, least);
       non_negative = non_negative && weight > 0;
-      whole = whole && weight == std::rint(weight) && value == std::rint(value);
+      whole = whole && weight == std::rint(weight);
+      const std::optional<Source> taken = term({inside(pixel.x + start_.x - i, image_.width()), row, plane});
+      if (!taken) continue;
+      const auto [value, magnitude] = *taken;
+      const double product = std::abs(weight) * std::max(magnitude, least);
+      whole = whole && value == std::rint(value);
       // What lies below the normal range may count as zero, or as itself.
       if (std::abs(weight) < rule_.smallest_normal) {
         if (std::isfinite(product)) underflow += 2 * product;
@@ -146,11 +163,32 @@ Answer Convolution::sum(glm::ivec3 pixel, int channel) const {
   return {total.value(), (non_negative ? std::min(by_peak, rule_.of_sum * magnitudes) : by_peak) + underflow};
 }
 
+Answer Convolution::sum(glm::ivec3 pixel, int channel) const {
+  const bool reweights = options_.missing != Missing::spread;
+  if (options_.missing == Missing::keep && is_missing(centre(pixel), channel)) return {NAN};
+  const bool may_be_exact = !least_magnitude_ && options_.color != ColorMode::luma;
+  const Answer known = sum_of(pixel, may_be_exact, least_magnitude_.value_or(0), [&](glm::ivec3 place) {
+    return reweights && is_missing(place, channel) ? std::nullopt : std::optional(source(place, channel));
+  });
+  if (!reweights) return known;
+  const Answer weight = sum_of(pixel, total_weight_ < rule_.exact_below, 0, [&](glm::ivec3 place) {
+    return is_missing(place, channel) ? std::nullopt : std::optional(Source{1, 1});
+  });
+  // Weights below the normal range may count or not.
+  if (weight.value < 2 * weight.tolerance) return {known.value / weight.value * total_weight_, 0, true};
+  if (weight.value == 0) return {NAN};
+  if (weight.value == total_weight_ && weight.tolerance == 0) return known;
+  const Answer mean = unweighted(known, weight);
+  return {mean.value * total_weight_, (mean.tolerance + roundoff_ * std::abs(mean.value)) * total_weight_};
+}
+
 Answer Convolution::scaled(Answer sum) const {
   if (options_.scale == 1 && options_.offset == 0) return sum;
   const double product = options_.scale * sum.value;
-  return {product + options_.offset, std::abs(options_.scale) * sum.tolerance +
-                                         roundoff_ * (std::abs(product) + std::abs(options_.offset))};
+  return {
+      product + options_.offset,
+      std::abs(options_.scale) * sum.tolerance + roundoff_ * (std::abs(product) + std::abs(options_.offset)),
+      sum.is_open};
 }
 
 std::vector<Answer> Convolution::at(int x, int y, int z) const {
@@ -161,16 +199,14 @@ std::vector<Answer> Convolution::at(int x, int y, int z) const {
   if (weighted) {
     pixel.back() = sum({x, y, z}, colors);
   } else if (colors < image_.channels()) {
-    pixel.back().value = input(
-        {inside(x + start_.x - anchor_.x, image_.width()), inside(y + start_.y - anchor_.y, image_.height()),
-         inside(z + start_.z - anchor_.z, image_.depth())},
-        colors);
+    pixel.back().value = input(centre({x, y, z}), colors);
   }
   for (int channel = 0; channel < colors; ++channel) {
     Answer color = sum({x, y, z}, channel);
     if (weighted) {
       const Answer alpha = pixel.back();
       color = unweighted(color, alpha);
+      color.is_open = alpha.is_open;
       color.tolerance += roundoff_ * std::abs(color.value);
       // Dividing by an alpha that cancels to within its tolerance can give anything.
       if (std::abs(alpha.value) < 2 * alpha.tolerance) color.tolerance = INFINITY;

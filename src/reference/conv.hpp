@@ -36,6 +36,13 @@ class Convolution {
   double input(glm::ivec3 place, int channel) const;
   /// What is filtered for this channel, at a place inside the image or at -1.
   Source source(glm::ivec3 place, int channel) const;
+  bool is_missing(glm::ivec3 place, int channel) const;
+  /// Where the pixel under the anchor is, as source() takes it.
+  glm::ivec3 centre(glm::ivec3 pixel) const;
+  /// Σ w·x, where x is what `term` makes of each place. It may give nothing.
+  template <class Term>
+  Answer sum_of(glm::ivec3 pixel, bool may_be_exact, double least, const Term& term) const;
+  /// With what the options ask for missing pixels.
   Answer sum(glm::ivec3 pixel, int channel) const;
   Answer scaled(Answer sum) const;
 

@@ -32,7 +32,8 @@ ConvOptions options_of(const Arguments& arguments) {
                       .correlate = arguments.flag("correlate"),
                       .normalize = arguments.flag("normalize"),
                       .scale = arguments.number("scale"),
-                      .offset = arguments.number("offset")};
+                      .offset = arguments.number("offset"),
+                      .missing = parse_missing(arguments.word("missing"))};
   set_anchor(arguments, options);
   return options;
 }
@@ -63,7 +64,8 @@ std::vector<ParameterInfo> with_options(std::vector<ParameterInfo> own) {
        {"normalize", Kind::flag, "false", "Divide the kernel by its sum"},
        {"scale", Kind::number, "1", "Multiplies the result"},
        {"offset", Kind::number, "0", "Is then added"},
-       {"anchor_plane", Kind::integer, "none", "The plane of a 3-D kernel that holds the anchor"}});
+       {"anchor_plane", Kind::integer, "none", "The plane of a 3-D kernel that holds the anchor"},
+       {"missing", Kind::word, "auto", "What NaN does: auto, spread, interpolate or keep"}});
   return own;
 }
 
@@ -122,6 +124,8 @@ NamedArguments arguments_for(const ConvOptions& options) {
   if (options.normalize) named.emplace_back("normalize", true);
   if (options.scale != usual.scale) named.emplace_back("scale", options.scale);
   if (options.offset != usual.offset) named.emplace_back("offset", options.offset);
+  if (options.missing != usual.missing)
+    named.emplace_back("missing", std::string(to_string(options.missing)));
   return named;
 }
 

@@ -57,7 +57,8 @@ bool can_lower(const Kernel& kernel, const ConvOptions& options, Format input, P
     return false;
   }
   const Spec spec = make_spec(kernel, options, input, output);
-  if (spec.color == ColorMode::luma || spec.color == ColorMode::first || spec.taps.abs_sum() == 0)
+  if (spec.reweights() || spec.color == ColorMode::luma || spec.color == ColorMode::first ||
+      spec.taps.abs_sum() == 0)
     return false;
   // Under weights of both signs, alpha's rounding errors need the care of the convolution's own variants.
   if (spec.color == ColorMode::weighted && !spec.weights.non_negative) return false;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/color_mode.hpp"
+#include "core/missing.hpp"
 #include "ops/conv/bank/operation.hpp"
 #include "ops/conv/expect.hpp"
 #include "ops/conv/lowering.hpp"
@@ -14,7 +15,10 @@
 
 namespace glconv::conv {
 
-ops::OperationPtr operation_for(Kernel kernel, const ConvOptions& options, bool weights_change) {
+ops::OperationPtr operation_for(Kernel kernel, ConvOptions options, bool weights_change) {
+  if (options.missing == Missing::automatic) options.missing = Missing::spread;
+  if (options.missing != Missing::spread)
+    options.missing = resolve_missing(options.missing, options.normalize ? kernel.normalized() : kernel);
   if (kernel.depth() > 1) return volume::operation_for(std::move(kernel), options);
   return std::make_shared<Convolution>(std::move(kernel), options, weights_change);
 }
@@ -115,7 +119,7 @@ ops::OperationPtr Convolution::loading_through(const Tone& tone) const {
 
 std::string Convolution::bank_key() const {
   if (weights_change_ || options_.shape != Shape::same || options_.anchor || !fused_.load.is_identity() ||
-      !fused_.store.is_identity())
+      !fused_.store.is_identity() || options_.missing != Missing::spread)
     return {};
   return fmt::format("{} {} {} {} {}", to_string(options_.border), to_string(options_.color),
                      options_.correlate, options_.scale, options_.offset);

@@ -39,7 +39,7 @@ class Convolution final : public ops::Operation {
 };
 
 /// For a kernel of one plane or of several.
-ops::OperationPtr operation_for(Kernel kernel, const ConvOptions& options, bool weights_change = false);
+ops::OperationPtr operation_for(Kernel kernel, ConvOptions options, bool weights_change = false);
 
 /// These two take a kernel that is already normalized, if it is to be.
 ops::Interval range_of(const Kernel& kernel, const ConvOptions& options, ops::Interval input, Format format);

@@ -43,9 +43,34 @@ void add_uneven_images(Size size, Format format, std::vector<TestImage>& images)
   images.push_back({"integer counts", painted(size, format, counts), 1e5});
 }
 
+/// With NaN for this share of the values at each place.
+Image with_missing(Image image, FunctionRef<double(int x, int y)> share) {
+  Random random(3);
+  for (int row = 0; row < image.height() * image.depth(); ++row) {
+    const int y = row % image.height();
+    for (int x = 0; x < image.width(); ++x) {
+      for (int channel = 0; channel < image.channels(); ++channel) {
+        if (random.uniform() < share(x, y)) image.set(x, y, row / image.height(), channel, NAN);
+      }
+    }
+  }
+  return image;
+}
+
+/// Few known pixels, and those under faint weights, show a weight that was found by subtracting.
+void add_images_with_gaps(Size large, Size small, Format format, std::vector<TestImage>& images) {
+  const auto scattered = [&](int x, int) { return x < large.width / 8 ? 0 : 0.01; };
+  const auto masked = [&](int x, int y) { return x > small.width / 4 && y > small.height / 5 ? 1 : 0.005; };
+  const auto fading = [&](int x, int) { return 1.2 * x / small.width; };
+  images.push_back(
+      {"scattered missing pixels", with_missing(full_range_noise(large, format, 3), scattered), 3e5});
+  images.push_back({"a mask", with_missing(full_range_noise(small, format, 4), masked), 2e5});
+  images.push_back({"ever fewer known pixels", with_missing(flat_image(small, format, 201), fading), 2e5});
+}
+
 }  // namespace
 
-std::vector<TestImage> test_images(Size large, Size small, Format format) {
+std::vector<TestImage> test_images(Size large, Size small, Format format, bool with_gaps) {
   const auto set_middle = [&](Image& image, double value) {
     set_pixel(image, small.width / 2, small.height / 2, value, small.depth / 2);
   };
@@ -60,6 +85,7 @@ std::vector<TestImage> test_images(Size large, Size small, Format format) {
             glaring(format.type));
   add_uneven_images(small, format, images);
   if (is_integer(format.type)) return images;
+  if (with_gaps) add_images_with_gaps(large, small, format, images);
 
   Image non_finite = full_range_noise(small, format, 2);
   set_middle(non_finite, NAN);

@@ -15,7 +15,7 @@ struct TestImage {
 };
 
 /// Images or volumes that show up a wrong convolution: noise of the large size, and the rest of the small
-/// one.
-std::vector<TestImage> test_images(Size large, Size small, Format format);
+/// one. `with_gaps` adds some in which pixels are missing.
+std::vector<TestImage> test_images(Size large, Size small, Format format, bool with_gaps = false);
 
 }  // namespace glconv::conv

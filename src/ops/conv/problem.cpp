@@ -7,6 +7,7 @@
 #include "ops/conv/cpu/variants.hpp"
 #include "ops/conv/expect.hpp"
 #include "ops/conv/gl/variants.hpp"
+#include "ops/conv/missing/variants.hpp"
 #include "ops/conv/probes.hpp"
 
 namespace glconv::conv {
@@ -41,16 +42,21 @@ Problem::Problem(Kernel kernel, const ConvOptions& options, Format input, PixelT
 // The output type is left out, so that what tune() finds with float output serves all of the same arithmetic.
 std::string Problem::key() const {
   const Spec& spec = *spec_;
-  return fmt::format("conv {} terms {} zeros {} changing {} on {} in {} {} border {} class {}{}",
+  return fmt::format("conv {} terms {} zeros {} changing {} on {} in {} {} border {} class {}{}{}",
                      to_string(spec.taps.size()), spec.terms.size(), spec.has_zero_taps, spec.weights_change,
                      to_string(spec.input), to_string(spec.arithmetic), to_string(spec.color),
                      static_cast<int>(spec.border.mode), tuner::size_class(size_),
-                     spec.fused.load.curve != Curve::none ? " decoding" : "");
+                     spec.fused.load.curve != Curve::none ? " decoding" : "",
+                     spec.reweights() ? " reweighting" : "");
 }
 
-std::vector<tuner::Variant> Problem::cpu_variants() const { return conv::cpu_variants(spec_, size_); }
+std::vector<tuner::Variant> Problem::cpu_variants() const {
+  if (spec_->reweights()) return missing::cpu_variants(missing::as_volume(*spec_), size_);
+  return conv::cpu_variants(spec_, size_);
+}
 
 std::vector<tuner::Variant> Problem::shader_variants(gl::Context& context) const {
+  if (spec_->reweights()) return missing::shader_variants(context, missing::as_volume(*spec_), size_);
   return conv::shader_variants(context, spec_, size_);
 }
 
@@ -69,7 +75,7 @@ std::vector<tuner::Probe> Problem::probes() const {
   const Size small =
       probe_size(*spec_, {21 + 2 * std::min(taps.width, 40), 13 + 2 * std::min(taps.height, 40)}, 5e7);
   std::vector<tuner::Probe> probes;
-  for (TestImage& test : test_images(large, small, spec_->input))
+  for (TestImage& test : test_images(large, small, spec_->input, spec_->reweights()))
     probes.push_back(probe(std::move(test.name), std::move(test.image), test.most_products));
   return probes;
 }

@@ -6,6 +6,7 @@
 #include "core/accuracy.hpp"
 #include "core/color_mode.hpp"
 #include "core/fail.hpp"
+#include "core/missing.hpp"
 #include "reference/pixel.hpp"
 
 namespace glconv::conv {
@@ -66,6 +67,7 @@ double Spec::brightest() const {
 }
 
 bool Spec::source_may_be_non_finite() const {
+  if (summand == Summand::known_flags) return false;
   // Weighting by alpha squares it.
   constexpr double safe_brightness = 1e18;
   return !is_integer(input.type) || brightest() > safe_brightness ||
@@ -87,8 +89,16 @@ double Spec::relative_slack() const {
 bool Spec::has_exact_sums() const { return weights.whole && color != ColorMode::luma; }
 
 bool Spec::source_is_whole() const {
+  if (summand == Summand::known_flags) return true;
   return is_integer(input.type) && fused.load.is_identity() && color != ColorMode::luma &&
          border.value == std::rint(border.value);
+}
+
+Missing missing_for(const Kernel& kernel, const ConvOptions& options, Format input) {
+  const Missing missing = resolve_missing(options.missing, kernel);
+  const bool border_is_missing =
+      options.border.mode == BorderMode::constant && std::isnan(options.border.value);
+  return !is_integer(input.type) || border_is_missing ? missing : Missing::spread;
 }
 
 Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, PixelType output,
@@ -118,6 +128,7 @@ Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, P
   spec.scale = options.scale;
   spec.offset = options.offset;
   spec.fused = fused;
+  spec.missing = missing_for(taps, options, input);
   const double negligible = spec.relative_slack() / 10 / static_cast<double>(taps.size().area());
   spec.terms = terms_of(taps, spec.weights, spec.arithmetic, negligible);
   return spec;

@@ -26,6 +26,17 @@ struct Geometry {
 
 Geometry make_geometry(Size kernel, const ConvOptions& options);
 
+/// What a sum takes from the source, in which a NaN is a missing value.
+enum class Summand : std::uint8_t {
+  values,
+  /// 0 for a missing value.
+  known_values,
+  /// 0 for a missing value, and 1 for any other.
+  known_flags,
+  /// Both of those, in lanes side by side.
+  known_pairs,
+};
+
 /// A convolution in the one form that every variant solves, for images of any size:
 ///
 ///     sum(x, y) = Σ taps.at(i, j) * source(x + i - origin.x, y + j - origin.y)
@@ -47,12 +58,18 @@ struct Spec : Geometry {
   double scale = 1;
   double offset = 0;
   FusedTones fused;
+  /// Never `automatic`, and `spread` wherever the others would come to the same.
+  Missing missing = Missing::spread;
+  /// The sums of known values and of flags are stored as they are, without the colour mode.
+  Summand summand = Summand::values;
 
   Format input;
   Format output;
   /// f32 or f64.
   PixelType arithmetic = PixelType::f32;
 
+  /// Whether the known pixels make up for the missing ones. Only the variants in missing/ do that.
+  bool reweights() const { return missing != Missing::spread; }
   /// How many sums each pixel takes.
   int lanes() const;
   /// Whether alpha is copied from the pixel under the anchor.
@@ -73,6 +90,9 @@ struct Spec : Geometry {
   /// Whether a NaN or an Inf can come to lie under a zero weight.
   bool may_meet_zero_taps() const { return source_may_be_non_finite() && has_zero_taps; }
 };
+
+/// What Spec::missing is for an input of this format. The kernel is already normalized, if it is to be.
+Missing missing_for(const Kernel& kernel, const ConvOptions& options, Format input);
 
 using SpecPtr = std::shared_ptr<const Spec>;
 

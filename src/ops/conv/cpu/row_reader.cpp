@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <cstring>
 
 #include "core/numbers.hpp"
 #include "cpu/srgb.hpp"
+#include "ops/conv/missing/cpu/loops.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -55,6 +57,15 @@ void repeat(T* values, std::ptrdiff_t done, std::ptrdiff_t count) {
   }
   for (; done < count; done *= 2)
     std::memcpy(values + done, values, std::min(done, count - done) * sizeof(T));
+}
+
+/// Colour and alpha have to be averaged over the same pixels.
+template <class T>
+void make_whole_pixels_missing(T* values, int pixels, int channels) {
+  for (T* pixel = values; pixel < values + std::ptrdiff_t{pixels} * channels; pixel += channels) {
+    if (std::any_of(pixel, pixel + channels, [](T value) { return std::isnan(value); }))
+      std::fill_n(pixel, channels, NAN);
+  }
 }
 
 }  // namespace
@@ -109,14 +120,22 @@ void RowReader<T>::read_channels(int x, int y, int pixels, T* values) const {
 template <class T>
 void RowReader<T>::read(int x, int y, int pixels, T* values) const {
   const int channels = input_.channels();
+  const std::ptrdiff_t count = std::ptrdiff_t{pixels} * row_lanes(spec_);
   if (row_lanes(spec_) == channels) {
     read_channels(x, y, pixels, values);
-    if (spec_.color == ColorMode::weighted)
-      loops_.premultiply(values, std::ptrdiff_t{pixels} * channels, channels);
-    return;
+  } else {
+    read_channels(x, y, pixels, channels_.row());
+    loops_.gather(channels_.row(), values, pixels, channels, spec_.color == ColorMode::luma);
   }
-  read_channels(x, y, pixels, channels_.row());
-  loops_.gather(channels_.row(), values, pixels, channels, spec_.color == ColorMode::luma);
+  if (spec_.color == ColorMode::weighted) {
+    loops_.premultiply(values, count, channels);
+    if ((spec_.reweights() || spec_.summand != Summand::values) &&
+        loops_.find_non_finite(values, count) < count)
+      make_whole_pixels_missing(values, pixels, channels);
+  }
+  if (spec_.summand == Summand::values) return;
+  const missing::Loops<T> gaps = missing::loops();
+  (spec_.summand == Summand::known_flags ? gaps.flag_known : gaps.keep_known)(values, count);
 }
 
 template class RowReader<float>;

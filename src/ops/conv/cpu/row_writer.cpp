@@ -46,9 +46,10 @@ void RowWriter<T>::write(int x, int y, int pixels, T* sums) const {
   }
   const int channels = output_.channels();
   const std::ptrdiff_t count = std::ptrdiff_t{pixels} * channels;
+  std::byte* target = output_.address(x, y);
+  if (spec_.summand != Summand::values) return converter_.store(sums, target, count, 1, 0);
   T* values = row_lanes(spec_) == channels ? sums : rows_.row(0);
   if (values != sums) loops_.spread(sums, values, pixels, channels);
-  std::byte* target = output_.address(x, y);
   if (spec_.color == ColorMode::weighted) {
     if (alpha_noise_ > 0) clear_alpha_noise(x, y, pixels, values);
     loops_.unpremultiply(values, count, channels, spec_.scale, spec_.offset);

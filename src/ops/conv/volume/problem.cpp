@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ops/conv/expect.hpp"
+#include "ops/conv/missing/variants.hpp"
 #include "ops/conv/probes.hpp"
 #include "ops/conv/volume/cpu/variants.hpp"
 #include "ops/conv/volume/gl/variants.hpp"
@@ -40,15 +41,20 @@ Problem::Problem(Kernel kernel, const ConvOptions& options, Format input, PixelT
 
 std::string Problem::key() const {
   const conv::Spec& plane = spec_->plane;
-  return fmt::format("volume conv {} separable {} on {} in {} border {} class {} {}",
+  return fmt::format("volume conv {} separable {} on {} in {} border {} class {} {}{}",
                      to_string(kernel_.size()), spec_->factors.has_value(), to_string(plane.input),
                      to_string(plane.arithmetic), static_cast<int>(plane.border.mode),
-                     tuner::size_class(size_), tuner::size_class(size_.plane()));
+                     tuner::size_class(size_), tuner::size_class(size_.plane()),
+                     plane.reweights() ? " reweighting" : "");
 }
 
-std::vector<tuner::Variant> Problem::cpu_variants() const { return volume::cpu_variants(spec_, size_); }
+std::vector<tuner::Variant> Problem::cpu_variants() const {
+  if (spec_->plane.reweights()) return missing::cpu_variants(spec_, size_);
+  return volume::cpu_variants(spec_, size_);
+}
 
 std::vector<tuner::Variant> Problem::shader_variants(gl::Context& context) const {
+  if (spec_->plane.reweights()) return missing::shader_variants(context, spec_, size_);
   return volume::shader_variants(context, spec_, size_);
 }
 
@@ -66,8 +72,9 @@ std::vector<tuner::Probe> Problem::probes() const {
                 least.depth + std::min(taps.depth, 12)};
   };
   std::vector<tuner::Probe> probes;
-  for (TestImage& test : test_images(probe_size(*spec_, around({291, 21, 7}), 5e8),
-                                     probe_size(*spec_, around({21, 9, 4}), 5e7), spec_->plane.input))
+  for (TestImage& test :
+       test_images(probe_size(*spec_, around({291, 21, 7}), 5e8), probe_size(*spec_, around({21, 9, 4}), 5e7),
+                   spec_->plane.input, spec_->plane.reweights()))
     probes.push_back(probe(std::move(test.name), std::move(test.image), test.most_products));
   return probes;
 }

@@ -80,10 +80,13 @@ Spec make_spec(const Kernel& kernel, const ConvOptions& options, Format input, P
   ConvOptions in_plane = options;
   in_plane.color = ColorMode::each;
   in_plane.normalize = false;
+  in_plane.missing = Missing::spread;
   spec.plane = conv::make_spec(options.correlate ? plane : plane.flipped(), in_plane, input, output);
   const Geometry pile = pile_geometry(taps.depth(), options);
   spec.planes_before = pile.origin.x;
   spec.added_planes = pile.growth.x;
+  spec.anchor_plane = pile.anchor.x;
+  spec.plane.missing = missing_for(taps, options, input);
   return spec;
 }
 

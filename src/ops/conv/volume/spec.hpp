@@ -22,6 +22,8 @@ struct Spec {
   /// As the plane's origin and growth.
   int planes_before = 0;
   int added_planes = 0;
+  /// The plane of the taps that holds the anchor.
+  int anchor_plane = 0;
 
   Size output_size(Size input) const;
 };
