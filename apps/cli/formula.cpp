@@ -6,6 +6,7 @@
 
 #include "cli/output.hpp"
 #include "glconv/io.hpp"
+#include "glconv/kernel_files.hpp"
 #include "glconv/kernels.hpp"
 
 namespace glconv::cli {
@@ -16,16 +17,18 @@ namespace fs = std::filesystem;
 Formula parse(const std::string& text, const std::string& source, const fs::path& folder) {
   std::vector<fs::path> files;
   const auto located = [&](const std::string& name) { return files.emplace_back(folder / name); };
-  const auto kernel = [&](const std::string& name) {
+  const auto kernel = [&](const std::string& given, KernelUse use) -> Argument {
+    const std::string name = given.substr(0, given.rfind(":pixel"));
     std::error_code missing;
     const bool names_file =
         fs::exists(folder / name, missing) || (fs::path(name).has_extension() && name.find(':') == name.npos);
     // A mistyped generator gets the generators' message.
-    return names_file ? load_kernel(located(name).string()) : parse_kernel(name);
+    if (!names_file) return parse_kernel(given);
+    return load_kernel_argument(located(name).string() + given.substr(name.size()), use);
   };
-  Step step = Step::parse(text, source,
-                          {kernel, [&](const std::string& name) { return UserShader::load(located(name)); },
-                           [&](const std::string& name) { return read_image(located(name)); }});
+  const FormulaFiles readers{.shader = [&](const std::string& name) { return UserShader::load(located(name)); },
+                             .image = [&](const std::string& name) { return read_image(located(name)); }};
+  Step step = parse_formula(text, source, readers, kernel);
   return {text, std::move(step), std::move(files)};
 }
 

@@ -15,7 +15,7 @@ using Values = Arguments::Values;
 
 std::vector<double> load_vector(const std::string& argument) {
   const Kernel kernel = load_kernel(argument);
-  if (kernel.width() != 1 && kernel.height() != 1) {
+  if ((kernel.width() != 1 && kernel.height() != 1) || kernel.depth() != 1) {
     refuse("--separable takes two vectors, but '{}' is {}; give a matrix to -k", argument,
            to_string(kernel.size()));
   }

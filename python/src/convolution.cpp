@@ -35,7 +35,7 @@ void bind_kernel(nb::module_& module) {
                  Kernel({length(2), length(1), length(0)}, {weights.data(), weights.data() + weights.size()});
            })
       .def_static("separable", &Kernel::separable)
-      .def_static("parse", &parse_kernel)
+      .def_static("parse", [](std::string_view text) { return parse_kernel(text); })
       .def_static("parse_text",
                   [](const nb::bytes& text) {
                     return parse_kernel_text({text.c_str(), text.size()});

@@ -71,6 +71,8 @@ std::string ExportedShaders::text() const {
 
 ExportedShaders export_shaders(const Device& device, const Kernel& kernel, const ConvOptions& options,
                                const ExportOptions& target, const PlanOptions& plan) {
+  if (kernel.depth() > 1)
+    fail<InvalidArgument>("an exported shader filters one plane, but the kernel is {}", to_string(kernel.size()));
   if (target.input.channels < 1 || target.input.channels > 4) {
     fail<InvalidArgument>("a shader takes 1 to 4 channels, not {}", target.input.channels);
   }

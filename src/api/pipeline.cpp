@@ -217,6 +217,11 @@ Pipeline& Pipeline::linear_light(bool on, std::optional<double> white) {
   return *this;
 }
 
+Pipeline& Pipeline::pixel_size(const PixelSize& size) {
+  if (state_->recipe().set_pixel_size(size)) state_->changed_recipe();
+  return *this;
+}
+
 bool Pipeline::is_statistic(std::size_t output) const { return state_->recipe().is_statistic(output); }
 
 bool Pipeline::is_in_linear_light() const { return state_->recipe().light().is_linear; }

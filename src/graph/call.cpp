@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/numbers.hpp"
+#include "graph/lengths.hpp"
 #include "graph/names.hpp"
 
 namespace glconv {
@@ -27,7 +28,7 @@ Node as_image(const ParameterInfo& parameter, const Argument& argument) {
   if (const auto* node = std::get_if<Node>(&argument.value())) return *node;
   const auto* matrix = std::get_if<Kernel>(&argument.value());
   if (matrix != nullptr && parameter.name == "table") return call("table", {*matrix});
-  if (matrix == nullptr || matrix->height() != 1)
+  if (matrix == nullptr || matrix->size().volume() != matrix->width())
     fail<InvalidArgument>("{} has to be an image, a number, or one row with a number for each channel",
                           parameter.name);
   const std::vector<double> values = matrix->weights();
@@ -39,7 +40,8 @@ void check_kind(const ParameterInfo& parameter, const Argument& argument) {
   const auto* node = std::get_if<Node>(&value);
   const bool is_number = node != nullptr && node->state().extent == Extent::number;
   const bool is_text = std::holds_alternative<std::string>(value);
-  const bool is_numbers = is_number || is_text || std::holds_alternative<Kernel>(value);
+  const auto* matrix = std::get_if<Kernel>(&value);
+  const bool is_numbers = is_number || is_text || matrix != nullptr;
   const auto require = [&](bool holds, std::string_view wanted) {
     if (!holds)
       fail<InvalidArgument>("{} has to be {}{}", parameter.name, wanted,
@@ -47,7 +49,8 @@ void check_kind(const ParameterInfo& parameter, const Argument& argument) {
   };
   switch (parameter.kind) {
     case Kind::word: return require(is_number || is_text, "a word");
-    case Kind::numbers: return require(is_numbers, "a number or a matrix");
+    case Kind::numbers:
+      return require(is_numbers && (matrix == nullptr || matrix->depth() == 1), "a number or a matrix");
     case Kind::kernel:
       return require(is_numbers || (std::holds_alternative<LiveKernel>(value) && parameter.name == "kernel"),
                      "a kernel");
@@ -110,10 +113,10 @@ void bind(State& node, const std::vector<Argument>& positional, const NamedArgum
         node.images.push_back(as_image(parameter, *argument));
         continue;
       }
-      check_kind(parameter, *argument);
-      const auto* code =
-          parameter.kind == Kind::shader ? std::get_if<std::string>(&argument->value()) : nullptr;
-      node.given.emplace_back(parameter.name, code != nullptr ? UserShader(*code) : *argument);
+      const auto* text = std::get_if<std::string>(&argument->value());
+      if (text == nullptr || !is_length_for(*node.definition, parameter, *text)) check_kind(parameter, *argument);
+      const bool is_code = text != nullptr && parameter.kind == Kind::shader;
+      node.given.emplace_back(parameter.name, is_code ? UserShader(*text) : *argument);
     }
   }
   node.given.insert(node.given.end(), extra.begin(), extra.end());
@@ -179,7 +182,7 @@ const ops::Definition& definition_for(std::string_view function, const std::vect
   fail<InvalidArgument>("there is no function '{}'{}", function, suggestion(function, names));
 }
 
-ops::Arguments arguments_of(const State& call, ParameterValues parameters) {
+ops::Arguments arguments_of(const State& call, ParameterValues parameters, const PixelSize* pixel_size) {
   ops::Arguments arguments;
   arguments.images = static_cast<int>(call.images.size());
   for (const auto& [name, argument] : call.given) {
@@ -194,11 +197,13 @@ ops::Arguments arguments_of(const State& call, ParameterValues parameters) {
     arguments.values.emplace_back(name, std::visit(evaluated, argument.value()));
   }
   for (const ParameterInfo& parameter : call.definition->info.parameters) {
-    if (takes_image(parameter)) continue;
+    // A generator has its own defaults, and has to know what was given: fwhm cannot stand beside sigma.
+    if (takes_image(parameter) || is_for_generator(*call.definition, parameter)) continue;
     if (const auto* number = arguments.get_if<double>(parameter.name)) check_range(parameter, *number);
     if (!arguments.has(parameter.name) && parameter.default_value != may_be_absent)
       arguments.values.emplace_back(parameter.name, default_of(parameter));
   }
+  resolve_kernels(*call.definition, pixel_size, arguments);
   return arguments;
 }
 
@@ -213,6 +218,8 @@ Node call(std::string_view function, const std::vector<Argument>& positional, co
   if (arguments.may_change && (definition.expand != nullptr || definition.image != nullptr))
     fail<InvalidArgument>("the arguments of {} shape the pipeline, so they cannot depend on a parameter",
                           function);
+  if (graph::has_lengths(*node) && (definition.expand != nullptr || definition.image != nullptr))
+    fail<InvalidArgument>("the arguments of {} shape the pipeline, so they cannot have units", function);
   if (definition.expand != nullptr) {
     if (std::optional<Node> expanded = definition.expand(node->images, arguments)) return *expanded;
   }

@@ -7,6 +7,7 @@
 
 #include "core/accuracy.hpp"
 #include "core/fail.hpp"
+#include "graph/lengths.hpp"
 #include "graph/names.hpp"
 #include "ops/conv/live_kernel.hpp"
 #include "ops/pixel/operation.hpp"
@@ -36,7 +37,7 @@ bool depends_on(const State& node, std::string_view parameter) {
 
 }  // namespace
 
-Graph::Graph(std::span<const Step::Output> outputs) {
+Graph::Graph(std::span<const Step::Output> outputs, PixelSize pixel_size) : pixel_size_(std::move(pixel_size)) {
   const std::vector<Node> nodes = in_order(outputs);
   std::unordered_map<const State*, int> places;
   const auto append = [&](const Node& node) {
@@ -93,6 +94,21 @@ Graph::Graph(std::span<const Step::Output> outputs) {
     if (live_kernel_of(state) != nullptr) with_live_kernels_.push_back(place);
   }
   for (const Step::Output& output : outputs) outputs_.push_back(places.at(&output.node.state()));
+  resolve_lengths();
+}
+
+void Graph::resolve_lengths() {
+  try {
+    for (Vertex& vertex : vertices_) {
+      if (has_lengths(vertex.node.state())) vertex.operation = made_anew(vertex);
+    }
+  } catch (const InvalidArgument& error) {
+    unresolved_ = error.what();
+  }
+}
+
+void Graph::require_resolved() const {
+  if (!is_resolved()) throw InvalidArgument(unresolved_);
 }
 
 void Graph::add_parameter(const State& parameter) {
@@ -113,7 +129,7 @@ ops::OperationPtr Graph::made_anew(const Vertex& vertex) const {
   const State& node = vertex.node.state();
   ops::OperationPtr operation;
   blaming(node, [&] {
-    operation = node.definition->make(arguments_of(node, [&](const State& one) { return value_of(one); }));
+    operation = node.definition->make(arguments_of(node, [&](const State& one) { return value_of(one); }, is_resolved() ? &pixel_size_ : nullptr));
   });
   return operation;
 }
@@ -152,6 +168,7 @@ void Graph::refresh() {
 
 std::vector<Value> Graph::typed(std::span<const Format> operands, PixelType least_arithmetic,
                                 std::optional<PixelType> intermediate_type) const {
+  require_resolved();
   std::vector<Value> values;
   // For each, the type of the input that it comes from, or of the last conversion on the way.
   std::vector<PixelType> nominal_types;
@@ -235,6 +252,7 @@ Flow Graph::flow(std::span<const Format> operands, std::span<const PixelType> ou
 }
 
 Flow Graph::untyped_flow() const {
+  require_resolved();
   Flow flow{{}, static_cast<int>(inputs_.size() + held_images_.size()), outputs_};
   for (const Vertex& vertex : vertices_)
     flow.values.push_back({.format = {},
@@ -259,6 +277,7 @@ bool Graph::spans_planes() const {
 }
 
 std::optional<Reach> Graph::reach() const {
+  require_resolved();
   if (inputs_.size() > 1 || !held_images_.empty()) return std::nullopt;
   std::vector<Reach> reaches;
   for (const Vertex& vertex : vertices_) {
@@ -274,6 +293,7 @@ std::optional<Reach> Graph::reach() const {
 }
 
 std::optional<std::vector<LinearStep>> Graph::linear_steps() const {
+  require_resolved();
   if (outputs_.size() != 1) return std::nullopt;
   std::vector<LinearStep> steps;
   for (int place = outputs_.front(); place != 0; place = vertices_[place].inputs.front()) {

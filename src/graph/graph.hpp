@@ -9,7 +9,10 @@ namespace glconv::graph {
 /// knows nothing of where and how they run.
 class Graph {
  public:
-  explicit Graph(std::span<const Step::Output> outputs);
+  /// If the pixel size does not resolve a length, only the questions that depend on it throw.
+  explicit Graph(std::span<const Step::Output> outputs, PixelSize pixel_size = {});
+
+  bool is_resolved() const { return unresolved_.empty(); }
 
   /// A call's operands are the inputs, and then the held images.
   const std::vector<std::string>& inputs() const { return inputs_; }
@@ -46,6 +49,8 @@ class Graph {
     std::shared_ptr<const Kernel> weights = nullptr;
   };
 
+  void resolve_lengths();
+  void require_resolved() const;
   void add_parameter(const Node::State& parameter);
   std::size_t place_of(std::string_view parameter) const;
   ops::OperationPtr made_anew(const Vertex& vertex) const;
@@ -61,6 +66,9 @@ class Graph {
   std::vector<int> outputs_;
   std::vector<int> with_live_kernels_;
   int revision_ = 0;
+  PixelSize pixel_size_;
+  /// Why some operations are stand-ins, if they are.
+  std::string unresolved_;
 };
 
 }  // namespace glconv::graph

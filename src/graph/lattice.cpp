@@ -28,7 +28,7 @@ SideImage sampled(const SideImage& whole, const Lattice& lattice) {
 
 std::vector<Step::Output> on_lattice(std::vector<Step::Output> outputs, const Lattice& lattice,
                                      FunctionRef<Size(const std::string&)> input_size,
-                                     ParameterValues parameters) {
+                                     ParameterValues parameters, const PixelSize* pixel_size) {
   // For each of the original nodes. An image of another size, such as a table, is no map of the picture.
   std::unordered_map<const State*, Lattice> lattices;
   return rewritten(std::move(outputs), [&](const Node& original, Node updated) {
@@ -54,7 +54,7 @@ std::vector<Step::Output> on_lattice(std::vector<Step::Output> outputs, const La
     }
     const Lattice before = own;
     if (node.definition->on_lattice != nullptr) {
-      const ops::Arguments values = arguments_of(node, parameters);
+      const ops::Arguments values = arguments_of(node, parameters, pixel_size);
       const std::vector<Node>& images = updated.state().images;
       updated = node.definition->on_lattice({{images.begin(), images.end()},
                                              updated.state().given,
@@ -65,7 +65,7 @@ std::vector<Step::Output> on_lattice(std::vector<Step::Output> outputs, const La
     const State& moved = updated.state();
     const bool is_same_function = moved.definition == node.definition;
     if (is_same_function)
-      blaming(node, [&] { own.size = moved.definition->make(arguments_of(moved, parameters))->size(sizes); });
+      blaming(node, [&] { own.size = moved.definition->make(arguments_of(moved, parameters, pixel_size))->size(sizes); });
     if (own.picture == before.picture) {
       own.picture.width += (own.size.width - before.size.width) * own.cell.width;
       own.picture.height += (own.size.height - before.size.height) * own.cell.height;

@@ -8,6 +8,6 @@ namespace glconv::graph {
 /// whole picture.
 std::vector<Step::Output> on_lattice(std::vector<Step::Output> outputs, const Lattice& lattice,
                                      FunctionRef<Size(const std::string& name)> input_size,
-                                     ParameterValues parameters);
+                                     ParameterValues parameters, const PixelSize* pixel_size);
 
 }  // namespace glconv::graph

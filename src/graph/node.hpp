@@ -1,5 +1,6 @@
 #pragma once
 
+#include "glconv/length.hpp"
 #include "ops/table.hpp"
 
 namespace glconv {
@@ -69,8 +70,9 @@ std::vector<Step::Output> with_input(std::vector<Step::Output> outputs, std::str
 
 /// For a node whose extent is `number`.
 double evaluate(const Node& number, ParameterValues parameters);
-/// The arguments of a call, for its definition.
-ops::Arguments arguments_of(const Node::State& call, ParameterValues parameters);
+/// The arguments of a call, for its definition. Without a pixel size, kernels that need one are stand-ins.
+ops::Arguments arguments_of(const Node::State& call, ParameterValues parameters,
+                            const PixelSize* pixel_size = nullptr);
 
 /// Runs the task, and puts the node's place and function before the message of what it throws.
 void blaming(const Node::State& node, FunctionRef<void()> task);

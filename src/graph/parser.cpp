@@ -4,8 +4,11 @@
 #include <numbers>
 
 #include "core/fail.hpp"
+#include "core/kernels/lengths.hpp"
+#include "core/kernels/measured.hpp"
 #include "core/kernels/weights.hpp"
 #include "core/numbers.hpp"
+#include "glconv/kernel_files.hpp"
 #include "glconv/kernels.hpp"
 #include "graph/call.hpp"
 #include "graph/names.hpp"
@@ -43,8 +46,8 @@ std::optional<double> constant_in(const Argument& argument) {
 
 class Parser {
  public:
-  Parser(std::string_view text, std::string_view source, const FormulaFiles& files)
-      : tokens_(text, source), files_(files) {}
+  Parser(std::string_view text, std::string_view source, const FormulaFiles& files, const KernelLoader& load_kernel)
+      : tokens_(text, source), files_(files), load_kernel_(load_kernel) {}
 
   Step parse() {
     std::vector<Item> last;
@@ -219,6 +222,7 @@ class Parser {
       default: break;
     }
     const std::optional<double> number = parse_number<double>(token.text);
+    if (!number && kernels::length_in(token.text)) return std::string(token.text);
     if (!number) tokens_.refuse(token, kernels::excerpt(token.text) + " is no number");
     return *number;
   }
@@ -254,7 +258,7 @@ class Parser {
   }
 
   void count(const Kernel& kernel) {
-    count(kernel.is_pair() ? kernel.width() + kernel.height() : kernel.size().area());
+    count(kernel.is_pair() ? kernel.width() + kernel.height() + kernel.depth() : kernel.size().volume());
   }
   void count(std::int64_t values) {
     weights_ += values;
@@ -313,14 +317,16 @@ class Parser {
     };
     const auto* text = part.operator()<std::string>(0);
     if (function == "outer") {
-      const auto* column = part.operator()<Kernel>(0);
-      const auto* row = part.operator()<Kernel>(1);
-      const auto is_vector = [](const Kernel* one) {
-        return one != nullptr && std::min(one->width(), one->height()) == 1;
-      };
-      if (positional.size() != 2 || !by_name.empty() || !is_vector(column) || !is_vector(row))
-        fail("outer takes two vectors, as in outer([1 2 1], [1 0 -1])");
-      return Kernel::separable(column->weights(), row->weights());
+      std::vector<std::vector<double>> factors;
+      for (std::size_t i = 0; i < positional.size(); ++i) {
+        const auto* one = part.operator()<Kernel>(i);
+        if (one != nullptr && one->size().volume() == std::max(one->width(), one->height()))
+          factors.push_back(one->weights());
+      }
+      if (factors.size() != positional.size() || factors.size() < 2 || factors.size() > 3 || !by_name.empty())
+        fail("outer takes two vectors, as in outer([1 2 1], [1 0 -1]), and a third to run across planes");
+      factors.resize(3, std::vector(1, 1.0));
+      return Kernel::separable(factors[0], factors[1], factors[2]);
     }
     if (function == "image") {
       if (text == nullptr || positional.size() != 1 || !by_name.empty())
@@ -356,8 +362,9 @@ class Parser {
     const auto* text = std::get_if<std::string>(&argument.value());
     if (text == nullptr) return;
     const bool is_kernel_file = parameter.kind == ops::Kind::kernel &&
-                                kernels::find_generator(*text) == nullptr && !kernels::is_literal(*text);
-    if (is_kernel_file && files_.kernel) argument = files_.kernel(*text);
+                                kernels::find_generator(*text) == nullptr && !kernels::is_literal(kernels::split_measured(*text).weights);
+    if (is_kernel_file && load_kernel_)
+      argument = load_kernel_(*text, parameter.name == "psf" ? KernelUse::psf : KernelUse::filter);
     if (parameter.kind != ops::Kind::shader || has_any(*text, "{")) return;
     if (!files_.shader) fail("this formula cannot read files; give the shader's text between triple quotes");
     argument = files_.shader(*text);
@@ -401,6 +408,7 @@ class Parser {
 
   Tokens tokens_;
   const FormulaFiles& files_;
+  const KernelLoader& load_kernel_;
   Node input_ = Node::input();
   std::map<std::string_view, Argument> variables_;
   /// The name before the present statement's `=`.
@@ -415,10 +423,16 @@ class Parser {
 }  // namespace
 }  // namespace graph
 
-Step Step::parse(std::string_view text, std::string_view source, const FormulaFiles& files) {
+Step parse_formula(std::string_view text, std::string_view source, const FormulaFiles& files, const KernelLoader& load) {
   if (text.size() > graph::most_bytes)
     fail<InvalidArgument>("{} is longer than the limit of 64 MiB for a formula", source);
-  return graph::Parser(text, source, files).parse();
+  return graph::Parser(text, source, files, load).parse();
+}
+
+Step Step::parse(std::string_view text, std::string_view source, const FormulaFiles& files) {
+  KernelLoader load;
+  if (files.kernel) load = [&](const std::string& path, KernelUse) { return files.kernel(path); };
+  return parse_formula(text, source, files, load);
 }
 
 Step::Step(std::vector<Output> outputs) : outputs_(std::move(outputs)) {

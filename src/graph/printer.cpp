@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/kernels/weights.hpp"
 #include "graph/names.hpp"
 #include "graph/operators.hpp"
 #include "graph/tokens.hpp"
@@ -30,14 +31,9 @@ std::string number_text(double value) { return std::isnan(value) ? "nan" : fmt::
 std::string row_text(std::span<const double> values) { return fmt::format("[{}]", fmt::join(values, " ")); }
 
 std::string matrix_text(const Kernel& matrix) {
-  if (matrix.is_pair())
-    return fmt::format("outer({}, {})", row_text(matrix.column_factor()), row_text(matrix.row_factor()));
-  const std::vector<double> weights = matrix.weights();
-  std::string text = "[";
-  for (std::size_t first = 0; first < weights.size(); first += matrix.width())
-    text += fmt::format("{}{}", first == 0 ? "" : "; ",
-                        fmt::join(std::span(weights).subspan(first, matrix.width()), " "));
-  return text + "]";
+  if (!matrix.is_pair()) return kernels::to_literal(matrix);
+  return fmt::format("outer({}, {}{})", row_text(matrix.column_factor()), row_text(matrix.row_factor()),
+                     matrix.depth() > 1 ? ", " + row_text(matrix.pile_factor()) : "");
 }
 
 class Printer {

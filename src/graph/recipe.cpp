@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -10,6 +11,7 @@
 #include "graph/fusion.hpp"
 #include "graph/itinerary.hpp"
 #include "graph/lattice.hpp"
+#include "graph/lengths.hpp"
 #include "graph/lineage.hpp"
 #include "graph/missing_mode.hpp"
 #include "graph/names.hpp"
@@ -22,6 +24,12 @@ std::vector<Format> formats_of(std::span<const Layout> layouts) {
   std::vector<Format> formats(layouts.size());
   std::ranges::transform(layouts, formats.begin(), &Layout::format);
   return formats;
+}
+
+PixelSize times(PixelSize size, Size cell) {
+  size.x.value *= cell.width;
+  size.y.value *= cell.height;
+  return size;
 }
 
 [[noreturn]] void refuse_name(std::string_view what, std::string_view name,
@@ -39,7 +47,9 @@ Recipe::Recipe(const Recipe& other)
       values_(other.values_),
       light_(other.light_),
       missing_(other.missing_),
-      output_type_(other.output_type_) {}
+      output_type_(other.output_type_),
+      pixel_size_(other.pixel_size_),
+      cell_(other.cell_) {}
 
 void Recipe::replace(std::vector<Step::Output> outputs) {
   outputs_ = std::move(outputs);
@@ -83,8 +93,10 @@ void Recipe::move_to(const Lattice& lattice, std::span<const Size> others) {
         static_cast<std::size_t>(std::ranges::find(whole.inputs(), name) - whole.inputs().begin());
     return place == 0 || place > others.size() ? lattice.picture : others[place - 1];
   };
+  const PixelSize step = times(pixel_size_, lattice.cell);
   replace(on_lattice(outputs_, lattice, size_of_input,
-                     [&](const Node::State& one) { return whole.value_of(one); }));
+                     [&](const Node::State& one) { return whole.value_of(one); }, whole.is_resolved() ? &step : nullptr));
+  cell_ = lattice.cell;
 }
 
 void Recipe::set(std::string_view parameter, double value) {
@@ -106,6 +118,14 @@ void Recipe::set_missing(Missing mode) {
 void Recipe::set_output_type(PixelType type) {
   output_type_ = type;
   shapes_ = {};
+}
+
+bool Recipe::set_pixel_size(const PixelSize& size) {
+  if (std::exchange(pixel_size_, size) == size) return false;
+  if (std::ranges::none_of(in_order(outputs_), [](const Node& node) { return has_lengths(node.state()); }))
+    return false;
+  replace(outputs_);
+  return true;
 }
 
 std::vector<std::string> Recipe::output_names() const {
@@ -141,7 +161,7 @@ std::vector<Step::Output> Recipe::all_steps() const {
 
 Graph& Recipe::graph() {
   if (!graph_) {
-    Graph made(all_steps());
+    Graph made(all_steps(), times(pixel_size_, cell_));
     for (const auto& [name, value] : values_) {
       if (std::ranges::count(made.parameters(), name, &PipelineParameter::name) > 0) made.set(name, value);
     }

@@ -40,6 +40,8 @@ class Recipe {
   void set_light(const Light& light);
   void set_missing(Missing mode);
   void set_output_type(PixelType type);
+  /// Returns whether that changes any operation.
+  bool set_pixel_size(const PixelSize& size);
 
   const Light& light() const { return light_; }
   Missing missing() const { return missing_; }
@@ -82,6 +84,9 @@ class Recipe {
   Light light_;
   Missing missing_ = Missing::automatic;
   std::optional<PixelType> output_type_;
+  /// Of the picture, of which a lattice has one pixel in each cell.
+  PixelSize pixel_size_;
+  Size cell_ = {1, 1};
 
   std::mutex mutex_;
   /// Made when it is first needed.

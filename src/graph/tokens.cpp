@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/kernels/lengths.hpp"
 #include "graph/names.hpp"
 
 namespace glconv::graph {
@@ -27,6 +28,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> lookalike
                                                                                       {"\u2019", "'"},
                                                                                       {"\u00b2", "**2"}}};
 
+constexpr std::array<std::string_view, 2> micro_signs = {"\u00b5", "\u03bc"};
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view no_break_space = "\u00a0";
 
@@ -93,9 +95,13 @@ std::size_t Tokens::length_of_number(Token& token) const {
     const char c = rest_[length];
     return continues_name(c) || c == '.' || ((c == '+' || c == '-') && (rest_[length - 1] | 0x20) == 'e');
   };
-  for (length = 1; length < rest_.size() && continues();) ++length;
-  token.kind =
-      has_any(rest_.substr(0, length), "x") && is_digit(rest_[length - 1]) ? Kind::size : Kind::number;
+  for (length = 1; length < rest_.size();) {
+    const bool is_micro = std::ranges::count(micro_signs, rest_.substr(length, 2)) > 0;
+    if (!is_micro && !continues()) break;
+    length += is_micro ? 2 : 1;
+  }
+  const auto sides = kernels::sides_in(rest_.substr(0, length));
+  token.kind = sides.size() > 1 && kernels::length_in(sides.back()) ? Kind::size : Kind::number;
   return length;
 }
 

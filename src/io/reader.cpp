@@ -33,7 +33,8 @@ void copy_turned(ImageView from, MutableView to) {
   });
 }
 
-/// Where the file has no account of its own.
+}  // namespace
+
 void calibrate_by_resolution(Metadata& metadata) {
   using Unit = Metadata::Resolution::Unit;
   Calibration& calibration = metadata.meaning.calibration;
@@ -44,8 +45,6 @@ void calibrate_by_resolution(Metadata& metadata) {
   calibration.pixel_width = 1 / resolution->x;
   calibration.pixel_height = 1 / resolution->y;
 }
-
-}  // namespace
 
 Reader::Reader(std::filesystem::path path, ReadOptions options)
     : path_(std::move(path)),

@@ -41,4 +41,7 @@ class Reader {
   Image unturned_;
 };
 
+/// Where the file has no account of its own of its pixels' size.
+void calibrate_by_resolution(Metadata& metadata);
+
 }  // namespace glconv::io

@@ -99,7 +99,7 @@ TEST_CASE("ambiguous or damaged kernel text is refused with its cause") {
       {"1 1/0", "'1/0' is not a finite number"},
       {"#DIV/0!,1,1\n1,1,1\n", "'#DIV/0!'"},
       {"[[1 2 ... 4]\n [1 2 ... 4]]", "'...'"},
-      {"[[[1 2]]]", "2-D"},
+      {"[[[[1 2]]]]", "2-D"},
       {"[1 2 1]' * [1 2 1]", "line 1"},
       {"[1 2 1] + 1", "after the matrix"},
       {"exp([1 2 1])", "before the matrix"},

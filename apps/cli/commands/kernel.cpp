@@ -2,13 +2,13 @@
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
-#include "glconv/io.hpp"
+#include "glconv/kernel_files.hpp"
 #include "glconv/kernels.hpp"
 
 namespace glconv::cli {
 namespace {
 
-Json report(const Kernel& kernel) {
+Json::Array rows_of(const Kernel& kernel) {
   Json::Array rows;
   for (int y = 0; y < kernel.height(); ++y) {
     Json::Array row;
@@ -16,11 +16,18 @@ Json report(const Kernel& kernel) {
     for (int x = 0; x < kernel.width(); ++x) row.emplace_back(kernel.at(x, y));
     rows.emplace_back(std::move(row));
   }
+  return rows;
+}
+
+Json report(const Kernel& kernel) {
+  Json::Array planes;
+  for (int z = 0; z < kernel.depth() && kernel.depth() > 1; ++z) planes.emplace_back(rows_of(kernel.plane(z)));
   return {{"width", kernel.width()},
           {"height", kernel.height()},
+          {"depth", kernel.depth()},
           {"sum", kernel.sum()},
           {"rank", kernel.rank()},
-          {"weights", rows}};
+          {"weights", planes.empty() ? rows_of(kernel) : planes}};
 }
 
 void print_generators() {
@@ -50,7 +57,7 @@ class PrintKernel : public Command {
       return exit_done;
     }
     if (argument_.empty()) refuse("name a kernel, as in gaussian:sigma=2; 'glconv kernel --list' shows more");
-    Kernel kernel = load_kernel(argument_);
+    Kernel kernel = load_kernel(argument_, pixel_size_);
     if (normalize_) kernel = kernel.normalized();
     if (json_) {
       report(kernel).print();
@@ -62,6 +69,7 @@ class PrintKernel : public Command {
 
  private:
   std::string argument_;
+  PixelSize pixel_size_;
   bool normalize_ = false;
   bool list_ = false;
   bool json_ = false;

@@ -59,6 +59,14 @@ Image paint_weights(const Kernel& kernel) {
   return paint(samples, size);
 }
 
+Kernel sum_of_planes(Kernel kernel) {
+  if (kernel.depth() == 1) return kernel;
+  std::vector<double> sums(kernel.size().area());
+  std::size_t place = 0;
+  for (const double weight : kernel.weights()) sums[place++ % sums.size()] += weight;
+  return {kernel.size().plane(), std::move(sums)};
+}
+
 }  // namespace
 
 std::vector<double> gains(const Kernel& kernel, const std::vector<double>& across,
@@ -88,7 +96,7 @@ std::vector<double> gains(const Kernel& kernel, const std::vector<double>& acros
 }
 
 KernelPlot::KernelPlot(Kernel weights)
-    : kernel(std::move(weights)), sum(kernel.sum()), heat_map(paint_weights(kernel)) {
+    : planes(weights.depth()), kernel(sum_of_planes(std::move(weights))), sum(kernel.sum()), heat_map(paint_weights(kernel)) {
   constexpr int samples = 129;
   const auto whole = evenly(-0.5, 0.5, samples);
   const auto positive = evenly(0, 0.5, samples);

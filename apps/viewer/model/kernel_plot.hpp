@@ -15,6 +15,8 @@ std::vector<double> gains(const Kernel& kernel, const std::vector<double>& acros
 struct KernelPlot {
   explicit KernelPlot(Kernel weights);
 
+  int planes = 1;
+  /// The sum of its planes, which is what it does to a volume whose planes are alike.
   Kernel kernel;
   double sum = 0;
   /// RGB pictures: the weights, and the gain from -0.5 to 0.5 cycles per pixel on both axes.

@@ -75,7 +75,8 @@ void kernel_plots(const KernelPictures& pictures) {
   const Kernel& kernel = plot.kernel;
   const float gap = ImGui::GetStyle().ItemSpacing.x;
   const float side = std::floor((ImGui::GetContentRegionAvail().x - gap) / 2);
-  heading(fitted(fmt::format("KERNEL {}×{}, Σ {}", kernel.width(), kernel.height(), short_text(plot.sum, 3)),
+  const std::string title = plot.planes == 1 ? "KERNEL" : fmt::format("{} PLANES ADDED,", plot.planes);
+  heading(fitted(fmt::format("{} {}×{}, Σ {}", title, kernel.width(), kernel.height(), short_text(plot.sum, 3)),
                  side, Font::small));
   draw_text(ImGui::GetItemRectMin() + ImVec2(side + gap, 0), {0, 0}, "FREQUENCY RESPONSE", color::dim,
             Font::small);

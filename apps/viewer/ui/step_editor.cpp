@@ -14,7 +14,7 @@ namespace {
 constexpr int longest_grid_side = 33;
 
 bool fits_grid(const Kernel& kernel) {
-  return std::max(kernel.width(), kernel.height()) <= longest_grid_side;
+  return std::max(kernel.width(), kernel.height()) <= longest_grid_side && kernel.depth() == 1;
 }
 
 /// The weights of a step that is a literal, small enough for the grid.
@@ -81,6 +81,12 @@ std::optional<std::string> parameter_row(const kernels::Parameter& parameter, co
 
 void generator_rows(StepText& step, GeneratorCall call) {
   for (const kernels::Parameter& parameter : call.generator().parameters) {
+    const auto stands_for_it = [&](const kernels::Parameter& other) {
+      return other.instead_of == parameter.name && !call.value(other.name).empty();
+    };
+    if (call.value(parameter.name).empty() &&
+        (parameter.is_extra || std::ranges::any_of(call.generator().parameters, stands_for_it)))
+      continue;
     ImGui::PushID(&parameter);
     if (const auto value = parameter_row(parameter, call.value(parameter.name))) {
       call.set(parameter.name, *value);

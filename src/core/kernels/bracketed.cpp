@@ -52,6 +52,7 @@ Kernel with_suffix(Kernel kernel, std::string_view text, int line) {
   if (call_end != npos && (call_end == 0 || rest[0] == ',')) rest = trim(rest.substr(call_end + 1));
   for (const std::string_view mark : {"'", ".'", ".T"}) {
     if (!rest.starts_with(mark)) continue;
+    if (kernel.depth() > 1) fail("line {}: a kernel of several planes has no one transpose", line);
     kernel = transposed(kernel);
     rest = trim(rest.substr(mark.size()));
   }
@@ -67,7 +68,8 @@ Kernel with_suffix(Kernel kernel, std::string_view text, int line) {
 }
 
 /// Collects rows from the first opening bracket to the last closing one. With one pair of brackets,
-/// semicolons and line ends separate rows. With more, each inner pair is a row, however it is wrapped.
+/// semicolons and line ends separate rows. With more, each inner pair is a row, however it is wrapped. With
+/// three levels, the second holds planes.
 class RowScanner {
  public:
   explicit RowScanner(bool nested) : nested_(nested) {}
@@ -82,9 +84,9 @@ class RowScanner {
     if (!nested_ && !continued) end_row();
   }
 
-  std::vector<Row> finish() {
+  Kernel finish() const {
     if (depth_ != 0) fail("line {}: a bracket is not closed", line_);
-    return std::move(rows_);
+    return to_kernel(rows_, std::max(planes_, 1));
   }
 
  private:
@@ -95,10 +97,12 @@ class RowScanner {
     }
     end_cell();
     if (has_any(openers, {&c, 1})) {
-      if (++depth_ > 2 || !row_.cells.empty()) fail("line {}: the brackets do not make a 2-D matrix", line_);
+      if (++depth_ == 3 && rows_.empty()) has_planes_ = true;
+      if (depth_ > (has_planes_ ? 3 : 2) || !row_.cells.empty()) refuse_brackets();
     } else if (has_any(closers, {&c, 1})) {
       if (--depth_ < 0) fail("line {}: a bracket closes that was not opened", line_);
       end_row();
+      if (has_planes_ && depth_ == 1) end_plane();
     } else if (c == ';') {
       if (nested_ && !row_.cells.empty()) fail("line {}: there is more than one matrix", line_);
       end_row();
@@ -110,6 +114,7 @@ class RowScanner {
 
   void end_cell() {
     if (cell_.empty()) return;
+    if (has_planes_ && depth_ != 3) refuse_brackets();
     if (row_.cells.empty()) row_.line = line_;
     row_.cells.push_back(std::exchange(cell_, {}));
     after_comma_ = false;
@@ -119,7 +124,21 @@ class RowScanner {
     if (!row_.cells.empty()) rows_.push_back(std::exchange(row_, {}));
   }
 
+  void end_plane() {
+    if (++planes_ == 1) height_ = rows_.size();
+    if (rows_.size() != planes_ * height_)
+      fail("line {}: plane {} does not have the {} rows of plane 1", line_, planes_, height_);
+  }
+
+  [[noreturn]] void refuse_brackets() const {
+    fail("line {}: the brackets do not make a 2-D matrix or a 3-D array", line_);
+  }
+
   bool nested_;
+  bool has_planes_ = false;
+  int planes_ = 0;
+  /// Of the first plane.
+  std::size_t height_ = 0;
   int line_ = 0;
   int depth_ = 0;
   bool after_comma_ = false;
@@ -156,7 +175,7 @@ std::optional<Kernel> read_bracketed(std::span<const Line> lines) {
                      std::any_of(body.begin() + 1, body.end(),
                                  [](const Line& line) { return has_any(line.text, openers); }));
   for (const Line& line : body) scanner.scan(line.text, line.number);
-  return with_suffix(scaled(to_kernel(scanner.finish()), factor), suffix, body.back().number);
+  return with_suffix(scaled(scanner.finish(), factor), suffix, body.back().number);
 }
 
 }  // namespace glconv::kernels

@@ -6,6 +6,7 @@
 #include <Eigen/Core>
 
 #include "core/fail.hpp"
+#include "core/kernels/sampling.hpp"
 #include "core/numbers.hpp"
 #include "glconv/kernels.hpp"
 
@@ -94,6 +95,7 @@ Kernel from_gain(const PlaneGain& gain, const GainFit& fit) {
   if (fit.size) {
     if (fit.size->empty() || std::max(fit.size->width, fit.size->height) > longest_side)
       fail<InvalidArgument>("size must be from 1 to {}, not {}", longest_side, to_string(*fit.size));
+    checked_plane(*fit.size);
     return unfolded(weights_for(gain, {fit.size->width | 1, fit.size->height | 1}));
   }
   if (!(fit.tolerance > 0)) fail<InvalidArgument>("tolerance must be above 0, not {}", fit.tolerance);

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "core/fail.hpp"
-#include "core/kernels/limits.hpp"
+#include "core/kernels/sampling.hpp"
 #include "core/random.hpp"
 #include "glconv/kernels.hpp"
 
@@ -15,47 +15,25 @@ using std::numbers::pi;
 
 double radians(double degrees) { return degrees / 180 * pi; }
 
-void require_positive(std::string_view name, double value) {
-  if (!(value > 0) || std::isinf(value)) fail<InvalidArgument>("{} must be above 0, not {}", name, value);
-}
-
 void require_finite(std::string_view name, double value) {
   if (!std::isfinite(value)) fail<InvalidArgument>("{} must be finite, not {}", name, value);
 }
 
-/// The odd size that reaches this many whole pixels from its centre.
-Size reaching(double x, double y) { return checked_size(2 * x + 1, 2 * y + 1); }
-
-Size checked(Size size) { return checked_size(size.width, size.height); }
-
-Size gaussian_size(double sigma, std::optional<Size> size) {
+Size gaussian_size(Widths sigma, std::optional<Size> size) {
   require_positive("sigma", sigma);
-  return size ? checked(*size) : reaching(std::ceil(4 * sigma), std::ceil(4 * sigma));
+  const double reach_z = std::ceil(4 * sigma.z);
+  if (!size) return reaching(std::ceil(4 * sigma.x), std::ceil(4 * sigma.y), reach_z);
+  if (size->depth != 1 && sigma.z == 0) fail<InvalidArgument>("a size of {} needs sigma_z", to_string(*size));
+  return checked_size(size->width, size->height, size->depth == 1 ? 2 * reach_z + 1 : size->depth);
 }
 
-double centre(int length) { return (length - 1) / 2.0; }
-
-/// weight(x, y) at each pixel, measured from the centre with y upwards.
-template <class Weight>
-Kernel sampled(Size size, Weight weight) {
-  std::vector<double> weights;
-  weights.reserve(size.area());
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) {
-      weights.push_back(weight(x - centre(size.width), centre(size.height) - y));
-    }
-  }
-  return {size, std::move(weights)};
-}
-
-/// A weight, in the coordinates of sampled().
-double at_offset(const Kernel& kernel, double x, double y) {
-  return kernel.at(static_cast<int>(centre(kernel.width()) + x),
-                   static_cast<int>(centre(kernel.height()) - y));
+Widths times(Widths widths, double factor) {
+  return {widths.x * factor, widths.y * factor, widths.z * factor};
 }
 
 Kernel difference(const Kernel& a, const Kernel& b) {
-  return sampled(a.size(), [&](double x, double y) { return at_offset(a, x, y) - at_offset(b, x, y); });
+  return sampled(a.size(),
+                 [&](double x, double y, double z) { return at_offset(a, x, y, z) - at_offset(b, x, y, z); });
 }
 
 Kernel modulated(const Kernel& envelope, const Kernel& carrier, double mean, double gain) {
@@ -73,25 +51,6 @@ std::vector<double> bell(int length, double sigma) {
     samples[i] = std::exp((nearest * nearest - x * x) / sigma / sigma / 2);
   }
   return samples;
-}
-
-/// The signed area of the disk within the rectangle from its centre to (x, y).
-double disk_area_to(double x, double y, double radius) {
-  const auto height_at = [&](double t) { return std::sqrt((radius - t) * (radius + t)); };
-  const auto integral = [&](double t) {
-    return (t * height_at(t) + radius * radius * std::atan2(t, height_at(t))) / 2;
-  };
-  const double width = std::min(std::abs(x), radius);
-  const double height = std::min(std::abs(y), radius);
-  const double flat = std::min(width, height_at(height));
-  return std::copysign(flat * height + integral(width) - integral(flat), x * y);
-}
-
-double disk_coverage(double x, double y, double radius) {
-  if (std::hypot(x + 0.5, y + 0.5) <= radius) return 1;
-  if (std::hypot(std::max(x - 0.5, 0.0), std::max(y - 0.5, 0.0)) >= radius) return 0;
-  return std::max(0.0, disk_area_to(x + 0.5, y + 0.5, radius) - disk_area_to(x - 0.5, y + 0.5, radius) -
-                           disk_area_to(x + 0.5, y - 0.5, radius) + disk_area_to(x - 0.5, y - 0.5, radius));
 }
 
 Kernel edge_detector(double side, double middle) {
@@ -130,26 +89,28 @@ Kernel windowed_sinc(double cutoff, double transition) {
 
 }  // namespace
 
-Kernel gaussian(double sigma, std::optional<Size> size) {
+Kernel gaussian(Widths sigma, std::optional<Size> size) {
   const Size extent = gaussian_size(sigma, size);
-  return Kernel::separable(bell(extent.height, sigma), bell(extent.width, sigma)).normalized();
+  return Kernel::separable(bell(extent.height, sigma.y), bell(extent.width, sigma.x),
+                           sigma.z == 0 ? std::vector(1, 1.0) : bell(extent.depth, sigma.z))
+      .normalized();
 }
 
-Kernel elliptical_gaussian(double sigma, double across, double angle, std::optional<Size> size) {
+Kernel elliptical_gaussian(double sigma, double across, double angle, std::optional<Size> size,
+                           double pixel_height) {
   require_positive("sigma", sigma);
   require_positive("across", across);
   require_finite("angle", angle);
+  require_positive("pixel_height", pixel_height);
+  if (size) checked_plane(*size);
   if (std::abs(std::fmod(angle, 180)) == 90) std::swap(sigma, across);
-  if (sigma == across || std::fmod(angle, 90) == 0) {
-    const Size extent = size ? checked(*size) : reaching(std::ceil(4 * sigma), std::ceil(4 * across));
-    return Kernel::separable(bell(extent.height, across), bell(extent.width, sigma)).normalized();
-  }
+  if (sigma == across || std::fmod(angle, 90) == 0) return gaussian({sigma, across / pixel_height}, size);
   const double dx = std::cos(radians(angle));
   const double dy = std::sin(radians(angle));
-  const Size extent = size ? checked(*size)
-                           : reaching(std::ceil(4 * std::hypot(sigma * dx, across * dy)),
-                                      std::ceil(4 * std::hypot(sigma * dy, across * dx)));
+  const Size extent = gaussian_size(
+      {std::hypot(sigma * dx, across * dy), std::hypot(sigma * dy, across * dx) / pixel_height}, size);
   std::vector<double> weights = sampled(extent, [&](double x, double y) {
+                                  y *= pixel_height;
                                   return std::hypot((x * dx + y * dy) / sigma, (y * dx - x * dy) / across);
                                 }).weights();
   // As in bell(), the largest sample is 1.
@@ -161,18 +122,7 @@ Kernel elliptical_gaussian(double sigma, double across, double angle, std::optio
 Kernel box(Size size) {
   checked(size);
   return Kernel::separable(std::vector(size.height, 1.0 / size.height),
-                           std::vector(size.width, 1.0 / size.width));
-}
-
-Kernel disk(double radius) {
-  require_positive("radius", radius);
-  if (radius <= 0.5) return {{1}};
-  const double reach = std::ceil(radius - 0.5);
-  // Folding onto one octant makes the weights exactly symmetric.
-  const auto weight = [&](double x, double y) {
-    return disk_coverage(std::min(std::abs(x), std::abs(y)), std::max(std::abs(x), std::abs(y)), radius);
-  };
-  return sampled(reaching(reach, reach), weight).normalized();
+                           std::vector(size.width, 1.0 / size.width), std::vector(size.depth, 1.0 / size.depth));
 }
 
 Kernel motion(double length, double angle) {
@@ -205,28 +155,35 @@ Kernel laplacian(double alpha) {
 
 Kernel unsharp(double alpha) { return difference({{0, 0, 0}, {0, 1, 0}, {0, 0, 0}}, laplacian(alpha)); }
 
-Kernel log(double sigma, std::optional<Size> size) {
+Kernel log(Widths sigma, std::optional<Size> size, Widths pixel) {
+  require_positive("pixel", pixel);
+  if (pixel.z == 0) pixel.z = pixel.x;
   const Kernel blur = gaussian(sigma, size);
-  const double variance = sigma * sigma;
-  const Kernel curvature = sampled(blur.size(), [&](double x, double y) {
-    return at_offset(blur, x, y) * (x * x + y * y - 2 * variance) / (variance * variance);
+  const auto bend = [](double place, double width, double side) {
+    const double variance = width * width;
+    return width == 0 ? 0 : (place * place - variance) / (variance * variance * side * side);
+  };
+  const Kernel curvature = sampled(blur.size(), [&](double x, double y, double z) {
+    return at_offset(blur, x, y, z) *
+           (bend(x, sigma.x, pixel.x) + bend(y, sigma.y, pixel.y) + bend(z, sigma.z, pixel.z));
   });
-  const double mean = curvature.sum() / static_cast<double>(blur.size().area());
-  return sampled(blur.size(), [&](double x, double y) { return at_offset(curvature, x, y) - mean; });
+  const double mean = curvature.sum() / static_cast<double>(blur.size().volume());
+  return sampled(blur.size(),
+                 [&](double x, double y, double z) { return at_offset(curvature, x, y, z) - mean; });
 }
 
-Kernel dog(double sigma, double ratio, std::optional<Size> size) {
+Kernel dog(Widths sigma, double ratio, std::optional<Size> size) {
   require_positive("sigma", sigma);
   require_positive("ratio", ratio);
-  const Size extent = gaussian_size(sigma * std::max(ratio, 1.0), size);
-  return difference(gaussian(sigma, extent), gaussian(sigma * ratio, extent));
+  const Size extent = gaussian_size(times(sigma, std::max(ratio, 1.0)), size);
+  return difference(gaussian(sigma, extent), gaussian(times(sigma, ratio), extent));
 }
 
-Kernel unsharp_mask(double sigma, double amount) {
+Kernel unsharp_mask(Widths sigma, double amount) {
   require_finite("amount", amount);
   const Kernel blur = gaussian(sigma);
-  return sampled(blur.size(), [&](double x, double y) {
-    return (x == 0 && y == 0 ? 1 + amount : 0) - amount * at_offset(blur, x, y);
+  return sampled(blur.size(), [&](double x, double y, double z) {
+    return (x == 0 && y == 0 && z == 0 ? 1 + amount : 0) - amount * at_offset(blur, x, y, z);
   });
 }
 
@@ -238,27 +195,32 @@ Kernel transposed(const Kernel& kernel) {
   if (kernel.is_pair()) {
     const auto column = kernel.row_factor();
     const auto row = kernel.column_factor();
-    return Kernel::separable({column.begin(), column.end()}, {row.begin(), row.end()});
+    const auto pile = kernel.pile_factor();
+    return Kernel::separable({column.begin(), column.end()}, {row.begin(), row.end()}, {pile.begin(), pile.end()});
   }
-  return sampled({kernel.height(), kernel.width()},
-                 [&](double x, double y) { return at_offset(kernel, -y, -x); });
+  return sampled({kernel.height(), kernel.width(), kernel.depth()},
+                 [&](double x, double y, double z) { return at_offset(kernel, -y, -x, z); });
 }
 
 GaborPair gabor_pair(const Gabor& wave, std::optional<Size> size) {
   require_positive("sigma", wave.sigma);
   require_positive("wavelength", wave.wavelength);
   require_positive("aspect", wave.aspect);
+  require_positive("pixel_height", wave.pixel_height);
   require_finite("angle", wave.angle);
   require_finite("phase", wave.phase);
   const double dx = std::cos(radians(wave.angle));
   const double dy = std::sin(radians(wave.angle));
-  const Size extent = gaussian_size(wave.sigma / std::min(wave.aspect, 1.0), size);
+  const double longest = wave.sigma / std::min(wave.aspect, 1.0);
+  if (size) checked_plane(*size);
+  const Size extent = gaussian_size({longest, longest / wave.pixel_height}, size);
   const Kernel envelope = sampled(extent, [&](double x, double y) {
+    y *= wave.pixel_height;
     const double distance = std::hypot(x * dx + y * dy, wave.aspect * (y * dx - x * dy)) / wave.sigma;
     return std::exp(-distance * distance / 2);
   });
   const auto phase_at = [&](double x, double y) {
-    return 2 * pi * (x * dx + y * dy) / wave.wavelength + radians(wave.phase);
+    return 2 * pi * (x * dx + y * wave.pixel_height * dy) / wave.wavelength + radians(wave.phase);
   };
   const Kernel cosine = sampled(extent, [&](double x, double y) { return std::cos(phase_at(x, y)); });
   const Kernel sine = sampled(extent, [&](double x, double y) { return std::sin(phase_at(x, y)); });

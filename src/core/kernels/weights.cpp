@@ -68,6 +68,18 @@ std::vector<Line> content_lines(std::string_view text) {
   return lines;
 }
 
+/// The weights with these texts between those of a row, between rows, and between planes.
+std::string joined(const Kernel& kernel, std::string_view cells, std::string_view rows, std::string_view planes) {
+  std::string text;
+  const std::vector<double> weights = kernel.weights();
+  for (std::int64_t i = 0; i < std::ssize(weights); ++i) {
+    if (i > 0) text += i % kernel.size().area() == 0 ? planes : i % kernel.width() == 0 ? rows : cells;
+    // Adding zero turns -0 into 0.
+    fmt::format_to(std::back_inserter(text), "{}", weights[i] + 0.0);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::optional<double> parse_weight(std::string_view text) {
@@ -92,7 +104,7 @@ std::string excerpt(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
 }
 
-Kernel to_kernel(std::span<const Row> rows) {
+Kernel to_kernel(std::span<const Row> rows, int planes) {
   if (rows.empty()) fail("it holds no weights");
   const std::size_t width = rows[0].cells.size();
   std::vector<double> weights;
@@ -109,7 +121,12 @@ Kernel to_kernel(std::span<const Row> rows) {
            row.cells.size(), rows[0].line, width);
     }
   }
-  return {checked_size(static_cast<double>(width), static_cast<double>(rows.size())), std::move(weights)};
+  return {checked_size(static_cast<double>(width), static_cast<double>(rows.size()) / planes, planes), std::move(weights)};
+}
+
+std::string to_literal(const Kernel& kernel) {
+  if (kernel.depth() == 1) return "[" + joined(kernel, " ", "; ", "") + "]";
+  return "[[[" + joined(kernel, " ", "], [", "]], [[") + "]]]";
 }
 
 Kernel scaled(const Kernel& kernel, double factor, double divisor) {
@@ -134,14 +151,8 @@ Kernel parse_kernel_text(std::string_view text) {
 }
 
 std::string format_kernel(const Kernel& kernel) {
-  std::string text;
-  for (int y = 0; y < kernel.height(); ++y) {
-    for (int x = 0; x < kernel.width(); ++x) {
-      // Adding zero turns -0 into 0.
-      text += fmt::format("{}{}", kernel.at(x, y) + 0.0, x + 1 < kernel.width() ? ' ' : '\n');
-    }
-  }
-  return text;
+  if (kernel.depth() == 1) return kernels::joined(kernel, " ", "\n", "") + "\n";
+  return "[[[" + kernels::joined(kernel, ", ", "],\n  [", "]],\n\n [[") + "]]]\n";
 }
 
 }  // namespace glconv

@@ -31,8 +31,12 @@ bool is_literal(std::string_view text);
 /// The text, shortened and made safe for a one-line message.
 std::string excerpt(std::string_view text);
 
-/// Throws, naming the line, for a ragged row or a cell that is no finite number.
-Kernel to_kernel(std::span<const Row> rows);
+/// Throws, naming the line, for a ragged row or a cell that is no finite number. The planes share the rows
+/// equally.
+Kernel to_kernel(std::span<const Row> rows, int planes = 1);
+
+/// On one line: "[1 2; 3 4]", or several planes in nested brackets.
+std::string to_literal(const Kernel& kernel);
 
 /// The weights times `factor`, divided by `divisor`.
 Kernel scaled(const Kernel& kernel, double factor, double divisor = 1);

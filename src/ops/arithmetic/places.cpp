@@ -105,6 +105,7 @@ ops::OperationPtr lookup(const Arguments& arguments) {
 
 Image table_image(const Arguments& arguments) {
   const Kernel matrix = arguments.matrix("entries");
+  if (matrix.depth() > 1) fail<InvalidArgument>("a table is a matrix, not {}", to_string(matrix.size()));
   const int channels = matrix.height() == 1 ? 1 : matrix.width();
   const std::vector<double> values = matrix.weights();
   Image image({static_cast<int>(values.size()) / channels, 1},

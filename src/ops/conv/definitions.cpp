@@ -2,7 +2,7 @@
 #include <deque>
 
 #include "core/fail.hpp"
-#include "glconv/kernels.hpp"
+#include "ops/conv/generated.hpp"
 #include "ops/conv/live_kernel.hpp"
 #include "ops/conv/operation.hpp"
 
@@ -69,33 +69,46 @@ std::vector<ParameterInfo> with_options(std::vector<ParameterInfo> own) {
   return own;
 }
 
-/// A function for each generator of kernels, whose parameters it takes.
-ops::Definition generated(const kernels::Generator& generator) {
+/// Their names as functions, in the order of the generators.
+const std::vector<std::string>& function_names() {
   // The rows only point at their texts.
-  static auto& texts = *new std::deque<std::string>;
-  std::vector<ParameterInfo> own;
+  static const auto* const names = [] {
+    auto* all = new std::vector<std::string>;
+    for (const kernels::Generator& generator : kernels::generators()) {
+      // A formula has its own log().
+      all->emplace_back(generator.name == "log" ? "laplacian_of_gaussian" : generator.name);
+      std::ranges::replace(all->back(), '-', '_');
+    }
+    return all;
+  }();
+  return *names;
+}
+
+/// A function for each generator of kernels, whose parameters it takes. The graph makes its "kernel" of them.
+ops::Definition generated(const kernels::Generator& generator) {
+  static auto& defaults = *new std::deque<std::string>;
+  std::vector<ParameterInfo> first;
+  std::vector<ParameterInfo> last;
   for (const kernels::Parameter& parameter : generator.parameters) {
     const bool is_size = parameter.kind == kernels::Parameter::Kind::size;
-    own.push_back(
-        {parameter.name, is_size ? Kind::word : Kind::number,
-         texts.emplace_back(parameter.default_value ? fmt::format("{}", *parameter.default_value) : "none"),
-         parameter.summary});
+    (parameter.is_extra ? last : first)
+        .push_back({parameter.name, is_size ? Kind::word : Kind::number,
+                    defaults.emplace_back(parameter.default_value ? fmt::format("{}", *parameter.default_value)
+                                                                  : "none"),
+                    parameter.summary});
   }
-  // A formula has its own log().
-  std::string& name = texts.emplace_back(generator.name == "log" ? "laplacian_of_gaussian" : generator.name);
-  std::ranges::replace(name, '-', '_');
-  return {{name, generator.summary, with_options(std::move(own))}, [&generator](const Arguments& arguments) {
-            std::string text(generator.name);
-            for (const kernels::Parameter& parameter : generator.parameters) {
-              if (!arguments.has(parameter.name)) continue;
-              text += fmt::format("{}{}={}", text == generator.name ? ':' : ',', parameter.name,
-                                  arguments.word(parameter.name));
-            }
-            return convolution(parse_kernel(text), arguments);
-          }};
+  std::vector<ParameterInfo> all = with_options(std::move(first));
+  all.insert(all.end(), last.begin(), last.end());
+  return {{function_names()[&generator - kernels::generators().data()], generator.summary, std::move(all)},
+          convolve};
 }
 
 }  // namespace
+
+const kernels::Generator* generator_called(std::string_view function) {
+  const auto found = std::ranges::find(function_names(), function);
+  return found == function_names().end() ? nullptr : &kernels::generators()[found - function_names().begin()];
+}
 
 ops::Definitions definitions() {
   ops::Definitions rows = {
