@@ -1,5 +1,6 @@
 #include "graph/flow.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -17,6 +18,10 @@ Size size_plane_by_plane(const ops::Operation& operation, std::span<Size> inputs
   }
   const Size plane = operation.size(inputs);
   return {plane.width, plane.height, depth};
+}
+
+bool takes_psf(const Node::State* node) {
+  return node != nullptr && std::ranges::count(node->given, "psf", &NamedArguments::value_type::first) > 0;
 }
 
 }  // namespace
@@ -42,6 +47,8 @@ std::vector<Size> sizes_of(const Flow& flow, std::span<const Layout> operands, S
     }
     const auto measure = [&] {
       const ops::Operation& operation = *value.operation;
+      if (operation.spans_planes() && inputs.front().depth == 1 && takes_psf(value.node))
+        fail<InvalidArgument>("the PSF is 3-D, but the image has one plane");
       sizes.push_back(operation.spans_planes() ? operation.size(inputs)
                                                : size_plane_by_plane(operation, inputs));
     };

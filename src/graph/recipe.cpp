@@ -16,6 +16,7 @@
 #include "graph/missing_mode.hpp"
 #include "graph/names.hpp"
 #include "graph/printer.hpp"
+#include "graph/wiener_stages.hpp"
 
 namespace glconv::graph {
 namespace {
@@ -94,8 +95,9 @@ void Recipe::move_to(const Lattice& lattice, std::span<const Size> others) {
     return place == 0 || place > others.size() ? lattice.picture : others[place - 1];
   };
   const PixelSize step = times(pixel_size_, lattice.cell);
-  replace(on_lattice(outputs_, lattice, size_of_input,
-                     [&](const Node::State& one) { return whole.value_of(one); }, whole.is_resolved() ? &step : nullptr));
+  replace(on_lattice(
+      outputs_, lattice, size_of_input, [&](const Node::State& one) { return whole.value_of(one); },
+      whole.is_resolved() ? &step : nullptr));
   cell_ = lattice.cell;
 }
 
@@ -161,7 +163,7 @@ std::vector<Step::Output> Recipe::all_steps() const {
 
 Graph& Recipe::graph() {
   if (!graph_) {
-    Graph made(all_steps(), times(pixel_size_, cell_));
+    Graph made(with_wiener_stages(all_steps()), times(pixel_size_, cell_));
     for (const auto& [name, value] : values_) {
       if (std::ranges::count(made.parameters(), name, &PipelineParameter::name) > 0) made.set(name, value);
     }
