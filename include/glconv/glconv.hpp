@@ -2,6 +2,7 @@
 
 #include "glconv/convolution.hpp"
 #include "glconv/convolver.hpp"
+#include "glconv/deconvolution.hpp"
 #include "glconv/device.hpp"
 #include "glconv/error.hpp"
 #include "glconv/export.hpp"

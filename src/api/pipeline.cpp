@@ -157,7 +157,7 @@ void Pipeline::State::execute(const graph::Recipe::Shapes& shapes, std::optional
                  .describe = describe,
                  .revision = graph.revision(),
                  .verify = verify,
-                 .progress = progress ? &progress : nullptr});
+                 .progress = {progress ? &progress : nullptr}});
   report.steps = executor_.reports();
 }
 

@@ -53,6 +53,7 @@ bool needs_float64(double number) {
 int bordered(int index, int length, BorderMode mode) {
   if (index >= 0 && index < length) return index;
   if (mode == BorderMode::constant) return -1;
+  if (mode == BorderMode::wrap) return floor_mod(index, length);
   if (mode == BorderMode::replicate || length == 1) return std::clamp(index, 0, length - 1);
   const int edge = mode == BorderMode::symmetric ? 1 : 0;
   const int phase = floor_mod(index, 2 * (length - 1 + edge));

@@ -14,6 +14,19 @@ struct Patch {
   Surface pixels;
 };
 
+/// Where loops tell how far they have come.
+struct Progress {
+  const std::function<void(double done)>* report = nullptr;
+  /// The share of the user's call that came before, and that this work is.
+  double start = 0;
+  double share = 1;
+
+  void operator()(double done) const {
+    if (report != nullptr) (*report)(start + share * done);
+  }
+  Progress part(double before, double own) const { return {report, start + share * before, share * own}; }
+};
+
 /// One call. It only borrows, so pass it straight on.
 struct Job {
   using Key = std::array<std::int64_t, 8>;
@@ -41,8 +54,7 @@ struct Job {
   int revision = 0;
   /// Compare each task's result with the reference, and throw where it is off.
   bool verify = false;
-  /// Is told how far a loop has come.
-  const std::function<void(double done)>* progress = nullptr;
+  Progress progress = {};
 };
 
 }  // namespace glconv::graph

@@ -39,7 +39,8 @@ Lineage lineage_of(const Flow& flow, std::span<const Size> sizes) {
     if (value.operation) {
       own = {placement_of(value, sizes[all.size()], sizes, all),
              all[value.inputs.front()].keeps_levels && keeps_levels(*value.operation),
-             value.operation->gives_statistic() || !value.operation->has_reference()};
+             value.operation->gives_statistic() || !value.operation->has_reference() ||
+                 value.operation->recurrence() != nullptr};
       for (const int input : pixel_inputs(value)) own.takes_whole_images |= all[input].takes_whole_images;
     }
     all.push_back(own);

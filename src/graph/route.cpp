@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/loop.hpp"
 #include "graph/operands.hpp"
 
 namespace glconv::graph {
@@ -51,7 +52,7 @@ bool can_split_channels(const Flow& flow, int channels) {
 }
 
 /// The sides are compared on a part that any GPU holds; their times grow alike from there.
-tuner::Posed posed(const Flow& flow, const Job& job, bool on_host) {
+tuner::Posed posed(const Flow& flow, const Job& job, bool on_host, bool in_shaders) {
   constexpr int longest_side = 4096;
   const Size size = job.outputs.front().size();
   Size part{std::min(size.width, longest_side), std::min(size.height, longest_side)};
@@ -63,11 +64,7 @@ tuner::Posed posed(const Flow& flow, const Job& job, bool on_host) {
     region = centred(part, region.value_or(Rect::all_of(size)));
   Itinerary itinerary(flow, sizes_of(flow, job.operands, job.output_size), region);
   tuner::Posed made;
-  for (Visit& visit : itinerary.visits) {
-    visit.call.numbers.assign(job.numbers.begin(), job.numbers.end());
-    made.problems.push_back(flow.tasks[visit.task].operation->problem(visit.call));
-    made.runs.push_back(visit.runs);
-  }
+  add_problems(flow, itinerary, job.numbers, in_shaders, made);
   for (int value = 0; value < std::ssize(flow.values); ++value) {
     if (value >= flow.operands && std::ranges::count(flow.outputs, value) == 0) continue;
     for (const Rect rect : itinerary.needed[value])
@@ -127,8 +124,8 @@ void Route::place(const Job& job) {
     return *(flow = flow_for(job, true, most_shader_channels));
   };
   placement_.emplace(
-      device_, [&](bool in_shaders) { return posed(flow_on(in_shaders), job, on_host_); }, options_,
-      on_host_ ? std::optional(bytes_of(job)) : std::nullopt);
+      device_, [&](bool in_shaders) { return posed(flow_on(in_shaders), job, on_host_, in_shaders); },
+      options_, on_host_ ? std::optional(bytes_of(job)) : std::nullopt);
   gl::Context* context = placement_->context();
   Group& first = groups_.front();
   first.runner.emplace(device_, context, options_).set_flow(std::move(flow_on(context != nullptr)));
@@ -209,6 +206,7 @@ void Route::run_in_groups(const Job& job) {
     part.operands = operands;
     part.inputs = inputs;
     part.outputs = outputs;
+    part.progress = job.progress.part(1.0 * first / channels, 1.0 * count / channels);
     run_on_host(groups_[count == most_shader_channels ? 0 : 1], part);
   }
 }

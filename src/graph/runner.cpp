@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "gl/transfer.hpp"
+#include "graph/loop.hpp"
 #include "graph/operands.hpp"
 
 namespace glconv::graph {
@@ -39,6 +40,8 @@ bool stack_planes(const ops::Operation& operation, std::span<Surface> volumes) {
 void Runner::set_flow(Flow flow) {
   wait_for_posted_runs();
   flow_ = std::move(flow);
+  has_loop_ = std::ranges::any_of(flow_.tasks,
+                                  [](const Task& task) { return task.operation->recurrence() != nullptr; });
   is_planned_ = false;
 }
 
@@ -69,25 +72,19 @@ void Runner::plan() {
   // Names that are meant for tasks of another kind, such as a convolution's, leave a task a free choice.
   std::vector<bool> is_named(flow_.tasks.size(), true);
   for (std::size_t i = 0; !options_.variants.empty() && flow_.tasks.size() > 1 && i < flow_.tasks.size(); ++i)
-    is_named[i] = offers_a_named_variant(*flow_.tasks[i].operation->problem(largest[i]->call),
+    is_named[i] = flow_.tasks[i].operation->recurrence() != nullptr ||
+                  offers_a_named_variant(*flow_.tasks[i].operation->problem(largest[i]->call),
                                          planning_context_, options_);
   const bool any_is_named = std::ranges::count(is_named, true) > 0;
 
   links_.resize(flow_.tasks.size());
-  std::vector<StepReport> reports;
   for (std::size_t i = 0; i < links_.size(); ++i) {
     PlanOptions options = options_;
     if (any_is_named && !is_named[i]) options.variants.clear();
-    const Task& task = flow_.tasks[i];
-    plan(links_[i], task, largest[i]->call, options);
-    const tuner::Plan& made = links_[i].plan;
-    const bool on_gl = made.storage != Storage::host;
-    uses_gl_ |= on_gl;
-    reports.insert(reports.end(), task.steps,
-                   {made.variant, device_.info(on_gl ? device_.opened_context() : nullptr), made.remembered,
-                    made.fallback, task.operation->has_reference()});
+    plan(links_[i], flow_.tasks[i], largest[i]->call, options);
+    uses_gl_ |= links_[i].plan.storage != Storage::host;
   }
-  reports_ = std::move(reports);
+  collect_reports();
   if (context_ != device_.opened_context()) {
     context_ = device_.opened_context();
     workspace_ = Workspace(context_);
@@ -95,16 +92,42 @@ void Runner::plan() {
   is_planned_ = true;
 }
 
+void Runner::collect_reports() {
+  reports_.clear();
+  for (std::size_t i = 0; i < links_.size(); ++i) {
+    const tuner::Plan& made = links_[i].plan;
+    if (links_[i].loop != nullptr) {
+      std::ranges::copy(links_[i].loop->reports(), std::back_inserter(reports_));
+      continue;
+    }
+    gl::Context* const context = made.storage != Storage::host ? device_.opened_context() : nullptr;
+    reports_.insert(reports_.end(), flow_.tasks[i].steps,
+                    {made.variant, device_.info(context), made.remembered, made.fallback,
+                     links_[i].operation->has_reference()});
+  }
+}
+
 void Runner::plan(Link& link, const Task& task, const ops::Call& call, const PlanOptions& options) {
   std::vector<Format> formats = all_formats(call);
-  if (!link.operation || link.operation->plan_identity() != task.operation->plan_identity() ||
-      link.formats != formats) {
+  const bool is_new = !link.operation || link.operation->plan_identity() != task.operation->plan_identity() ||
+                      link.formats != formats;
+  if (is_new && task.operation->recurrence() != nullptr) {
+    auto loop = std::make_unique<Loop>(device_, planning_context_, options, task.operation);
+    link = {.operation = task.operation,
+            .formats = std::move(formats),
+            .plan = {},
+            .spot_check = nullptr,
+            .loop = loop.get()};
+    link.plan.storage = loop->storage();
+    link.plan.solver = std::move(loop);
+  } else if (is_new) {
     tuner::Plan plan = tuner::make_plan(device_, planning_context_, *task.operation->problem(call), options);
     // A live kernel's programs, and what is known of them, outlast its weights.
     if (link.plan.record != plan.record) link.spot_check = nullptr;
     if (!link.spot_check && plan.storage != Storage::host && task.operation->answers_for_pixels())
       link.spot_check = std::make_shared<SpotCheck>(*device_.opened_context(), plan);
     link.plan = std::move(plan);
+    link.loop = nullptr;
     link.formats = std::move(formats);
   }
   link.operation = task.operation;
@@ -112,6 +135,10 @@ void Runner::plan(Link& link, const Task& task, const ops::Call& call, const Pla
 
 void Runner::run(const Job& job, bool leaves_downloads) {
   lay_out(job);
+  if (has_loop_) {
+    execute(job, false);
+    return collect_reports();
+  }
   if (!uses_gl_) return execute(job, false);
   context_->run([&] { execute(job, leaves_downloads); });
 }
@@ -124,6 +151,10 @@ void Runner::conclude() {
 }
 
 void Runner::start(const Job& job) {
+  if (has_loop_) {
+    run(job);
+    return conclude();
+  }
   lay_out(job);
   if (!uses_gl_) return execute(job, false);
   for (const Link& link : links_) {
@@ -174,7 +205,12 @@ void Runner::wait_for_posted_runs() {
 
 void Runner::execute(const Job& job, bool leaves_downloads) {
   workspace_.start(flow_.values.size(), job.inputs);
-  for (int index = 0; index < std::ssize(itinerary_.visits); ++index) visit(job, index);
+  for (int index = 0; index < std::ssize(itinerary_.visits); ++index) {
+    const auto run_visit = [&] { visit(job, index); };
+    const bool enters_context =
+        has_loop_ && uses_gl_ && links_[itinerary_.visits[index].task].loop == nullptr;
+    enters_context ? context_->run(run_visit) : run_visit();
+  }
   for (std::size_t i = 0; i < job.outputs.size(); ++i) {
     const Surface& output = job.outputs[i];
     const Surface result =
@@ -233,9 +269,10 @@ void Runner::visit(const Job& job, int index) {
 
 void Runner::solve(const Job& job, const Link& link, const ops::Call& call, Rect wanted,
                    std::span<const Surface> inputs, std::span<const Surface> outputs) {
+  if (link.loop != nullptr) link.loop->follow(job);
   // The answers come first, since the run may overwrite an input.
   std::vector<tuner::Expectation> expected;
-  if (job.verify) {
+  if (job.verify && link.loop == nullptr) {
     std::vector<Image> images;
     for (const Surface& input : inputs) images.push_back(host_copy(context_, input));
     expected = link.operation->expect(images, call);
@@ -276,7 +313,9 @@ void Runner::solve_planes(const Job& job, const Visit& visit) {
       if (!moves(i)) planes[i] = volumes[i].plane(volumes[i].size().depth > 1 ? z : 0);
       if (moves(i) && i < inputs.size()) gl::copy(context_, volumes[i].plane(z), planes[i]);
     }
-    solve(job, link, visit.call, visit.wanted.in_planes(0), inputs, outputs);
+    Job own = job;
+    own.progress = job.progress.part(1.0 * z / visit.runs, 1.0 / visit.runs);
+    solve(own, link, visit.call, visit.wanted.in_planes(0), inputs, outputs);
     for (std::size_t i = inputs.size(); i < volumes.size(); ++i) {
       if (moves(i)) gl::copy(context_, planes[i], volumes[i].plane(z));
     }

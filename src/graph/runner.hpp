@@ -8,6 +8,8 @@
 
 namespace glconv::graph {
 
+class Loop;
+
 /// Runs one flow on one side: it plans the tasks, and brings their operands to where they work. Once warm it
 /// allocates nothing.
 class Runner {
@@ -20,6 +22,8 @@ class Runner {
   ~Runner() { wait_for_posted_runs(); }
 
   const Flow& flow() const { return flow_; }
+  /// If so, it must not be run from inside Context::run().
+  bool has_loop() const { return has_loop_; }
   /// Tasks that have not changed keep their plans.
   void set_flow(Flow flow);
 
@@ -41,12 +45,15 @@ class Runner {
     std::vector<Format> formats;
     tuner::Plan plan;
     std::shared_ptr<SpotCheck> spot_check;
+    /// The plan's solver, if it is one.
+    Loop* loop = nullptr;
   };
 
   bool is_laid_out_for(const Job& job) const;
   /// Traces the itinerary and makes the plans, unless the last run's serve.
   void lay_out(const Job& job);
   void plan();
+  void collect_reports();
   void plan(Link& link, const Task& task, const ops::Call& call, const PlanOptions& options);
   void execute(const Job& job, bool leaves_downloads);
   void visit(const Job& job, int index);
@@ -68,6 +75,7 @@ class Runner {
   bool uses_gl_ = false;
 
   Flow flow_;
+  bool has_loop_ = false;
   bool is_planned_ = false;
   std::vector<Link> links_;
   std::vector<StepReport> reports_;

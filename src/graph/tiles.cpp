@@ -118,6 +118,7 @@ void Tiles::run(Runner& runner, const Job& job) {
 }
 
 void Tiles::run_tiles(Runner& runner, const Job& job, Size tile) {
+  if (runner.has_loop()) return for_parts(job, tile, [&](const Job& part) { runner.run(part); });
   context_.run([&] {
     const gl::Staging::Downloads downloads(context_.staging());
     for_parts(job, tile, [&](const Job& part) { runner.run(part, true); });
@@ -130,10 +131,14 @@ void for_parts(const Job& job, Size tile, FunctionRef<void(const Job&)> run) {
   std::vector<Surface> outputs(job.outputs.size());
   Job part = job;
   part.outputs = outputs;
+  double done = 0;
   for_tiles(region.size(), tile, [&](Rect rect) {
     std::ranges::transform(job.outputs, outputs.begin(),
                            [&](const Surface& output) { return output.region(rect); });
     part.region = placed_in(region, rect);
+    const double share =
+        static_cast<double>(rect.size().volume()) / static_cast<double>(region.size().volume());
+    part.progress = job.progress.part(std::exchange(done, done + share), share);
     run(part);
   });
 }

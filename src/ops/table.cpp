@@ -11,6 +11,7 @@
 #include "ops/arithmetic/operation.hpp"
 #include "ops/blur/operation.hpp"
 #include "ops/conv/operation.hpp"
+#include "ops/deconv/richardson_lucy.hpp"
 #include "ops/deconv/wiener.hpp"
 #include "ops/pixel/operation.hpp"
 #include "ops/reduce/operation.hpp"
@@ -26,7 +27,7 @@ const Definitions& table() {
     for (const auto definitions :
          {conv::definitions, blur::definitions, pixel::definitions, user::definitions, resize::definitions,
           reduce::definitions, arithmetic::math_definitions, arithmetic::channel_definitions,
-          arithmetic::place_definitions, deconv::wiener_definitions}) {
+          arithmetic::place_definitions, deconv::richardson_lucy_definitions, deconv::wiener_definitions}) {
       std::ranges::move(definitions(), std::back_inserter(*rows));
     }
     return rows;

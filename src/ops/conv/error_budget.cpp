@@ -35,12 +35,13 @@ double TransformError::bound(const Levels& input, double output_peak) const {
   return std::hypot(of_input_mean * input.mean, of_input_rms * input.rms, of_output_peak * output_peak);
 }
 
-ErrorBudget::ErrorBudget(const Spec& spec) : weight(spec.taps.abs_sum()), slack(spec.slack()) {
+ErrorBudget::ErrorBudget(const Spec& spec, const Kernel& taps, WeightKind kind)
+    : weight(taps.abs_sum()), slack(spec.slack()) {
   // The rest of the rule is for what loading and storing lose.
   constexpr double share = 0.85;
   const AccuracyRule rule = accuracy_rule(spec.arithmetic);
   of_peak = share * rule.of_peak;
-  of_sum = spec.weights.non_negative ? share * rule.of_sum : INFINITY;
+  of_sum = kind.non_negative ? share * rule.of_sum : INFINITY;
 }
 
 bool needs_proof(const Spec& spec) {
@@ -68,9 +69,9 @@ std::vector<Tap> witness_taps(const Kernel& taps, std::size_t most) {
   return heaviest;
 }
 
-bool spectrum_fits(const Spec& spec) {
-  const double most = spec.arithmetic == PixelType::f64 ? 1e100 : 1e15;
-  const double weight = spec.taps.abs_sum();
+bool spectrum_fits(const Kernel& taps, PixelType arithmetic) {
+  const double most = arithmetic == PixelType::f64 ? 1e100 : 1e15;
+  const double weight = taps.abs_sum();
   return weight >= 1 / most && weight <= most;
 }
 

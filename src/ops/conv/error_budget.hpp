@@ -25,7 +25,9 @@ struct TransformError {
 
 /// What it takes for a sum to keep the accuracy rule in spite of some error.
 struct ErrorBudget {
-  explicit ErrorBudget(const Spec& spec);
+  explicit ErrorBudget(const Spec& spec) : ErrorBudget(spec, spec.taps, spec.weights) {}
+  /// For other taps than the spec's.
+  ErrorBudget(const Spec& spec, const Kernel& taps, WeightKind kind);
 
   /// The error that is allowed for each unit of Σ|w| times the largest |x|, and of Σ w·|x|. The second is
   /// infinite for a kernel with negative weights.
@@ -53,6 +55,7 @@ struct Tap {
 std::vector<Tap> witness_taps(const Kernel& taps, std::size_t most);
 
 /// Whether the arithmetic has room for the kernel's spectrum, times a tile's.
-bool spectrum_fits(const Spec& spec);
+bool spectrum_fits(const Kernel& taps, PixelType arithmetic);
+inline bool spectrum_fits(const Spec& spec) { return spectrum_fits(spec.taps, spec.arithmetic); }
 
 }  // namespace glconv::conv

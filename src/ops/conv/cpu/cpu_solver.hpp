@@ -13,9 +13,14 @@ std::string cpu_identity(const Spec& spec);
 
 /// A SolverOf<float> or a SolverOf<double>, as the arithmetic demands.
 template <template <class> class SolverOf, class... Args>
+std::unique_ptr<tuner::Solver> make_solver_in(PixelType arithmetic, const Args&... args) {
+  if (arithmetic == PixelType::f64) return std::make_unique<SolverOf<double>>(args...);
+  return std::make_unique<SolverOf<float>>(args...);
+}
+
+template <template <class> class SolverOf, class... Args>
 std::unique_ptr<tuner::Solver> make_solver(const SpecPtr& spec, const Args&... args) {
-  if (spec->arithmetic == PixelType::f64) return std::make_unique<SolverOf<double>>(spec, args...);
-  return std::make_unique<SolverOf<float>>(spec, args...);
+  return make_solver_in<SolverOf>(spec->arithmetic, spec, args...);
 }
 
 }  // namespace glconv::conv

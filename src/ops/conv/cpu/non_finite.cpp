@@ -53,13 +53,13 @@ void NonFinite<T>::take(T* values, int pixels) {
 }
 
 template <class T>
-void NonFinite<T>::put_back(int top, T* sums, int pixels) {
+void NonFinite<T>::put_back(const TapRuns& taps, int top, T* sums, int pixels) {
   if (!any_) return;
   constexpr T infinity = std::numeric_limits<T>::infinity();
   for (int lane = 0; lane < lanes_; ++lane) {
     const auto add = [&](const RunRows& source, Taps which, T product) {
-      if (!source.any_in_rows(top, taps_.height())) return;
-      reached_.find(source, top, taps_, which, pixels);
+      if (!source.any_in_rows(top, taps.height())) return;
+      reached_.find(source, top, taps, which, pixels);
       reached_.for_each([&](Run run) {
         if (lanes_ == 1) return loops_.add_constant(sums + run.first, run.end - run.first, product);
         for (int x = run.first; x < run.end; ++x) sums[x * lanes_ + lane] += product;

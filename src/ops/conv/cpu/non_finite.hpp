@@ -12,14 +12,14 @@ namespace glconv::conv {
 template <class T>
 class NonFinite {
  public:
-  NonFinite(const TapRuns& taps, int lanes) : taps_(taps), lanes_(lanes), found_(lanes) {}
+  explicit NonFinite(int lanes) : lanes_(lanes), found_(lanes) {}
 
   /// Starts another region of the source.
   void clear();
   /// Notes those of the region's next row, and puts zeros in their place.
   void take(T* values, int pixels);
   /// Adds them to the sums whose first taps lie over the region's row `top`.
-  void put_back(int top, T* sums, int pixels);
+  void put_back(const TapRuns& taps, int top, T* sums, int pixels);
 
  private:
   struct Found {
@@ -31,7 +31,6 @@ class NonFinite {
   void start_noting();
   void end_row();
 
-  const TapRuns& taps_;
   int lanes_;
   PixelLoops<T> loops_ = pixel_loops();
   std::vector<Found> found_;

@@ -134,7 +134,7 @@ void Strips<T>::run(Worker& worker, Rect strip) const {
     }
     for (int i = 0; i < std::min(batch_rows, strip.height - top); ++i) {
       T* sums = batch.sums + i * batch.pitch;
-      if (guards_non_finite_) worker.non_finite.put_back(top + i, sums, strip.width);
+      if (guards_non_finite_) worker.non_finite.put_back(tap_runs_, top + i, sums, strip.width);
       worker.writer.write(strip.x, strip.y + top + i, strip.width, sums);
     }
   }

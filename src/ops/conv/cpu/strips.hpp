@@ -17,7 +17,7 @@ class Strips {
  public:
   struct alignas(128) Worker {
     explicit Worker(const Strips& strips)
-        : reader(strips.spec_), writer(strips.spec_), non_finite(strips.tap_runs_, strips.lanes_) {}
+        : reader(strips.spec_), writer(strips.spec_), non_finite(strips.lanes_) {}
 
     RowReader<T> reader;
     RowWriter<T> writer;

@@ -182,8 +182,19 @@ void add_multiples(const T* values, T* sums, int count, T quantum) {
 }
 
 template <class T>
-constexpr CheckLoops<T> loops{measure<T>,     mark_reaching<T>, mark_fractions<T>, hear<T>,
-                              copy_marked<T>, keep_below<T>,    split<T>,          add_multiples<T>};
+void snap(T* values, int count, T within) {
+  const hn::ScalableTag<T> d;
+  for (int i = 0; i < count; i += HWY_LANES(T)) {
+    const auto value = hn::Load(d, values + i);
+    const auto whole = hn::Add(hn::Round(value), hn::Zero(d));
+    hn::Store(hn::IfThenElse(hn::Le(hn::Abs(hn::Sub(value, whole)), hn::Set(d, within)), whole, value), d,
+              values + i);
+  }
+}
+
+template <class T>
+constexpr CheckLoops<T> loops{measure<T>,    mark_reaching<T>, mark_fractions<T>, hear<T>, copy_marked<T>,
+                              keep_below<T>, split<T>,         add_multiples<T>,  snap<T>};
 
 }  // namespace
 

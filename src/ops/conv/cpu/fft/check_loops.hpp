@@ -53,6 +53,8 @@ struct CheckLoops {
   void (*split)(const T* values, T* multiples, T* rests, int count, T quantum);
   /// Adds the nearest such multiples of the values to the sums.
   void (*add_multiples)(const T* values, T* sums, int count, T quantum);
+  /// Rounds the values that lie so close to an integer.
+  void (*snap)(T* values, int count, T within);
 };
 
 cpu::ForBothReals<CheckLoops> check_loops();

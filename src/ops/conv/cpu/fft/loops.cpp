@@ -348,12 +348,66 @@ void correlate_both(const FftTile<T>& first, const FftTile<T>& second,
   for (const FftTile<T>* tile : tiles) transform_columns(Way::back, *tile, width);
 }
 
+template <class T>
+HWY_FLATTEN void sum_spectra(std::span<T* const> piled, const T* factors, int taps, std::ptrdiff_t count,
+                             T* scratch) {
+  constexpr std::ptrdiff_t point = 2 * HWY_LANES(T);
+  constexpr int group =
+      HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? spectra_at_once : spectra_at_once / 2;
+  constexpr std::ptrdiff_t line = 64 / sizeof(T);
+  const auto planes = static_cast<int>(piled.size());
+  const int outputs = planes - taps + 1;
+  const Line<T> column = packed_line(scratch);
+  for (std::ptrdiff_t at = 0; at < count; at += point, factors += taps * point) {
+    // There are more spectra than the processor follows by itself.
+    for (int plane = 0; plane < planes; ++plane) {
+      column.set(plane, packed_line(piled[plane] + at).get(0));
+      for (std::ptrdiff_t i = 0; i < point; i += line) __builtin_prefetch(piled[plane] + at + 2 * point + i);
+    }
+    for (int first = 0; first < outputs; first += group) {
+      Complex<T> sums[group];
+#pragma GCC unroll 8
+      for (Complex<T>& sum : sums) sum = {all(T{0}), all(T{0})};
+      for (int k = 0; k < taps; ++k) {
+        const Complex<T> factor = packed_line(const_cast<T*>(factors)).get(k);
+        const Line<T> window = column.from(first + k);
+#pragma GCC unroll 8
+        for (int i = 0; i < group; ++i) {
+          Complex<T> value = window.get(i);
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+          // Or else GCC loads each for both of its multiplications.
+          asm("" : "+v"(value.re.raw), "+v"(value.im.raw));
+#endif
+          sums[i] = {hn::MulAdd(value.im, factor.im, hn::MulAdd(value.re, factor.re, sums[i].re)),
+                     hn::NegMulAdd(value.re, factor.im, hn::MulAdd(value.im, factor.re, sums[i].im))};
+        }
+      }
+#pragma GCC unroll 8
+      for (int i = 0; i < group; ++i) {
+        if (first + i < outputs) packed_line(piled[first + i] + at).set(0, sums[i]);
+      }
+    }
+  }
+}
+
+template <class T>
+void transform_back(const FftTile<T>& tile, T* spectrum) {
+  const int width = tile.across->size;
+  for (int top = 0; top < tile.down->size; top += HWY_LANES(T)) {
+    const Line<T> line = spectrum_rows(spectrum, top, width);
+    transform_line(Way::back, *tile.across, line, line, width);
+    exchange_rows<false>(tile, top, width, line.re);
+  }
+  transform_columns(Way::back, tile, width);
+}
+
+template <class T>
+constexpr FftLoops<T> loops{transform<T>,   correlate<T>,      correlate_spectra<T>, correlate_both<T>,
+                            sum_spectra<T>, transform_back<T>, HWY_LANES(T)};
+
 }  // namespace
 
-cpu::ForBothReals<FftLoops> own_fft_loops() {
-  return {{transform<float>, correlate<float>, correlate_spectra<float>, correlate_both<float>},
-          {transform<double>, correlate<double>, correlate_spectra<double>, correlate_both<double>}};
-}
+cpu::ForBothReals<FftLoops> own_fft_loops() { return {loops<float>, loops<double>}; }
 
 }  // namespace glconv::conv::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

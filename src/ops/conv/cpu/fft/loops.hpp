@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include "cpu/targets.hpp"
 #include "ops/conv/cpu/fft/axis.hpp"
@@ -34,6 +35,9 @@ constexpr std::ptrdiff_t fft_spectrum_values(int width, int height, int lanes) {
   return (std::ptrdiff_t{width} + 1) * lanes * 2 * height;
 }
 
+/// FftLoops::sum_spectra makes its sums in multiples of this many.
+constexpr int spectra_at_once = 8;
+
 template <class T>
 struct FftLoops {
   /// Writes the tile's spectrum, aligned and in the order `correlate` reads, into `fft_spectrum_values`.
@@ -47,6 +51,15 @@ struct FftLoops {
   /// through spectra[2] added to it.
   void (*correlate_both)(const FftTile<T>& first, const FftTile<T>& second,
                          const std::array<const T*, 3>& spectra);
+  /// Correlates along a pile of spectra of `count` values: piled[i] becomes Σ piled[i + k] times the
+  /// conjugate of factor k, where those all exist. `factors` has the `taps` factors for one vector of points,
+  /// then for the next. `scratch` takes such a vector for each of the pile, and `spectra_at_once` more.
+  void (*sum_spectra)(std::span<T* const> piled, const T* factors, int taps, std::ptrdiff_t count,
+                      T* scratch);
+  /// Undoes `transform` for one lane, but for a factor of the tile's area. It overwrites the spectrum.
+  void (*transform_back)(const FftTile<T>& tile, T* spectrum);
+  /// A vector of points is so many real parts, and then as many imaginary ones.
+  int vector_values;
 };
 
 cpu::ForBothReals<FftLoops> fft_loops();

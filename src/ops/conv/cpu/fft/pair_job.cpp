@@ -258,7 +258,7 @@ void PairJob<T>::put_back_non_finite() {
   if (all_finite_) return;
   for (const int tile : {0, 1}) {
     for (int y = 0; y < kept_[tile].height; ++y)
-      kit_->non_finite[tile].put_back(y, tiles_.row(tile, y), kept_[tile].width);
+      kit_->non_finite[tile].put_back(kit_->tools.tap_runs, y, tiles_.row(tile, y), kept_[tile].width);
   }
   proof_.accept_non_finite(tiles_);
 }

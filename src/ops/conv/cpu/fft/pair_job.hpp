@@ -89,8 +89,8 @@ class alignas(128) PairJob {
     const PairTools<T>& tools;
     RowReader<T> reader{tools.spec};
     RowWriter<T> writer{tools.spec};
-    std::array<NonFinite<T>, 2> non_finite{
-        {{tools.tap_runs, row_lanes(tools.spec)}, {tools.tap_runs, row_lanes(tools.spec)}}};
+    std::array<NonFinite<T>, 2> non_finite{NonFinite<T>(row_lanes(tools.spec)),
+                                           NonFinite<T>(row_lanes(tools.spec))};
     std::optional<Stamps<T>> stamps;
     std::optional<typename Strips<T>::Worker> patcher;
   };

@@ -225,12 +225,8 @@ double marching_seconds(const Spec& spec, Summing summing, const Costs& costs, S
 }
 
 tuner::Variant marching_variant(const char* name, const SpecPtr& spec, Summing summing, Size output) {
-  return {.name = name,
-          .estimate = best_cut(*spec, summing, output).seconds,
-          .build = [spec, summing]() -> std::unique_ptr<tuner::Solver> {
-            if (spec->plane.arithmetic == PixelType::f64)
-              return std::make_unique<MarchingSolver<double>>(spec, summing);
-            return std::make_unique<MarchingSolver<float>>(spec, summing);
+  return {.name = name, .estimate = best_cut(*spec, summing, output).seconds, .build = [spec, summing] {
+            return make_solver_in<MarchingSolver>(spec->plane.arithmetic, spec, summing);
           }};
 }
 

@@ -1,0 +1,173 @@
+#include "ops/deconv/richardson_lucy.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "core/kernels/psf.hpp"
+#include "core/names.hpp"
+#include "glconv/deconvolution.hpp"
+#include "ops/recurrence.hpp"
+
+// The estimate reaches beyond the image by the PSF's size, so nothing has to be assumed of what lies there
+// and the edges do not ring (Bertero and Boccacci, 2005). Values are scaled to a peak near 1.
+namespace glconv {
+namespace deconv {
+namespace {
+
+using nodes::max;
+using nodes::where;
+using ops::Kind;
+using Outputs = std::vector<Step::Output>;
+
+constexpr std::array<std::string_view, 2> method_names = {"plain", "accelerated"};
+
+/// The estimate stays above this, which keeps quotients finite and its range within a transform's.
+constexpr double darkest = 0x1p-28;
+/// A place of which the image sees less than this share is not estimated,
+constexpr double least_seen = 1e-6;
+/// and one below this share takes shorter steps, since its correction is mostly rounding.
+constexpr double well_seen = 0.01;
+
+/// A measured PSF has noise below zero, which would make the estimate negative.
+Kernel without_negatives(const Kernel& psf) {
+  std::vector<double> weights = psf.weights();
+  if (std::ranges::min(weights) >= 0) return psf;
+  for (double& weight : weights) weight = std::max(weight, 0.0);
+  return Kernel(psf.size(), std::move(weights)).normalized();
+}
+
+/// The part of an estimate that lies under the image.
+Node cropped(const Node& estimate, Size psf) {
+  const auto impulse = [](int length) {
+    std::vector<double> weights(length);
+    weights[length / 2] = 1;
+    return weights;
+  };
+  return nodes::convolve(estimate,
+                         Kernel::separable(impulse(psf.height), impulse(psf.width), impulse(psf.depth)),
+                         {.shape = Shape::valid});
+}
+
+Node spread_back(const Node& image, const Kernel& psf, double outside) {
+  return nodes::convolve(image, psf,
+                         {.border = Border::constant(outside), .shape = Shape::full, .correlate = true});
+}
+
+/// From a flat start, the first iteration gives the mean of the pixels that see each place.
+Step first_iteration(const Kernel& psf, bool accelerated) {
+  const Node data = Node::input("data");
+  const Node is_missing = call("isnan", {data});
+  const Node seen = spread_back(where(is_missing, darkest, 1), psf, darkest);
+  const Node light = spread_back(where(is_missing, darkest, max(data, darkest)), psf, darkest);
+  const Node estimate = where(seen > least_seen, light / seen, darkest);
+  Outputs outputs = {{"seen", seen}, {"estimate", estimate}};
+  if (accelerated) outputs.push_back({"guess", estimate});
+  return Step(outputs);
+}
+
+Step next_iteration(const Kernel& psf, bool accelerated) {
+  const Node data = Node::input("data");
+  const Node last = Node::input("estimate");
+  const Node guess = accelerated ? Node::input("guess") : last;
+  const Node model = nodes::convolve(guess, psf, {.shape = Shape::valid}) + Node::parameter("background", 0);
+  // Where nothing is known the ratio is 1, which corrects nothing. Adding 1 keeps its sums away from 0.
+  const Node ratio = where(call("isnan", {data}), 2, data / model + 1);
+  const Node correction = 1 + (spread_back(ratio, psf, 2) - 2) / max(Node::input("seen"), well_seen);
+  const Node estimate = max(guess * correction, darkest);
+  if (!accelerated) return Step(Outputs{{"estimate", estimate}});
+  // Momentum with an overshoot, after Kim and Fessler (2016). A step down is taken as a factor, so it stays
+  // positive.
+  const Node step = Node::parameter("momentum", 0) * (estimate - last) +
+                    Node::parameter("overshoot", 0) * (estimate - guess);
+  const Node next = where(step > 0, estimate + step, max(estimate * estimate / (estimate - step), darkest));
+  return Step(Outputs{{"estimate", estimate}, {"guess", next}});
+}
+
+Step result(Size psf, Missing missing) {
+  const Node estimate = cropped(Node::input("estimate"), psf);
+  Node is_known = call("isfinite", {Node::input()});
+  if (missing != Missing::keep) is_known = is_known | (cropped(Node::input("seen"), psf) > least_seen);
+  return where(is_known, where(estimate > 2 * darkest, estimate * Node::parameter("unit", 1), 0), NAN);
+}
+
+ops::Recurrence recurrence_for(const Kernel& psf, const RichardsonLucyOptions& options) {
+  const Node colors = call("colors", {Node::input()});
+  const Node is_finite = call("isfinite", {colors});
+  const auto numbers = [background = options.background](double peak, int repeat) {
+    const double unit = peak > 1e-300 ? std::ldexp(1.0, std::ilogb(peak)) : 0;
+    const double gain = unit > 0 ? 1 / unit : 0;
+    return ops::Recurrence::Numbers{
+        {"unit", unit},
+        {"gain", gain},
+        {"background", std::clamp(background * gain, darkest * darkest, 1 / darkest)},
+        {"momentum", repeat / (repeat + 2.0)},
+        {"overshoot", 0.8 * repeat / (repeat + 1.0)}};
+  };
+  return {
+      .measure = call("max", {where(is_finite, colors, 0)}),
+      .before = {Step(Outputs{{"data", where(is_finite, max(colors * Node::parameter("gain", 1), 0), NAN)}}),
+                 first_iteration(psf, options.accelerated)},
+      .repeated = next_iteration(psf, options.accelerated),
+      .repeats = options.iterations - 1,
+      .after = result(psf.size(), options.missing),
+      .numbers = numbers};
+}
+
+class RichardsonLucy final : public ops::Operation {
+ public:
+  RichardsonLucy(const Kernel& psf, const RichardsonLucyOptions& options)
+      : psf_size_(psf.size()),
+        keeps_levels_(options.background == 0),
+        recurrence_(recurrence_for(without_negatives(normalized_psf(psf)), options)) {}
+
+  Size size(std::span<const Size> inputs) const override {
+    if (spans_planes() && inputs.front().depth == 1)
+      fail<InvalidArgument>("the PSF is 3-D ({}), but the image has one plane", to_string(psf_size_));
+    return inputs.front();
+  }
+  bool keeps_levels() const override { return keeps_levels_; }
+  bool spans_planes() const override { return psf_size_.depth > 1; }
+  const ops::Recurrence* recurrence() const override { return &recurrence_; }
+
+ private:
+  Size psf_size_;
+  bool keeps_levels_;
+  ops::Recurrence recurrence_;
+};
+
+ops::OperationPtr richardson_lucy(const ops::Arguments& arguments) {
+  return std::make_shared<RichardsonLucy>(
+      arguments.matrix("psf"),
+      RichardsonLucyOptions{arguments.integer("iterations"),
+                            parse_name<int>("method", method_names, arguments.word("method")) == 1,
+                            arguments.number("background"), parse_missing(arguments.word("missing"))});
+}
+
+}  // namespace
+
+ops::Definitions richardson_lucy_definitions() {
+  return {
+      {{"richardson_lucy",
+        "Deconvolution of counted light",
+        {{"image"},
+         {"psf", Kind::kernel, "", "The point-spread function: a matrix, a generator's text or a file"},
+         {"iterations", Kind::integer, "30", "More give more detail, and more noise", 1, 1e6},
+         {"method", Kind::word, "accelerated", "accelerated, or plain for the textbook iteration"},
+         {"background", Kind::number, "0", "The level without any light, which the result leaves out", 0,
+          1e300},
+         {"missing", Kind::word, "auto", "Missing pixels are ignored, and filled in unless this is keep"}}},
+       richardson_lucy}};
+}
+
+}  // namespace deconv
+
+Step steps::richardson_lucy(Kernel psf, const RichardsonLucyOptions& options) {
+  return call("richardson_lucy", {Node::input(), std::move(psf)},
+              {{"iterations", options.iterations},
+               {"method", std::string(deconv::method_names[options.accelerated ? 1 : 0])},
+               {"background", options.background},
+               {"missing", std::string(to_string(options.missing))}});
+}
+
+}  // namespace glconv

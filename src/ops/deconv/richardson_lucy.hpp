@@ -1,0 +1,9 @@
+#pragma once
+
+#include "ops/table.hpp"
+
+namespace glconv::deconv {
+
+ops::Definitions richardson_lucy_definitions();
+
+}  // namespace glconv::deconv
