@@ -29,12 +29,16 @@ Wide rms_of(Wide4 levels) {
 
 const uint no_grade = WIDE_IS_DOUBLE == 1 ? 2047u : 255u;
 
+// The levels, with the errors that the mean and the rms cause in the place of the two sums.
+Wide4 errors_of(Wide4 levels, Wide2 factors) {
+  return Wide4(factors * Wide2(levels.x / Wide(SIDE * SIDE), rms_of(levels)), levels.zw);
+}
+
 // A pair's verdict: a bound for its sums' errors, whether its values have fractions, and a size that every sum
 // reaches unless it is 0.
-Wide4 verdict_for(Wide4 values, Wide highest_sum, uint faintness) {
-  Wide4 terms = Wide4(of_input_mean * (values.x / Wide(SIDE * SIDE)), of_input_rms * rms_of(values),
-                      of_output_peak * highest_sum, error_floor);
+Wide4 verdict_for(Wide4 errors, Wide highest_sum, uint faintness) {
+  Wide4 terms = Wide4(errors.xy, of_output_peak * highest_sum, error_floor);
   Wide unit = max(max(terms.x, terms.y), max(terms.z, terms.w));
   Wide least_sum = faintness < no_grade ? ldexp(lightest_weight, min(int(no_grade / 2u + 1u - faintness), 30)) : 0.0;
-  return Wide4(values.z > 0.0 ? unit * length(terms / unit) : 0.0, values.w, least_sum, 0);
+  return Wide4(errors.z > 0.0 ? unit * length(terms / unit) : 0.0, errors.w, least_sum, 0);
 }

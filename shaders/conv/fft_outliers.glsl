@@ -22,9 +22,11 @@ void flag_reach(ivec2 corner, int first, int last, int y) {
   ivec2 low = corner + max(ivec2(first, y) - taps + 1, 0);
   ivec2 high = corner + min(ivec2(last, y), last_sum(corner));
   if (any(greaterThan(low, high))) return;
-  for (int row = low.y / CELL_HEIGHT; row <= high.y / CELL_HEIGHT; ++row) {
-    for (int column = low.x / CELL_WIDTH; column <= high.x / CELL_WIDTH; ++column) {
-      flag_for_repair(column * CELL_WIDTH, row * CELL_HEIGHT);
+  for (int plane = max(target_plane - taps_deep + 1, 0); plane <= min(target_plane, target_depth - 1); ++plane) {
+    for (int row = low.y / CELL_HEIGHT; row <= high.y / CELL_HEIGHT; ++row) {
+      for (int column = low.x / CELL_WIDTH; column <= high.x / CELL_WIDTH; ++column) {
+        flag_in_plane(column * CELL_WIDTH, row * CELL_HEIGHT, plane);
+      }
     }
   }
 }
@@ -54,6 +56,8 @@ void take_out_outliers(int tile, int first_row, int shift) {
   are_listed = outlier_counts[tile % 2] <= uint(LIST_LENGTH);
   if (are_listed) highest = usual;
   if (gl_LocalInvocationID.x == 0u) records[list] = Wide4(are_listed ? outlier_counts[tile % 2] : 0u, faintness, 0, 0);
+#elif VOLUME
+  if (gl_LocalInvocationID.x == 0u) records[list_of(tile, lane, first_row / LINES)] = Wide4(0, faintness, 0, 0);
 #endif
   int first = SIDE, last = -1;
   for (int x = left; top > highest && x < left + POINTS; ++x) {

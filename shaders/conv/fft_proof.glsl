@@ -23,6 +23,9 @@ Real4 settle(Wide4 transformed, Wide4 listed, Wide4 verdict, Wide4 own_slack, iv
   for (int i = 0; doubtful && i < int(witness_count); ++i) {
     Wide4 witness = witnesses[i];
     ivec2 from = at - origin + ivec2(witness.xy);
+#if VOLUME
+    taps_plane = int(witness.w);
+#endif
     Px a, b, c, d;
     load_quad_anywhere(from.x, source_row(from.y), a, b, c, d);
     Wide4 seen = abs(Wide4(IN_LANE(a, lane), IN_LANE(b, lane), IN_LANE(c, lane), IN_LANE(d, lane)));

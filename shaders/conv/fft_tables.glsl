@@ -12,9 +12,10 @@ layout(std430, binding = TABLES_BINDING) readonly restrict buffer tables {
   // It is 0 if any weight is negative.
   Wide lightest_weight;
   Wide witness_count;
-  // The heaviest taps: column, row and weight.
+  // The heaviest taps: column, row, weight and plane.
   Wide4 witnesses[MOST_WITNESSES];
   Wide2 twiddles[SIDE];
-  // The weights follow the spectrum, two to a number.
+  // The weights follow the spectrum, two to a number. Taps of several planes have a spectrum for each, and then
+  // two numbers for each: its factors for the mean and the rms, and its heaviest weight.
   Wide2 spectrum[];
 };

@@ -29,7 +29,7 @@ void main() {
   }
   Wide4 verdict = Wide4(0);
 #if PROVES
-  verdict = verdict_for(before, point_levels(false).z, faintness);
+  verdict = verdict_for(errors_of(before, Wide2(of_input_mean, of_input_rms)), point_levels(false).z, faintness);
 #if STAGED
   if (line == 0) records[verdict_of(pair, lane)] = verdict;
 #endif

@@ -5,8 +5,20 @@ uniform ivec2 taps;
 // The one that is being transformed.
 uniform int lane;
 
+#if VOLUME
+// A batch has the same tiles of each plane, one plane after the other. On the way forward, planes are the
+// source's, and have the number of the target's that they are the first of.
+uniform int batch_tiles, taps_deep;
+void enter_plane_of(int tile) { target_plane = tile / batch_tiles; }
+int in_own_plane(int tile) { return tile % batch_tiles; }
+#else
+const int taps_deep = 1;
+void enter_plane_of(int tile) {}
+int in_own_plane(int tile) { return tile; }
+#endif
+
 ivec2 corner_of(int tile) {
-  int index = first_tile + tile;
+  int index = first_tile + in_own_plane(tile);
   return ivec2(index % tiles_across, index / tiles_across) * kept;
 }
 

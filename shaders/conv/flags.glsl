@@ -5,14 +5,22 @@ layout(std430, binding = ${binding}) buffer repair_flags {
   uint cells[];
 };
 
-uint cells_across() { return uint(target_shape.x + CELL_WIDTH - 1) / uint(CELL_WIDTH); }
-uint cell_of(int x, int y) { return uint(y / CELL_HEIGHT) * cells_across() + uint(x / CELL_WIDTH); }
-bool is_flagged(int x, int y) { return cells[cell_of(x, y)] == serial; }
+#if !VOLUME
+const int target_plane = 0, target_depth = 1;
+#endif
 
-void flag_for_repair(int x, int y) {
-  cells[cell_of(x, y)] = serial;
+uint cells_across() { return uint(target_shape.x + CELL_WIDTH - 1) / uint(CELL_WIDTH); }
+uint cell_of(int x, int y, int plane) {
+  int cells_down = (target_shape.y + CELL_HEIGHT - 1) / CELL_HEIGHT;
+  return uint(plane * cells_down + y / CELL_HEIGHT) * cells_across() + uint(x / CELL_WIDTH);
+}
+bool is_flagged(int x, int y) { return cells[cell_of(x, y, target_plane)] == serial; }
+
+void flag_in_plane(int x, int y, int plane) {
+  cells[cell_of(x, y, plane)] = serial;
   repair_groups_across = cells_across();
 }
+void flag_for_repair(int x, int y) { flag_in_plane(x, y, target_plane); }
 
 // By its bits, since compilers may assume that arithmetic is finite.
 bool is_non_finite(Px lanes) {

@@ -5,7 +5,8 @@ layout(local_size_x = CELL_HEIGHT, local_size_y = RUNS_ACROSS) in;
 
 const int weight_quads = (KERNEL_WIDTH + 3) / 4;
 const int chunks_across = (KERNEL_WIDTH + CHUNK_WIDTH - 1) / CHUNK_WIDTH;
-const int chunks = chunks_across * ((KERNEL_HEIGHT + CHUNK_HEIGHT - 1) / CHUNK_HEIGHT);
+const int plane_chunks = chunks_across * ((KERNEL_HEIGHT + CHUNK_HEIGHT - 1) / CHUNK_HEIGHT);
+const int chunks = plane_chunks * KERNEL_DEPTH;
 
 // The latest chunks, counted from 1, whose pixels are not all zeros, and not all finite.
 shared int latest_with_values, latest_non_finite;
@@ -36,7 +37,8 @@ void stage(ivec2 from, ivec2 size, int chunk) {
 #endif
 #define QUAD(array, i) array[i], array[i + 1], array[i + 2], array[i + 3]
 
-// For the part of the kernel at `first`. Testing each weight takes time, and finite pixels do without.
+// For the weights from `first` on, whose rows count through all planes. Testing each weight takes time, and
+// finite pixels do without.
 void add_rows(inout Px sums[BLOCK_WIDTH], ivec2 own, ivec2 first, ivec2 size, const bool skips_zeros) {
   Px of_row[BLOCK_WIDTH], v[BLOCK_WIDTH + 4];
   for (int j = 0; j < size.y; ++j) {
@@ -76,11 +78,15 @@ void main() {
 #define START(i) total[i] = Px(0);
   EACH_SUM(START)
   for (int chunk = 0; chunk < (flagged ? chunks : 0); ++chunk) {
-    ivec2 first = ivec2(chunk % chunks_across * CHUNK_WIDTH, chunk / chunks_across * CHUNK_HEIGHT);
+    ivec2 first = ivec2(chunk % chunks_across * CHUNK_WIDTH, chunk % plane_chunks / chunks_across * CHUNK_HEIGHT);
     ivec2 size = min(ivec2(CHUNK_WIDTH, CHUNK_HEIGHT), ivec2(KERNEL_WIDTH, KERNEL_HEIGHT) - first);
+#if VOLUME
+    taps_plane = chunk / plane_chunks;
+#endif
     synchronize();
     stage(corner - origin + first, size, chunk);
     synchronize();
+    first.y += chunk / plane_chunks * KERNEL_HEIGHT;
 #define START_CHUNK(i) of_chunk[i] = Px(0);
     EACH_SUM(START_CHUNK)
     bool is_finite = latest_non_finite <= chunk;

@@ -11,7 +11,8 @@ namespace glconv::gl {
 namespace {
 
 double workgroups(const Work& work, Size size) {
-  return static_cast<double>(ceil_div(size.width, work.tile.width)) * ceil_div(size.height, work.tile.height);
+  return static_cast<double>(ceil_div(size.width, work.tile.width)) *
+         ceil_div(size.height, work.tile.height) * ceil_div(size.depth, work.tile.depth);
 }
 
 /// Nanoseconds on one core, fitted to llvmpipe. Its loads run lane by lane, so they dwarf the arithmetic.
@@ -25,7 +26,7 @@ double software_nanoseconds_per_pixel(const Work& work, const Workload& on) {
   const double per_load =
       0.6 + 0.13 * words(on.source) + 0.3 * on.source.channels + at_edge * 2.5 * on.source.channels;
   // Both sides of a branch run, so each invocation pays once for all of the text.
-  const double text = 0.035 * work.code_length * work.invocations / static_cast<double>(work.tile.area());
+  const double text = 0.035 * work.code_length * work.invocations / static_cast<double>(work.tile.volume());
   const double spilling = 1 + std::min(work.registers / 600, 1.5);
   return 0.7 + 0.1 * words(on.target) + work.loads * per_load + text + work.weight_loads * 0.2 +
          wide * (spilling * (work.multiply_adds * 0.016 + work.carried * 0.06) + work.shared_moves * 2.6);
@@ -70,7 +71,7 @@ double gpu_seconds(const Demand& demand, const Speed& speed) {
 }
 
 double run_seconds(const Work& work, const Workload& workload, const Capabilities& caps) {
-  const double pixels = workgroups(work, workload.size) * static_cast<double>(work.tile.area());
+  const double pixels = workgroups(work, workload.size) * static_cast<double>(work.tile.volume());
   if (caps.software())
     return 30e-6 + pixels * software_nanoseconds_per_pixel(work, workload) * 1e-9 / thread_count();
   Demand demand = demand_of(work, workload, pixels);

@@ -9,6 +9,8 @@
 namespace glconv::gl {
 namespace {
 
+constexpr double most_groups = 65535;
+
 /// The watchdog times each submission, not each command. So this submits what is queued, if `work` more would
 /// make it too long.
 void make_room_for(const Context& context, double work) {
@@ -23,7 +25,6 @@ void make_room_for(const Context& context, double work) {
 
 /// At most so many tiles, and at least one: whole rows of them where they fit, or else part of a row.
 Rect band_from(glm::ivec2 at, Size size, Size tile, double tiles) {
-  constexpr double most_groups = 65535;
   const int left = ceil_div(size.width - at.x, tile.width);
   const int across = static_cast<int>(std::clamp(std::min<double>(tiles, left), 1.0, most_groups));
   const int down =
@@ -132,10 +133,18 @@ double Launch::timed_work(Rect rect, FunctionRef<void(Rect)> band) {
 }
 
 void Launch::dispatch(Size size, Size tile, double work_per_pixel) {
-  in_bands(size, tile, work_per_pixel, [&](Rect band) {
-    set("first_pixel", {band.x, band.y});
-    api_.DispatchCompute(ceil_div(band.width, tile.width), ceil_div(band.height, tile.height), 1);
-  });
+  const double work_per_layer = work_per_pixel * tile.depth;
+  const double fitting =
+      context_.caps().work_per_dispatch / (work_per_layer * static_cast<double>(size.area()));
+  const int most_layers = fitting > 1 ? static_cast<int>(std::min(fitting, most_groups)) : 1;
+  for (int z = 0; z < size.depth; z += most_layers * tile.depth) {
+    const int layers = std::min(most_layers, ceil_div(size.depth - z, tile.depth));
+    if (size.depth > 1) set("first_plane", z);
+    in_bands(size.plane(), tile.plane(), work_per_layer * layers, [&](Rect band) {
+      set("first_pixel", {band.x, band.y});
+      api_.DispatchCompute(ceil_div(band.width, tile.width), ceil_div(band.height, tile.height), layers);
+    });
+  }
   api_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 

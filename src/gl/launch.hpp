@@ -32,7 +32,8 @@ class Launch {
   double timed_work_per_pixel() const { return timed_work_per_pixel_.value_or(0); }
 
   /// Covers `size` with workgroups that each make `tile`, in as many dispatches as keep each one short. The
-  /// shader finds where a dispatch starts in the uniform `first_pixel`. Writes are visible to later shaders.
+  /// shader finds where a dispatch starts in the uniform `first_pixel`, and for several planes in
+  /// `first_plane`. Writes are visible to later shaders.
   void dispatch(Size size, Size tile, double work_per_pixel);
   /// One dispatch, of the size at the start of `buffer`.
   void dispatch_indirect(GLuint buffer);

@@ -7,6 +7,7 @@
 #include "drivers/formula_problem.hpp"
 #include "ops/blur/problem.hpp"
 #include "ops/conv/problem.hpp"
+#include "ops/conv/volume/problem.hpp"
 #include "ops/gemm/problem.hpp"
 #include "ops/pixel/problem.hpp"
 #include "ops/stereo/problem.hpp"
@@ -34,6 +35,9 @@ std::vector<std::unique_ptr<tuner::Problem>> problems_of_every_operation() {
     all.push_back(std::make_unique<conv::Problem>(
         parse_kernel(kernel), ConvOptions{.color = ColorMode::keep_alpha}, rgba32, PixelType::f32, size));
   }
+  const std::vector<double> factor = {1, 0, 2};
+  all.push_back(std::make_unique<conv::volume::Problem>(
+      Kernel::separable(factor, factor, factor), ConvOptions(), grey32, PixelType::f32, Size{512, 512, 64}));
   const std::vector planes(4, grey8);
   for (const bool shifted : {false, true}) {
     for (const pixel::Spec& spec :

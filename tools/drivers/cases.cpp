@@ -10,6 +10,7 @@
 #include "glconv/kernels.hpp"
 #include "ops/blur/problem.hpp"
 #include "ops/conv/problem.hpp"
+#include "ops/conv/volume/problem.hpp"
 #include "ops/gemm/problem.hpp"
 #include "ops/pixel/problem.hpp"
 #include "ops/stereo/problem.hpp"
@@ -44,6 +45,26 @@ Case convolution(const std::string& kernel, Format format, Size size = large,
           [=] {
             return std::make_unique<conv::Problem>(parse_kernel(kernel), ConvOptions{.border = {border}},
                                                    format, format.type, size);
+          }};
+}
+
+/// A kernel with holes, or else a separable one.
+Case volume(Size taps, bool separable, Format format, BorderMode border = ConvOptions().border.mode) {
+  return {fmt::format("volume {} {} {} {}", separable ? "separable" : "dense", to_string(taps), label(format),
+                      to_string(Border{border})),
+          [=] {
+            Random random(1);
+            const auto weights = [&](std::int64_t count) {
+              std::vector<double> drawn(count);
+              for (double& weight : drawn)
+                weight = !separable && random.integer(0, 20) == 0 ? 0 : random.uniform(0.1, 1);
+              return drawn;
+            };
+            const Kernel kernel =
+                separable ? Kernel::separable(weights(taps.height), weights(taps.width), weights(taps.depth))
+                          : Kernel(taps, weights(taps.volume()));
+            return std::make_unique<conv::volume::Problem>(kernel, ConvOptions{.border = {border}}, format,
+                                                           format.type, Size{256, 256, 100});
           }};
 }
 
@@ -120,6 +141,18 @@ std::vector<Case> cases() {
       convolution("gaussian:sigma=2,size=15", grey64),
       convolution("dog:sigma=1.2", grey32),
       convolution("log:sigma=3", rgb8),
+      volume({3, 3, 3}, false, grey32),
+      volume({3, 3, 3}, false, rgb8, BorderMode::constant),
+      volume({5, 5, 5}, false, grey16, BorderMode::symmetric),
+      volume({7, 7, 7}, false, grey32),
+      volume({9, 9, 9}, false, {PixelType::f32, 4}),
+      volume({5, 5, 3}, false, grey64),
+      volume({27, 27, 15}, false, grey32, BorderMode::symmetric),
+      volume({64, 64, 64}, false, grey32),
+      volume({5, 5, 5}, true, grey32),
+      volume({17, 17, 9}, true, grey16, BorderMode::reflect101),
+      volume({33, 33, 33}, true, rgb8),
+      volume({1, 1, 17}, true, grey32),
       pixels("merge", {Operation::merge, {grey8, grey8, grey8}, {rgb8}}),
       pixels("split", {Operation::split, {rgba8}, {grey8, grey8, grey8, grey8}}),
       pixels("split of a region", {Operation::split, {rgb8}, {grey8, grey8, grey8}, {}, {}, true}),

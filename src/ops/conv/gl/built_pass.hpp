@@ -14,7 +14,7 @@ class BuiltPass {
   const shader::Source& source() const { return source_; }
   std::string driver_log() const { return program_ ? program_->log() : ""; }
   /// Its share of one dispatch's allowance, for an output of this size.
-  double watchdog_load(Size output) const { return load_per_pixel_ * static_cast<double>(output.area()); }
+  double watchdog_load(Size output) const { return load_per_pixel_ * static_cast<double>(output.volume()); }
 
   /// Starts compiling, and uploads the weights.
   void prepare(gl::Context& context);

@@ -50,7 +50,7 @@ std::string image_list(const Schedule& schedule, Dialect dialect) {
   std::string text = "Images, for an input of W x H pixels:\n";
   for (const Slot slot : slots) {
     const Size input = spec.taps.size();
-    const Size size = slot_size(spec, slot, input);
+    const Size size = slot_size(slot, input, spec.output_size(input));
     const auto side = [](char name, int growth) {
       return growth == 0 ? std::string{name} : fmt::format("{}{:+}", name, growth);
     };

@@ -119,15 +119,17 @@ void append_transforms(shader::Code& code, FftShape shape) {
 
 FftLayout::FftLayout(const Spec& spec, FftShape tile)
     : shape(tile),
-      proves(needs_proof(spec)),
-      staged(spec.lanes() > 1 || (proves && !tile.in_one_workgroup())) {}
+      is_deep(spec.taps.depth() > 1),
+      proves(is_deep || needs_proof(spec)),
+      staged(spec.lanes() > 1 || has_verdict_pass()) {}
 
 shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore& load_store,
                           const gl::Capabilities& caps) {
-  constexpr std::array<std::string_view, 8> mains = {
-      "tile", "rows_forward", "columns", "rows_back", "verdict", "finish", "columns_forward", "columns_back"};
+  constexpr std::array<std::string_view, 9> mains = {
+      "tile",   "rows_forward",    "columns",      "rows_back", "verdict",
+      "finish", "columns_forward", "columns_back", "pile"};
   const bool meets_images = conv::meets_images(pass);
-  const bool transforms = pass != FftPass::verdict && pass != FftPass::finish;
+  const bool transforms = pass != FftPass::verdict && pass != FftPass::finish && pass != FftPass::pile;
   shader::Code code =
       meets_images ? load_store.glsl() : shader::preamble(shader::Stage::compute, PixelType::f32);
   const auto include_if = [&](bool wanted, std::string_view name) {
@@ -138,6 +140,10 @@ shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore
   code.define_flag("HIDES_INDICES", !caps.software());
   code.append(shader::unknown_zero(!caps.software()));
   if (transforms) append_transforms(code, layout.shape);
+  if (pass == FftPass::pile) {
+    code.define("PILE_RUNS", fft_pile_tile.width / 8);
+    code.define("PILE_POINTS", fft_pile_tile.height);
+  }
   const bool proves = meets_images && layout.proves;
   include_if(meets_images, "tiles");
   include_if(proves && pass != FftPass::finish, "levels");

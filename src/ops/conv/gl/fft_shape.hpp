@@ -18,6 +18,7 @@ struct FftShape {
   int value_bytes() const { return static_cast<int>(size_of(type)); }
   /// Whether one workgroup does the whole tile. If not, it takes three passes.
   bool in_one_workgroup() const { return side <= 64; }
+  bool holds(Size taps) const { return taps.width <= side - 3 && taps.height <= side; }
   /// The invocations that share a line, and the points that each of them holds.
   int slots() const {
     return in_one_workgroup() ? 1 : 1 << std::countr_zero(static_cast<unsigned>(side)) / 2;
@@ -41,12 +42,15 @@ struct FftLayout {
 
   /// How many outliers of a workgroup's rows are summed one by one. llvmpipe's loops allow no more.
   int list_length() const {
-    return !proves || shape.in_one_workgroup() ? 0 : std::min(8, 8192 / shape.side) * shape.lines();
+    return !has_verdict_pass() || is_deep ? 0 : std::min(8, 8192 / shape.side) * shape.lines();
   }
+  bool has_verdict_pass() const { return proves && !shape.in_one_workgroup(); }
   /// The quads that come before the sums in a record of fft_tiles.glsl.
-  int notes() const { return 1 + (list_length() > 0 ? 2 * shape.groups() * (list_length() + 2) : 0); }
+  int notes() const { return 1 + (has_verdict_pass() ? 2 * shape.groups() * (list_length() + 2) : 0); }
 
   FftShape shape;
+  /// Whether the taps have several planes.
+  bool is_deep;
   /// False where no error of the transform can matter.
   bool proves;
   /// Whether the sums wait for a pass of their own to store them.

@@ -9,6 +9,7 @@
 #include "ops/conv/gl/fft_code.hpp"
 #include "ops/conv/gl/fft_tables.hpp"
 #include "ops/conv/gl/repair.hpp"
+#include "ops/conv/gl/shifted_solver.hpp"
 #include "tune/floor.hpp"
 
 namespace glconv::conv {
@@ -25,12 +26,22 @@ std::int64_t record_values(const Spec& spec, const FftLayout& layout, const FftT
   return layout.staged ? (std::int64_t{4} * layout.notes() + 2 * tiling.kept.area()) * spec.lanes() : 0;
 }
 
-/// From the input to the output. Of its method, only the storage counts.
-Pass whole_pass(const Spec& spec) {
-  return {sliding_rows({4, 1}), {&spec, spec.taps.size(), spec.origin, {}}};
+std::int64_t pair_bytes(const Spec& spec, const FftLayout& layout, const FftTiling& tiling) {
+  return layout.shape.value_bytes() *
+         std::max(plane_values(layout.shape), record_values(spec, layout, tiling));
 }
 
-class FftSolver : public tuner::Solver {
+/// Less the padding.
+std::int64_t room_in_buffer(const gl::Capabilities& caps) { return caps.info.limits.buffer_bytes - 128; }
+
+/// From the input to the output. Of its method, only the storage counts.
+Pass whole_pass(const Spec& spec) {
+  return {.method = sliding_rows({4, 1}),
+          .stencil = {&spec, spec.taps.size(), spec.origin, {}},
+          .on_volumes = spec.taps.depth() > 1};
+}
+
+class FftSolver : public ShiftedSolver {
  public:
   FftSolver(gl::Context& context, SpecPtr spec, FftShape shape,
             std::initializer_list<FftPass> columns = {FftPass::columns})
@@ -53,7 +64,8 @@ class FftSolver : public tuner::Solver {
     context_.run([&] {
       prefetch();
       const Size output = outputs[0].size();
-      const Operands operands{inputs[0], outputs[0], repair_ ? repair_->lower_flags(context_, output) : 0};
+      const Operands operands{inputs[0], outputs[0], repair_ ? repair_->lower_flags(context_, output) : 0,
+                              shift};
       for_each_batch(operands, [&](const Batch& batch) { run_batch(batch); });
       if (repair_) repair_->run(context_, operands);
     });
@@ -98,6 +110,10 @@ class FftSolver : public tuner::Solver {
     GLuint records = 0;
     int first_pair = 0;
     int pairs = 0;
+    /// The planes that a pass takes those pairs of.
+    int depth = 1;
+
+    int all_pairs() const { return pairs * depth; }
   };
 
   gl::Object uploaded(const Image& tables) {
@@ -107,14 +123,18 @@ class FftSolver : public tuner::Solver {
 
   void for_each_batch(const Operands& operands, FunctionRef<void(const Batch&)> visit) {
     Batch batch{operands, FftTiling(shape_, spec_->taps.size(), operands.output.size()), tables_.name()};
-    const int most = fft_batch(*spec_, layout_, batch.tiling, context_.caps());
-    batch.planes = scratch(planes_slot, plane_values(shape_) * most);
-    batch.records = scratch(records_slot, record_values(*spec_, layout_, batch.tiling) * most);
+    batch.depth = operands.output.size().depth;
+    const int most = fft_batch(*spec_, layout_, batch.tiling, batch.depth, context_.caps());
+    batch.planes = scratch(planes_slot, plane_values(shape_) * most * batch.depth);
+    batch.records =
+        scratch(records_slot, record_values(*spec_, layout_, batch.tiling) * most * source_depth(batch));
     for (; batch.first_pair < batch.tiling.pairs; batch.first_pair += most) {
       batch.pairs = std::min(most, batch.tiling.pairs - batch.first_pair);
       visit(batch);
     }
   }
+
+  int source_depth(const Batch& batch) const { return batch.depth + spec_->taps.depth() - 1; }
 
   GLuint scratch(int slot, std::int64_t values) {
     if (values == 0) return 0;
@@ -129,6 +149,10 @@ class FftSolver : public tuner::Solver {
     launch.storage_buffer(fft_planes_binding, batch.planes);
     launch.set("kept", {batch.tiling.kept.width, batch.tiling.kept.height});
     launch.storage_buffer(fft_records_binding, batch.records);
+    if (layout_.is_deep) {
+      launch.set("batch_tiles", 2 * batch.pairs);
+      launch.set("taps_deep", spec_->taps.depth());
+    }
     if (!meets_images(pass)) return launch;
     load_store_.bind(context_, launch, batch.operands);
     launch.set("tiles_across", batch.tiling.across);
@@ -153,11 +177,11 @@ class FftSolver : public tuner::Solver {
 
   void transform(FftPass pass, const Batch& batch, int lane, int lines, int times) {
     launch(pass, batch, lane)
-        .dispatch({ceil_div(lines, shape_.lines()), batch.pairs}, {1, 1},
+        .dispatch({ceil_div(lines, shape_.lines()), batch.all_pairs()}, {1, 1},
                   line_load() * times * shape_.lines());
   }
 
-  void run_batch(const Batch& batch) {
+  virtual void run_batch(const Batch& batch) {
     for (int lane = 0; lane < spec_->lanes(); ++lane) {
       if (shape_.in_one_workgroup()) {
         transform(FftPass::tile, batch, lane, shape_.side, 3);
@@ -172,13 +196,14 @@ class FftSolver : public tuner::Solver {
 
   void rows_back(const Batch& batch, int lane) {
     transform(FftPass::rows_back, batch, lane, layout_.proves ? shape_.side : batch.tiling.kept.height, 1);
-    if (layout_.proves) launch(FftPass::verdict, batch, lane).dispatch({1, batch.pairs}, {1, 1}, line_load());
+    if (layout_.proves)
+      launch(FftPass::verdict, batch, lane).dispatch({1, batch.all_pairs()}, {1, 1}, line_load());
   }
 
   void finish(const Batch& batch) {
     if (!layout_.staged) return;
     const Size kept = batch.tiling.kept;
-    const Size quads{kept.width / 4 * kept.height, 2 * batch.pairs};
+    const Size quads{kept.width / 4 * kept.height, 2 * batch.all_pairs()};
     const double load = finishing_load(quads);
     launch(FftPass::finish, batch, 0).dispatch(quads, {fft_finish_invocations, 1}, load);
   }
@@ -194,6 +219,39 @@ class FftSolver : public tuner::Solver {
   std::span<BuiltPass> repair_passes_;
   std::map<FftPass, Stage> stages_;
   gl::Object tables_;
+};
+
+/// Transforms each plane of the source, and sums across planes in the frequency domain. So an error stays
+/// within the planes that the taps reach.
+class FftVolumeSolver final : public FftSolver {
+ public:
+  FftVolumeSolver(gl::Context& context, SpecPtr spec, FftShape shape)
+      : FftSolver(context, std::move(spec), shape, {FftPass::columns_forward, FftPass::pile}) {}
+
+ private:
+  void run_batch(const Batch& batch) override {
+    Batch source = batch;
+    source.depth = source_depth(batch);
+    source.planes = scratch(shared_planes_slot, plane_values(shape_) * source.all_pairs());
+    for (int lane = 0; lane < spec_->lanes(); ++lane) {
+      transform(FftPass::rows_forward, source, lane, shape_.side, 1);
+      transform(FftPass::columns_forward, source, lane, shape_.side, 1);
+      sum_across_planes(batch, source.planes);
+      // With its parts swapped, this goes back.
+      transform(FftPass::columns_forward, batch, lane, shape_.side, 1);
+      rows_back(batch, lane);
+    }
+    finish(batch);
+  }
+
+  void sum_across_planes(Batch batch, GLuint transformed) {
+    batch.records = transformed;
+    gl::Launch pile = launch(FftPass::pile, batch, 0);
+    pile.set("target_depth", batch.depth);
+    const double depth = spec_->taps.depth();
+    pile.dispatch({batch.depth, batch.pairs * static_cast<int>(shape_.area())}, fft_pile_tile,
+                  gl::watchdog_load({.multiply_adds = 4.5 * depth, .loads = 1 + depth / 4}, shape_.type));
+  }
 };
 
 /// A convolution in the frame that demands as much of the forward passes as any of the kernels does.
@@ -298,16 +356,13 @@ class FftBankSolver final : public FftSolver {
 
 }  // namespace
 
-int fft_batch(const Spec& spec, const FftLayout& layout, const FftTiling& tiling,
+int fft_batch(const Spec& spec, const FftLayout& layout, const FftTiling& tiling, int output_planes,
               const gl::Capabilities& caps) {
-  const FftShape shape = layout.shape;
-  const std::int64_t bytes =
-      shape.value_bytes() * std::max(plane_values(shape), record_values(spec, layout, tiling));
-  const std::int64_t limit = caps.info.limits.buffer_bytes;
-  // Less the padding.
-  const std::int64_t room = limit - 128;
-  if (std::max(bytes, fft_table_bytes(spec.taps.size(), shape)) > room) {
-    fail<Unsupported>("its tiles are beyond the device's buffers, which end at {} bytes", limit);
+  const std::int64_t bytes = pair_bytes(spec, layout, tiling) * (output_planes + spec.taps.depth() - 1);
+  const std::int64_t room = room_in_buffer(caps);
+  if (std::max(bytes, fft_table_bytes(spec.taps.size(), layout.shape)) > room) {
+    fail<Unsupported>("its tiles are beyond the device's buffers, which end at {} bytes",
+                      caps.info.limits.buffer_bytes);
   }
   if (bytes == 0) return tiling.pairs;
   // Enough to fill a large GPU, or little enough to stay in a processor's cache.
@@ -316,12 +371,23 @@ int fft_batch(const Spec& spec, const FftLayout& layout, const FftTiling& tiling
   return ceil_div(tiling.pairs, ceil_div(tiling.pairs, most));
 }
 
+int fft_most_planes(const Spec& spec, FftShape shape, const gl::Capabilities& caps) {
+  constexpr std::int64_t most_bytes = 512 << 20;
+  const Size taps = spec.taps.size();
+  if (!shape.holds(taps)) return 1;
+  const FftTiling tiling(shape, taps, {shape.side, shape.side});
+  const auto planes =
+      static_cast<int>(std::min(room_in_buffer(caps), most_bytes) / pair_bytes(spec, {spec, shape}, tiling));
+  return std::max(planes - taps.depth + 1, 1);
+}
+
 std::unique_ptr<tuner::Solver> make_fft_bank_solver(gl::Context& context, const Spec& frame,
                                                     const std::vector<SpecPtr>& specs, FftShape shape) {
   return std::make_unique<FftBankSolver>(context, frame, specs, shape);
 }
 
 std::unique_ptr<tuner::Solver> make_fft_shader_solver(gl::Context& context, SpecPtr spec, FftShape shape) {
+  if (spec->taps.depth() > 1) return std::make_unique<FftVolumeSolver>(context, std::move(spec), shape);
   return std::make_unique<FftSolver>(context, std::move(spec), shape);
 }
 

@@ -43,7 +43,7 @@ void check_applies(const Spec& spec, FftShape shape, const gl::Capabilities& cap
   require_compute(caps, shape.type);
   if (shape.type == PixelType::f64 && !has_room_for_doubles(shape))
     fail<Unsupported>("its lines are too long for float64");
-  if (spec.taps.width() > shape.side - 3 || spec.taps.height() > shape.side) {
+  if (!shape.holds(spec.taps.size())) {
     fail<Unsupported>("the kernel does not fit its tiles");
   }
   if (shape.shared_bytes() > limits.shared_memory_bytes) {
@@ -57,6 +57,8 @@ void check_applies(const Spec& spec, FftShape shape, const gl::Capabilities& cap
 /// The share of the sums that are repaired, in an image that is neither easy nor hard.
 double repaired_share(const Spec& spec, FftShape shape) {
   if (shape.type != spec.arithmetic) return 0;
+  // Volumes are mostly bright specks on a dark ground, and no outliers are taken out of them.
+  if (spec.taps.depth() > 1) return 0.5;
   // Integers that are held in floats are taken for 12-bit counts.
   const double sum = (is_integer(spec.input.type) ? spec.brightest() : 4095) / 2 * spec.taps.abs_sum();
   const bool too_coarse =
@@ -68,35 +70,43 @@ double run_seconds(const Row& row, const FftLayout& layout, const Spec& spec, Si
                    const gl::Capabilities& caps) {
   const FftShape shape = layout.shape;
   const FftTiling tiling(shape, spec.taps.size(), output);
-  const int batches = ceil_div(tiling.pairs, fft_batch(spec, layout, tiling, caps));
+  const int batches = ceil_div(tiling.pairs, fft_batch(spec, layout, tiling, output.depth, caps));
   const double lanes = spec.lanes();
-  const double values =
-      2.0 * tiling.pairs * static_cast<double>(shape.area()) * lanes * (layout.proves ? 1.15 : 1);
-  const double staged = layout.staged ? static_cast<double>(output.area()) * lanes : 0;
-  const double transforms = batches * lanes * (shape.in_one_workgroup() ? 1 : 3);
+  const double depth = spec.taps.depth();
+  // The planes of the margin go only forward.
+  const double planes = output.depth + (depth - 1) / 2;
+  const double plane_values = 2.0 * tiling.pairs * static_cast<double>(shape.area()) * lanes;
+  const double values = plane_values * planes * (layout.proves ? 1.15 : 1);
+  const double pile_products =
+      layout.is_deep ? plane_values * round_up(output.depth, 8) * 2.5 * (depth + 4) : 0;
+  const double staged = layout.staged ? static_cast<double>(output.volume()) * lanes : 0;
+  const double transforms = batches * lanes * (shape.in_one_workgroup() ? 1 : layout.is_deep ? 5 : 3);
   const bool doubles = shape.type == PixelType::f64;
   // Each lane's pass loads whole pixels.
   const double other_bytes = std::max(static_cast<double>(spec.input.pixel_bytes()) - 4, 0.0);
   if (caps.software()) {
     const double per_value = row.software_nanoseconds * (doubles ? 1.5 : 1) + 0.3 * other_bytes;
     return 300e-6 + transforms * 30e-6 +
-           (values * per_value + staged * (layout.proves ? 8 : 1)) * 1e-9 / thread_count();
+           (values * per_value + pile_products * (doubles ? 0.3 : 0.15) + staged * (layout.proves ? 8 : 1)) *
+               1e-9 / thread_count();
   }
   // An H100 takes about 5 ps for each value of a 64x64 tile. A third of that is the transforms' arithmetic.
   const double arithmetic = 8 * std::log2(shape.side);
   const double moves = (doubles ? 200 : 100) + 6 * other_bytes;
-  // Three passes write and read the planes twice, and staged sums go to memory and back.
-  const double plane_bytes = shape.in_one_workgroup() ? 0 : 4.0 * shape.value_bytes();
+  // The planes go to memory and back between any two passes, and so do staged sums.
+  const double plane_bytes =
+      shape.in_one_workgroup() ? 0 : (layout.is_deep ? 8.0 : 4.0) * shape.value_bytes();
   const auto input_bytes = static_cast<double>(spec.input.pixel_bytes());
   const double bytes = values * (input_bytes + plane_bytes) + 2 * staged * shape.value_bytes() +
-                       static_cast<double>(output.area() * spec.output.pixel_bytes());
+                       static_cast<double>(output.volume() * spec.output.pixel_bytes());
   const double short_dispatches =
-      batches * ((layout.staged ? 1 : 0) + (layout.proves && !shape.in_one_workgroup() ? lanes : 0));
+      batches * ((layout.staged ? 1 : 0) + (layout.has_verdict_pass() ? lanes : 0));
+  const double products = values * arithmetic + pile_products;
   return gl::gpu_seconds({.dispatches = transforms + short_dispatches,
                           .bytes = bytes,
-                          .instructions = values * (moves + (doubles ? 0 : arithmetic)) + 60 * staged,
-                          .float64_instructions = doubles ? values * arithmetic : 0,
-                          .invocations = 1.0 * tiling.pairs / batches * shape.side * shape.slots(),
+                          .instructions = values * moves + (doubles ? 0 : products) + 60 * staged,
+                          .float64_instructions = doubles ? products : 0,
+                          .invocations = planes * tiling.pairs / batches * shape.side * shape.slots(),
                           .waits = transforms * shape.points() / 2},
                          caps.speed);
 }
@@ -105,7 +115,8 @@ double build_seconds(const Row& row, const FftLayout& layout, const Spec& spec,
                      const gl::Capabilities& caps) {
   if (caps.software()) return row.software_compile_seconds;
   const FftShape shape = layout.shape;
-  const double spectrum = static_cast<double>(shape.area()) * (shape.type == PixelType::f64 ? 100e-9 : 30e-9);
+  const double spectrum =
+      static_cast<double>(shape.area()) * spec.taps.depth() * (shape.type == PixelType::f64 ? 100e-9 : 30e-9);
   return spectrum + gl::compile_seconds(work_of(shape), caps) +
          (layout.proves ? Repair::build_seconds(spec, caps) : 0);
 }
@@ -116,7 +127,7 @@ tuner::Variant variant_of(const Row& row, std::string_view family, FftShape shap
   std::string name = fmt::format("compute/fft-{0}:{1}x{1}", family, shape.side);
   try {
     check_applies(*spec, shape, caps);
-    const Size output = spec->output_size(input);
+    const Size output = forecast_output(*spec, input);
     gl::check_fits(caps, Storage::buffer, input, spec->input);
     gl::check_fits(caps, Storage::buffer, output, spec->output);
     const FftLayout layout(*spec, shape);
@@ -130,6 +141,13 @@ tuner::Variant variant_of(const Row& row, std::string_view family, FftShape shap
 }
 
 }  // namespace
+
+tuner::Variant fft_volume_variant(gl::Context& context, const SpecPtr& spec, FftShape shape,
+                                  Size input_size) {
+  const Row& row = *std::ranges::find(rows, shape.side, &Row::side);
+  return variant_of(row, shape.type == spec->arithmetic ? "passes" : "fine", shape, context, spec,
+                    input_size);
+}
 
 FftChoice fastest_fft_passes(gl::Context& context, const Spec& spec, Size input_size) {
   const auto shared = std::make_shared<const Spec>(spec);

@@ -11,6 +11,9 @@ namespace glconv::conv {
 void add_fft_variants(std::vector<tuner::Variant>& variants, gl::Context& context, const SpecPtr& spec,
                       Size input_size);
 
+/// One of those that have three passes, for taps of several planes. The input has as many as one run makes.
+tuner::Variant fft_volume_variant(gl::Context& context, const SpecPtr& spec, FftShape shape, Size input_size);
+
 struct FftChoice {
   FftShape shape;
   /// Infinite if no shape applies.

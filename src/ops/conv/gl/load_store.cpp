@@ -1,5 +1,7 @@
 #include "ops/conv/gl/load_store.hpp"
 
+#include <algorithm>
+
 #include "ops/conv/gl/repair.hpp"
 #include "shader/image_access.hpp"
 #include "shader/tone.hpp"
@@ -46,6 +48,8 @@ LoadStore::LoadStore(const Pass& pass, Flags flags)
       target_(pass.target),
       carry_(pass.carry),
       origin_(pass.stencil.origin),
+      first_plane_(pass.stencil.first_plane),
+      on_volumes_(pass.on_volumes),
       flags_(flags == Flags::raises && !is_last() ? Flags::none : flags) {
   outside_.fill(spec_.border.value);
   if (source_ != Slot::input) outside_ = filtered_constant(spec_, pass.applied);
@@ -63,6 +67,7 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
   code.define_flag("PASSES_ALPHA", passes_alpha());
   code.define_flag("AFFINE", is_affine());
   code.define_flag("LOOP_AT_EDGE", for_llvmpipe);
+  code.define_flag("VOLUME", on_volumes_);
   code.define_flag("CARRY", carry_.has_value());
   code.define_flag("FLAGS", flags_ == Flags::raises);
 
@@ -82,6 +87,12 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
   if (binds_original()) read_with_border("original", Binding::original, Slot::input);
   if (carry_) access.readable_in_quads({"carry", Binding::carry, storage_, slot_format(spec_, *carry_)});
   access.writable({"target", Binding::target, storage_, slot_format(spec_, target_)});
+  if (on_volumes_) {
+    const std::string rule = access.border_rule(spec_.border.mode);
+    code.append(shader::embedded(
+        "conv/planes.glsl",
+        {{"rule", rule}, {"constant", spec_.border.mode == BorderMode::constant ? "1" : "0"}}));
+  }
 
   code.append(shader::embedded("conv/load.glsl",
                                {{"lanes", source_ == Slot::input ? lanes_glsl(spec_) : "Px(pixel)"}}));
@@ -97,17 +108,34 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
 Surface LoadStore::surface(gl::Context& context, Slot slot, const Operands& operands) const {
   if (slot == Slot::input) return operands.input;
   if (slot == Slot::output) return operands.output;
-  return context.scratch(static_cast<int>(slot), storage_, slot_size(spec_, slot, operands.input.size()),
+  return context.scratch(static_cast<int>(slot), storage_,
+                         slot_size(slot, operands.input.size(), operands.output.size()),
                          slot_format(spec_, slot));
+}
+
+// A volume on its side has its planes closer together than its rows.
+void LoadStore::bind_image(gl::Launch& launch, std::string_view name, int binding,
+                           const Surface& image) const {
+  if (!on_volumes_) return launch.image(name, binding, image);
+  BufferView view = image.buffer();
+  const std::int64_t step = std::min(view.pitch, view.plane_pitch);
+  launch.set(fmt::format("{}_steps", name), glm::ivec2(view.pitch / step, view.plane_pitch / step));
+  launch.set(fmt::format("{}_depth", name), view.size.depth);
+  view.pitch = step;
+  launch.image(name, binding, view);
 }
 
 Surface LoadStore::bind(gl::Context& context, gl::Launch& launch, const Operands& operands) const {
   // Making a scratch texture disturbs unit 0, so the source is bound after the others exist.
   const Surface target = surface(context, target_, operands);
-  if (storage_ == Storage::buffer) launch.image("target", Binding::target, target);
-  if (carry_) launch.image("carry", Binding::carry, surface(context, *carry_, operands));
-  launch.image("source", Binding::source, surface(context, source_, operands));
-  launch.set("origin", origin_);
+  if (storage_ == Storage::buffer) bind_image(launch, "target", Binding::target, target);
+  if (carry_) bind_image(launch, "carry", Binding::carry, surface(context, *carry_, operands));
+  bind_image(launch, "source", Binding::source, surface(context, source_, operands));
+  launch.set("origin", origin_ - glm::ivec2(operands.shift));
+  if (on_volumes_) {
+    launch.set("plane_shift", first_plane_ + operands.shift.z);
+    launch.set("first_plane", 0);
+  }
   launch.set("source_outside", outside_, spec_.arithmetic);
   if (binds_original()) {
     const double value = spec_.border.value;

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <glm/ext/vector_int3.hpp>
+
 #include "gl/launch.hpp"
 #include "ops/conv/gl/schedule.hpp"
 
@@ -13,10 +15,13 @@ struct Operands {
   Surface output;
   /// The buffer from Repair::lower_flags(), or 0.
   GLuint flags = 0;
+  /// Added to the place of every pixel that is read.
+  glm::ivec3 shift{};
 };
 
 /// A pass's loads and stores: its storages, types, border, colour mode, scale and offset. It gives methods
 /// the type Px, `origin`, source_row, source_column and load; and load_quad_* and store_quad, or store.
+/// On volumes those work in the planes that `target_plane` and `taps_plane` select.
 class LoadStore {
  public:
   /// How the pass takes part in repair.
@@ -39,6 +44,7 @@ class LoadStore {
   /// Alpha comes from the input, which is bound a second time only where it is not the source.
   bool binds_original() const { return passes_alpha() && source_ != Slot::input; }
   Surface surface(gl::Context& context, Slot slot, const Operands& operands) const;
+  void bind_image(gl::Launch& launch, std::string_view name, int binding, const Surface& image) const;
 
   const Spec& spec_;
   Storage storage_;
@@ -46,6 +52,8 @@ class LoadStore {
   Slot target_;
   std::optional<Slot> carry_;
   glm::ivec2 origin_;
+  int first_plane_;
+  bool on_volumes_;
   Flags flags_;
   std::array<double, 4> outside_{};
 };

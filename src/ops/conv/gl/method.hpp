@@ -19,10 +19,13 @@ struct Stencil {
   const Spec* spec = nullptr;
   Size size;
   glm::ivec2 origin{};
+  /// Rows count on through all of its planes.
   std::function<double(int x, int y)> weight;
 
   /// Whether each output reads only its own column, of a source that is as wide as the target.
   bool down_columns = false;
+  /// Which of the kernel's planes is its first.
+  int first_plane = 0;
 
   int lanes() const { return spec->lanes(); }
   /// How far into its quad the first tap of a quad of outputs lies.
@@ -72,7 +75,9 @@ enum class Form : std::uint8_t { dense, terms };
 MethodPtr unrolled(Size block, Form form);
 /// An invocation walks down a strip, loads each row once, and adds it into every output that it touches.
 MethodPtr strip(Size block, Form form);
-/// A window of pixels slides along each of the kernel's rows. Any size.
+/// The same across the planes of a volume. Of terms, it takes one, and the pile of a separable kernel.
+MethodPtr march(Size block, Form form);
+/// A window of pixels slides along each of the kernel's rows. Any size and depth.
 MethodPtr sliding_rows(Size block);
 /// A window slides down a kernel of one column. Any height.
 MethodPtr sliding_column(Size block);

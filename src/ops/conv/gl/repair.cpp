@@ -44,16 +44,18 @@ class PlainSum final : public Method {
     const Size chunk = chunk_for(spec, caps);
     const int fewest_across = std::min(ceil_div(spec.taps.width(), chunk.width), 8);
     const int down = std::min(ceil_div(spec.taps.height(), chunk.height), most_chunks / fewest_across);
-    return {most_chunks / down * chunk.width, down * chunk.height};
+    const int plane_chunks =
+        ceil_div(spec.taps.width(), chunk.width) * ceil_div(spec.taps.height(), chunk.height);
+    return {most_chunks / down * chunk.width, down * chunk.height, std::max(most_chunks / plane_chunks, 1)};
   }
 
   gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
     const Size chunk = chunk_for(*stencil.spec, caps);
     const SharedQuads shared = quads_for(chunk);
     shared.check_fits(*stencil.spec, caps);
-    const auto taps = static_cast<double>(stencil.size.area());
-    const double chunks =
-        ceil_div(stencil.size.width, chunk.width) * ceil_div(stencil.size.height, chunk.height);
+    const auto taps = static_cast<double>(stencil.size.volume());
+    const double chunks = ceil_div(stencil.size.width, chunk.width) *
+                          ceil_div(stencil.size.height, chunk.height) * stencil.size.depth;
     const double staged = chunks * shared.across * shared.rows / static_cast<double>(cell.area());
     const int run = run_for(*stencil.spec, caps);
     return {.tile = cell,
@@ -73,8 +75,8 @@ class PlainSum final : public Method {
     code.define("CHUNK_HEIGHT", chunk.height);
     quads_for(chunk).declare(code);
     code.append(shader::embedded("conv/repair.comp"));
-    const bool fits_block =
-        stencil.size.height <= rows_per_uniform_block(stencil.size.width, *stencil.spec, caps);
+    const bool fits_block = stencil.size.height * stencil.size.depth <=
+                            rows_per_uniform_block(stencil.size.width, *stencil.spec, caps);
     return {code.text(), fits_block ? WeightsIn::uniform_block : WeightsIn::storage_buffer,
             padded_rows(stencil)};
   }
@@ -85,11 +87,11 @@ Schedule plain_sum(const Spec& spec, const gl::Capabilities& caps) {
 }
 
 Size cells_of(Size output) {
-  return {ceil_div(output.width, cell.width), ceil_div(output.height, cell.height)};
+  return {ceil_div(output.width, cell.width), ceil_div(output.height, cell.height), output.depth};
 }
 
 BufferView flags_in(gl::Context& context, int slot, Size output) {
-  const Size words{static_cast<int>(header_words + cells_of(output).area()), 1};
+  const Size words{static_cast<int>(header_words + cells_of(output).volume()), 1};
   return context.scratch(slot, Storage::buffer, words, {PixelType::i32}).buffer();
 }
 
@@ -103,8 +105,10 @@ bool any_flagged(gl::Context& context, GLuint flags) {
 
 }  // namespace
 
-Repair::Repair(const Spec& spec, const gl::Capabilities& caps) {
-  for (const Pass& pass : plain_sum(spec, caps)) passes_.emplace_back(pass, LoadStore::Flags::obeys, caps);
+Repair::Repair(const Spec& spec, const gl::Capabilities& caps, bool for_volumes) {
+  Schedule schedule = plain_sum(spec, caps);
+  if (for_volumes) schedule = on_volumes(std::move(schedule));
+  for (const Pass& pass : schedule) passes_.emplace_back(pass, LoadStore::Flags::obeys, caps);
 }
 
 std::string Repair::flags_glsl(int binding) {
@@ -130,9 +134,11 @@ double Repair::build_seconds(const Spec& spec, const gl::Capabilities& caps) {
 GLuint Repair::lower_flags(gl::Context& context, Size output) {
   static std::atomic<GLuint> serial = 0;
   const Size cells = cells_of(output);
-  in_one_dispatch_ = passes_.size() == 1 && std::max(cells.width, cells.height) <= most_workgroups &&
+  in_one_dispatch_ = passes_.size() == 1 &&
+                     std::max({cells.width, cells.height, cells.depth}) <= most_workgroups &&
                      tuner::fits_one_dispatch(context, passes_.front().watchdog_load(output));
-  const std::array<GLuint, header_words> header = {0, static_cast<GLuint>(cells.height), 1, ++serial};
+  const std::array<GLuint, header_words> header = {0, static_cast<GLuint>(cells.height),
+                                                   static_cast<GLuint>(cells.depth), ++serial};
   const GLuint flags = flags_in(context, flags_slot, output).buffer;
   context.api().MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
   context.api().BindBuffer(GL_COPY_WRITE_BUFFER, flags);

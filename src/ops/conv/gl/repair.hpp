@@ -8,7 +8,8 @@ namespace glconv::conv {
 /// them again by the definition.
 class Repair {
  public:
-  Repair(const Spec& spec, const gl::Capabilities& caps);
+  /// A kernel of one plane takes volumes only if it is `for_volumes`.
+  Repair(const Spec& spec, const gl::Capabilities& caps, bool for_volumes = false);
 
   /// Declares flag_for_repair(x, y), is_flagged(x, y) and is_non_finite(Px).
   static std::string flags_glsl(int binding);

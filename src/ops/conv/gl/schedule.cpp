@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/tiling.hpp"
+
 namespace glconv::conv {
 namespace {
 
@@ -12,19 +14,19 @@ Slot append_slices(Schedule& schedule, const Pass& whole, const gl::Capabilities
   const Size most = whole.method->largest_stencil(*stencil.spec, caps);
   const auto other = static_cast<Slot>(static_cast<int>(whole.target) + 1);
   std::optional<Slot> carry = whole.carry;
-  for (int y = 0; y < stencil.size.height; y += most.height) {
-    for (int x = 0; x < stencil.size.width; x += most.width) {
-      Pass slice = whole;
-      slice.stencil.size = {std::min(most.width, stencil.size.width - x),
-                            std::min(most.height, stencil.size.height - y)};
-      slice.stencil.origin -= glm::ivec2(x, y);
-      slice.stencil.weight = [weight = stencil.weight, x, y](int i, int j) { return weight(x + i, y + j); };
-      slice.carry = carry;
-      slice.target = carry == whole.target ? other : whole.target;
-      carry = slice.target;
-      schedule.push_back(std::move(slice));
-    }
-  }
+  for_tiles(stencil.size, most, [&](Rect part) {
+    Pass slice = whole;
+    slice.stencil.size = part.size();
+    slice.stencil.origin -= glm::ivec2(part.x, part.y);
+    slice.stencil.first_plane = part.z;
+    slice.stencil.weight = [weight = stencil.weight, height = stencil.size.height, part](int i, int j) {
+      return weight(part.x + i, (part.z + j / part.height) * height + part.y + j % part.height);
+    };
+    slice.carry = carry;
+    slice.target = carry == whole.target ? other : whole.target;
+    carry = slice.target;
+    schedule.push_back(std::move(slice));
+  });
   return schedule.back().target;
 }
 
@@ -42,12 +44,14 @@ bool reaches_a_zero_tap(const SeparableTerm& term, const Kernel& taps) {
 }  // namespace
 
 Schedule whole_kernel(const Spec& spec, const MethodPtr& method, const gl::Capabilities& caps) {
-  const Stencil stencil{&spec, spec.taps.size(), spec.origin,
-                        [&spec](int x, int y) { return spec.taps.at(x, y); }, spec.taps.width() == 1};
+  const auto weight = [&taps = spec.taps](int x, int y) {
+    return taps.at(x, y % taps.height(), y / taps.height());
+  };
+  const Stencil stencil{&spec, spec.taps.size(), spec.origin, weight, spec.taps.width() == 1};
   Schedule schedule;
   append_slices(schedule, {method, stencil, Slot::input, Slot::sums_a}, caps);
   schedule.back().target = Slot::output;
-  return schedule;
+  return spec.taps.depth() > 1 ? on_volumes(std::move(schedule)) : schedule;
 }
 
 Schedule term_by_term(const Spec& spec, const MethodPtr& along, const MethodPtr& down,
@@ -69,21 +73,31 @@ Schedule term_by_term(const Spec& spec, const MethodPtr& along, const MethodPtr&
   return schedule;
 }
 
+Schedule on_volumes(Schedule schedule) {
+  for (Pass& pass : schedule) pass.on_volumes = true;
+  return schedule;
+}
+
 Format slot_format(const Spec& spec, Slot slot) {
   if (slot == Slot::input) return spec.input;
   return slot == Slot::output ? spec.output : Format{spec.arithmetic, spec.lanes()};
 }
 
-Size slot_size(const Spec& spec, Slot slot, Size input) {
+Size slot_size(Slot slot, Size input, Size output) {
   if (slot == Slot::input) return input;
-  const Size output = spec.output_size(input);
-  return {output.width, slot == Slot::rows_a || slot == Slot::rows_b ? input.height : output.height};
+  return {output.width, slot == Slot::rows_a || slot == Slot::rows_b ? input.height : output.height,
+          output.depth};
+}
+
+Size forecast_output(const Spec& spec, Size input) {
+  const Size plane = spec.output_size(input);
+  return {plane.width, plane.height, input.depth};
 }
 
 gl::Workload workload_of(const Pass& pass, Size input) {
   const Spec& spec = *pass.stencil.spec;
-  return {pass.method->storage(), slot_size(spec, pass.target, input), slot_format(spec, pass.source),
-          slot_format(spec, pass.target), spec.arithmetic};
+  return {pass.method->storage(), slot_size(pass.target, input, forecast_output(spec, input)),
+          slot_format(spec, pass.source), slot_format(spec, pass.target), spec.arithmetic};
 }
 
 bool needs_repair(const Schedule& schedule) {

@@ -18,6 +18,8 @@ struct Pass {
   std::optional<Slot> carry = {};
   /// The row factor that has been applied to a scratch source, and so to a constant border.
   std::span<const double> applied = {};
+  /// Whether its operands may have several planes.
+  bool on_volumes = false;
 };
 
 using Schedule = std::vector<Pass>;
@@ -28,8 +30,13 @@ Schedule whole_kernel(const Spec& spec, const MethodPtr& method, const gl::Capab
 Schedule term_by_term(const Spec& spec, const MethodPtr& along, const MethodPtr& down,
                       const gl::Capabilities& caps);
 
+/// The same for each plane of a volume.
+Schedule on_volumes(Schedule schedule);
+
 Format slot_format(const Spec& spec, Slot slot);
-Size slot_size(const Spec& spec, Slot slot, Size input);
+Size slot_size(Slot slot, Size input, Size output);
+/// For forecasts, in which the output has as many planes as the input.
+Size forecast_output(const Spec& spec, Size input);
 gl::Workload workload_of(const Pass& pass, Size input);
 
 /// Whether the schedule can turn a sum non-finite that should not be, or the wrong kind of non-finite.

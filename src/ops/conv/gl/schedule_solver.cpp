@@ -6,15 +6,16 @@
 #include "core/fail.hpp"
 #include "ops/compute_support.hpp"
 #include "ops/conv/gl/repair.hpp"
+#include "ops/conv/gl/shifted_solver.hpp"
 
 namespace glconv::conv {
 namespace {
 
-class ScheduleSolver final : public tuner::Solver {
+class ScheduleSolver final : public ShiftedSolver {
  public:
   ScheduleSolver(gl::Context& context, SpecPtr spec, const Schedule& schedule)
       : context_(context), spec_(std::move(spec)) {
-    if (needs_repair(schedule)) repair_.emplace(*spec_, context.caps());
+    if (needs_repair(schedule)) repair_.emplace(*spec_, context.caps(), schedule.front().on_volumes);
     for (const Pass& pass : schedule) {
       passes_.emplace_back(pass, repair_ ? LoadStore::Flags::raises : LoadStore::Flags::none, context.caps());
     }
@@ -26,7 +27,7 @@ class ScheduleSolver final : public tuner::Solver {
     context_.run([&] {
       prefetch();
       const Operands operands{inputs[0], outputs[0],
-                              repair_ ? repair_->lower_flags(context_, outputs[0].size()) : 0};
+                              repair_ ? repair_->lower_flags(context_, outputs[0].size()) : 0, shift};
       for (BuiltPass& pass : passes_) pass.run(context_, operands);
       if (repair_) repair_->run(context_, operands);
     });

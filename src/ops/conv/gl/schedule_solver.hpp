@@ -6,7 +6,8 @@
 
 namespace glconv::conv {
 
-/// A variant that runs the schedule. Where a pass does not apply, it is one whose build() says why.
+/// A variant whose ShiftedSolver runs the schedule. Where a pass does not apply, it is one whose build() says
+/// why.
 tuner::Variant schedule_variant(std::string name, gl::Context& context, const SpecPtr& spec, Size input,
                                 Schedule schedule);
 

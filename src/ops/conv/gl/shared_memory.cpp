@@ -24,6 +24,11 @@ class SharedTile final : public Method {
  public:
   SharedTile(Size tile, int run) : tile_(tile), block_{run, 1} {}
 
+  Size largest_stencil(const Spec& spec, const gl::Capabilities& caps) const override {
+    const Size plane = Method::largest_stencil(spec, caps);
+    return {plane.width, plane.height, planes_per_slice(spec, caps)};
+  }
+
   gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
     const SharedQuads shared = quads(stencil);
     shared.check_fits(*stencil.spec, caps);
@@ -31,16 +36,17 @@ class SharedTile final : public Method {
       fail<Unsupported>("too many taps for one tile");
     }
     gl::Work work{.tile = tile_, .invocations = static_cast<int>(tile_.area() / block_.area())};
-    work.loads = static_cast<double>(shared.across) * shared.rows / static_cast<double>(tile_.area());
+    work.loads = static_cast<double>(shared.across) * shared.rows * stencil.size.depth /
+                 static_cast<double>(tile_.area());
     work.shared_moves = work.loads * stencil.lanes();
-    work.waits = ceil_div(shared.across * shared.rows, work.invocations);
-    slide(stencil, caps).count(work, stencil.size.height);
+    work.waits = stencil.size.depth * ceil_div(shared.across * shared.rows, work.invocations);
+    slide(stencil, caps).count(work, stencil.size.height * stencil.size.depth);
     return work;
   }
 
   PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
     shader::Code block;
-    write_row_slides(block, slide(stencil, caps), stencil.size.height);
+    write_row_slides(block, slide(stencil, caps), stencil.size, "stage(from);");
     shader::Code code = tile_code(stencil, tile_, block_, quads(stencil));
     code.append(shader::embedded("conv/tile.comp", {{"block", block.text()}}));
     return {code.text(), WeightsIn::uniform_block, padded_rows(stencil)};

@@ -11,18 +11,19 @@ class SlidingRows final : public Method {
 
   Size largest_stencil(const Spec& spec, const gl::Capabilities& caps) const override {
     constexpr int width = 256;
-    return {width, std::min(64, rows_per_uniform_block(std::min(width, spec.taps.width()), spec, caps))};
+    return {width, std::min(64, rows_per_uniform_block(std::min(width, spec.taps.width()), spec, caps)),
+            planes_per_slice(spec, caps)};
   }
 
   gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
     gl::Work work = block_work(block_, caps);
-    slide_across(stencil, block_, caps).count(work, stencil.size.height);
+    slide_across(stencil, block_, caps).count(work, stencil.size.height * stencil.size.depth);
     return work;
   }
 
   PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
     shader::Code body;
-    write_row_slides(body, slide_across(stencil, block_, caps), stencil.size.height);
+    write_row_slides(body, slide_across(stencil, block_, caps), stencil.size);
     return {block_shader(stencil, block_, caps, body), WeightsIn::uniform_block, padded_rows(stencil)};
   }
 

@@ -14,6 +14,13 @@ std::string loop_end(const Slide& slide, int end) {
   return fmt::format("{}{}", end, slide.hides_turns ? " + unknown_zero" : "");
 }
 
+void add_sums(shader::Code& code, std::string_view totals, std::string_view parts, Size block) {
+  for (int y = 0; y < block.height; ++y) {
+    for (int x = 0; x < block.width; ++x)
+      code.line("{} += {};", pixel_name(totals, x, y), pixel_name(parts, x, y));
+  }
+}
+
 /// Writes one Slide. A place counts along its axis, and a line across it.
 class SlideWriter {
  public:
@@ -134,6 +141,7 @@ shader::Code stencil_defines(const Stencil& stencil, Size block) {
   shader::Code code;
   code.define("KERNEL_WIDTH", stencil.size.width);
   code.define("KERNEL_HEIGHT", stencil.size.height);
+  code.define("KERNEL_DEPTH", stencil.size.depth);
   code.define("SHIFT", stencil.shift());
   code.define("BLOCK_WIDTH", block.width);
   code.define("BLOCK_HEIGHT", block.height);
@@ -154,14 +162,15 @@ std::string block_shader(const Stencil& stencil, Size block, const gl::Capabilit
 
 gl::Work block_work(Size block, const gl::Capabilities& caps) {
   const Size group = workgroup(caps);
-  return {.tile = {group.width * block.width, group.height * block.height},
+  return {.tile = {group.width * block.width, group.height * block.height, block.depth},
           .invocations = group.width * group.height};
 }
 
 std::vector<double> padded_rows(const Stencil& stencil) {
   const std::size_t pitch = round_up(stencil.size.width, 4);
-  std::vector<double> weights(pitch * stencil.size.height);
-  for (int y = 0; y < stencil.size.height; ++y) {
+  const int rows = stencil.size.height * stencil.size.depth;
+  std::vector<double> weights(pitch * rows);
+  for (int y = 0; y < rows; ++y) {
     for (int x = 0; x < stencil.size.width; ++x) weights[y * pitch + x] = stencil.weight(x, y);
   }
   return weights;
@@ -169,6 +178,15 @@ std::vector<double> padded_rows(const Stencil& stencil) {
 
 int rows_per_uniform_block(int width, const Spec& spec, const gl::Capabilities& caps) {
   return caps.uniform_block_bytes / (round_up(width, 4) * static_cast<int>(size_of(spec.arithmetic)));
+}
+
+int planes_per_slice(const Spec& spec, const gl::Capabilities& caps) {
+  // One accumulator keeps the accuracy rule for this many.
+  constexpr int most_planes = 64;
+  const int turns_per_row = turns_per_edge_quad * (spec.taps.width() / 4 + 8);
+  const int rows =
+      std::min(rows_per_uniform_block(spec.taps.width(), spec, caps), most_turns / turns_per_row);
+  return std::clamp(rows / spec.taps.height(), 1, most_planes);
 }
 
 int Slide::window(int tap_count) const {
@@ -215,13 +233,14 @@ void Slide::count(gl::Work& work, double times) const {
 }
 
 Slide slide_across(const Stencil& stencil, Size block, const gl::Capabilities& caps) {
+  // A total waits for each row's sum, and another for each plane's.
+  const int totals = (stencil.size.height > 1 ? 1 : 0) + (stencil.size.depth > 1 ? 1 : 0);
   return {.block = block,
           .taps = stencil.size.width,
           .shift = stencil.shift(),
           .lanes = stencil.lanes(),
           .room = gl::room_for_values(caps, stencil.spec->arithmetic),
-          // The total waits for each row's sum.
-          .waiting = stencil.size.height > 1 ? stencil.lanes() * block.width * block.height : 0,
+          .waiting = totals * stencil.lanes() * block.width * block.height,
           .hides_turns = caps.budget.unrolls_early};
 }
 
@@ -234,18 +253,29 @@ Slide slide_down(const Stencil& stencil, Size block, const gl::Capabilities& cap
           .hides_turns = caps.budget.unrolls_early};
 }
 
-void write_row_slides(shader::Code& code, const Slide& slide, int rows) {
-  const bool subtotals = rows > 1 && slide.turns() > 0;
+void write_row_slides(shader::Code& code, const Slide& slide, Size taps, std::string_view on_plane) {
+  const bool is_deep = taps.depth > 1;
+  const bool subtotals = taps.height > 1 && slide.turns() > 0;
+  const std::string_view plane = is_deep ? "plane" : "sum";
   declare_sums(code, "sum", slide.block);
-  code.open(rows > 1 ? fmt::format("for (int j = 0; j < {}; ++j)", loop_end(slide, rows)) : "");
-  if (rows == 1) code.line("const int j = 0;");
-  if (subtotals) declare_sums(code, "part", slide.block);
-  slide.write(code, subtotals ? "part" : "sum", "top + j", fmt::format("j * {}", ceil_div(slide.taps, 4)));
-  for (int y = 0; subtotals && y < slide.block.height; ++y) {
-    for (int x = 0; x < slide.block.width; ++x)
-      code.line("{} += {};", pixel_name("sum", x, y), pixel_name("part", x, y));
+  if (is_deep) {
+    code.open(
+        fmt::format("for (taps_plane = 0; taps_plane < {}; ++taps_plane)", loop_end(slide, taps.depth)));
+    declare_sums(code, plane, slide.block);
   }
+  if (!on_plane.empty()) code.line("{}", on_plane);
+  code.open(taps.height > 1 ? fmt::format("for (int j = 0; j < {}; ++j)", loop_end(slide, taps.height)) : "");
+  if (taps.height == 1) code.line("const int j = 0;");
+  if (subtotals) declare_sums(code, "part", slide.block);
+  slide.write(
+      code, subtotals ? "part" : plane, "top + j",
+      fmt::format("{} * {}", is_deep ? "(taps_plane * KERNEL_HEIGHT + j)" : "j", ceil_div(slide.taps, 4)));
+  if (subtotals) add_sums(code, plane, "part", slide.block);
   code.close();
+  if (is_deep) {
+    add_sums(code, "sum", plane, slide.block);
+    code.close();
+  }
   store_sums(code, "store_quad", slide.block);
 }
 

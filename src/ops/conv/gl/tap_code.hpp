@@ -4,6 +4,10 @@
 
 namespace glconv::conv {
 
+/// llvmpipe stops an invocation's loops after 65,535 turns in all, and loads a quad at an edge in a loop.
+constexpr int most_turns = 50000;
+constexpr int turns_per_edge_quad = 5;
+
 /// "PREFIX_x_y": one pixel of a block in registers.
 std::string pixel_name(std::string_view prefix, int x, int y);
 
@@ -12,7 +16,7 @@ void declare_sums(shader::Code& code, std::string_view prefix, Size block, std::
 /// Calls `function`, such as store_quad, for each quad of the sums named "sum". The block is at x, y.
 void store_sums(shader::Code& code, std::string_view function, Size block);
 
-/// Defines KERNEL_WIDTH, KERNEL_HEIGHT, SHIFT, BLOCK_WIDTH and BLOCK_HEIGHT.
+/// Defines KERNEL_WIDTH, KERNEL_HEIGHT, KERNEL_DEPTH, SHIFT, BLOCK_WIDTH and BLOCK_HEIGHT.
 shader::Code stencil_defines(const Stencil& stencil, Size block);
 
 /// A shader in which each invocation runs `body`, straight from the source.
@@ -21,10 +25,12 @@ std::string block_shader(const Stencil& stencil, Size block, const gl::Capabilit
 /// The workgroups of such a shader.
 gl::Work block_work(Size block, const gl::Capabilities& caps);
 
-/// The stencil's weights row by row, each row padded with zeros to a multiple of four.
+/// The weights of all the stencil's planes row by row, each row padded with zeros to a multiple of four.
 std::vector<double> padded_rows(const Stencil& stencil);
 /// The most rows of this width whose weights fit a uniform block.
 int rows_per_uniform_block(int width, const Spec& spec, const gl::Capabilities& caps);
+/// How many of the kernel's planes one pass of write_row_slides() takes.
+int planes_per_slice(const Spec& spec, const gl::Capabilities& caps);
 
 /// A one-dimensional filter over a block, as a window of pixels that slides through registers.
 struct Slide {
@@ -64,7 +70,8 @@ struct Slide {
 Slide slide_across(const Stencil& stencil, Size block, const gl::Capabilities& caps);
 Slide slide_down(const Stencil& stencil, Size block, const gl::Capabilities& caps);
 
-/// Slides along each row of a stencil, whose weights are padded_rows(), and stores the block.
-void write_row_slides(shader::Code& code, const Slide& slide, int rows);
+/// Slides along each row of a stencil, whose weights are padded_rows(), and stores the block. Each of its
+/// planes starts with the statement `on_plane`.
+void write_row_slides(shader::Code& code, const Slide& slide, Size taps, std::string_view on_plane = {});
 
 }  // namespace glconv::conv

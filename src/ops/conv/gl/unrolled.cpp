@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/fail.hpp"
+#include "core/parallel.hpp"
+#include "core/tiling.hpp"
 #include "ops/conv/gl/tap_code.hpp"
 
 namespace glconv::conv {
@@ -23,10 +25,11 @@ class RowWriter {
         term_rows_.push_back(spell(term.row));
         term_columns_.push_back(spell(term.column));
       }
+      if (stencil.size.depth > 1) pile_ = spell(stencil.spec->taps.pile_factor());
       return;
     }
     std::vector<double> row(stencil.size.width);
-    for (int y = 0; y < stencil.size.height; ++y) {
+    for (int y = 0; y < stencil.size.height * stencil.size.depth; ++y) {
       for (int x = 0; x < stencil.size.width; ++x) row[x] = stencil.weight(x, y);
       dense_rows_.push_back(spell(row));
     }
@@ -58,6 +61,13 @@ class RowWriter {
     return sum(start, products);
   }
 
+  /// `start`, if any, plus what a filtered plane adds through this plane of a separable kernel.
+  std::string add_plane(std::string_view start, const std::string& filtered, int kernel_plane) const {
+    std::vector<Product> products;
+    if (!pile_[kernel_plane].empty()) products.push_back({pile_[kernel_plane], filtered});
+    return sum(start, products);
+  }
+
   PassCode finish(std::string text) const {
     return {std::move(text), table_.empty() ? WeightsIn::text : WeightsIn::uniform_block, table_};
   }
@@ -69,7 +79,7 @@ class RowWriter {
   };
 
   /// A zero that is written into the text is left out, as an empty name.
-  std::vector<std::string> spell(const std::vector<double>& weights) {
+  std::vector<std::string> spell(std::span<const double> weights) {
     std::vector<std::string> names;
     for (const double weight : weights) {
       if (stencil_.spec->weights_change) {
@@ -109,10 +119,35 @@ class RowWriter {
   std::vector<std::vector<std::string>> dense_rows_;
   std::vector<std::vector<std::string>> term_rows_;
   std::vector<std::vector<std::string>> term_columns_;
+  std::vector<std::string> pile_;
   std::vector<double> table_;
 };
 
-/// What the two methods that load each source row once have in common.
+/// Loads the rows under a block, and calls `add` for each output x, y with the row of the kernel that reaches
+/// it.
+void write_rows(shader::Code& code, const RowWriter& writer, Size block, int kernel_height,
+                FunctionRef<void(int x, int y, int kernel_row)> add) {
+  for (int row = 0; row < block.height + kernel_height - 1; ++row) {
+    code.open();
+    writer.load(code, fmt::format("top + {}", row));
+    for (int y = std::max(row - kernel_height + 1, 0); y <= std::min(row, block.height - 1); ++y) {
+      for (int x = 0; x < block.width; ++x) add(x, y, row - y);
+    }
+    code.close();
+  }
+}
+
+/// Declares a block of sums, and filters one plane into it.
+void write_block(shader::Code& code, const RowWriter& writer, const Stencil& stencil, Size block,
+                 std::string_view prefix) {
+  declare_sums(code, prefix, block, sum_type(stencil));
+  write_rows(code, writer, block, stencil.size.height, [&](int x, int y, int kernel_row) {
+    const std::string sum = pixel_name(prefix, x, y);
+    code.line("{} = {};", sum, writer.add(kernel_row == 0 ? "" : sum, x, kernel_row));
+  });
+}
+
+/// What the methods that load each source row once have in common.
 class RowByRow : public Method {
  public:
   RowByRow(Size block, Form form) : block_(block), form_(form) {}
@@ -121,10 +156,11 @@ class RowByRow : public Method {
   bool sums_terms() const override { return form_ == Form::terms; }
 
  protected:
+  /// One float32 accumulator keeps to the accuracy rule for this many taps.
+  static constexpr int longest_sum = 225;
+
   /// Multiply-adds per output: for each source row that is loaded, and for each row of the kernel.
   std::pair<double, double> products(const Stencil& stencil) const {
-    // One float32 accumulator keeps to the accuracy rule for this many taps.
-    constexpr int longest_sum = 225;
     const int terms = static_cast<int>(stencil.spec->terms.size());
     const Size size = stencil.size;
     if ((sums_terms() ? size.width + terms * size.height : size.area()) > longest_sum) {
@@ -172,18 +208,7 @@ class Unrolled final : public RowByRow {
   PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
     const RowWriter writer(stencil, form_, block_.width);
     shader::Code body;
-    declare_sums(body, "sum", block_, sum_type(stencil));
-    for (int row = 0; row < block_.height + stencil.size.height - 1; ++row) {
-      body.open();
-      writer.load(body, fmt::format("top + {}", row));
-      for (int y = std::max(row - stencil.size.height + 1, 0); y <= std::min(row, block_.height - 1); ++y) {
-        for (int x = 0; x < block_.width; ++x) {
-          const std::string sum = pixel_name("sum", x, y);
-          body.line("{} = {};", sum, writer.add(row == y ? "" : sum, x, row - y));
-        }
-      }
-      body.close();
-    }
+    write_block(body, writer, stencil, block_, "sum");
     store_sums(body, "store_quad", block_);
     return writer.finish(block_shader(stencil, block_, caps, body));
   }
@@ -233,8 +258,93 @@ class Strip final : public RowByRow {
   }
 };
 
+class March final : public RowByRow {
+ public:
+  using RowByRow::RowByRow;
+
+  Size largest_stencil(const Spec& spec, const gl::Capabilities&) const override { return spec.taps.size(); }
+
+  gl::Work work(const Stencil& stencil, const gl::Capabilities& caps) const override {
+    const auto [per_load, per_kernel_row] = products(stencil);
+    const Size taps = stencil.size;
+    const double lanes = stencil.lanes();
+    const double rows = block_.height + taps.height - 1;
+    const int quads = stencil.quads_for(block_.width);
+    const int planes = block_.depth + taps.depth - 1;
+    if ((sums_terms() ? taps.width + taps.height + taps.depth : taps.height * taps.depth) > longest_sum ||
+        planes * rows * quads * turns_per_edge_quad > most_turns) {
+      fail<Unsupported>("too many taps to write out");
+    }
+    const auto outputs = static_cast<double>(block_.area());
+    const double per_turn =
+        sums_terms() ? per_load * rows / block_.height + per_kernel_row * taps.height + lanes * taps.depth
+                     : (per_kernel_row + (sums_by_rows(taps) ? lanes : 0)) * taps.height * taps.depth;
+    const double turns = 1.0 * planes / block_.depth;
+    gl::Work work = block_work(block_, caps);
+    work.multiply_adds = turns * per_turn;
+    work.loads = turns * rows * quads / outputs;
+    work.waits = planes;
+    work.carried = turns * lanes * (taps.depth - 1);
+    work.registers = lanes * (outputs * (taps.depth + (sums_terms() ? 1 : 0)) + 4.0 * quads);
+    if (caps.budget.loads_early) work.waiting = lanes * (rows - 1) * (block_.width + taps.width - 1);
+    work.code_length = 2 * (outputs * (per_turn + 2 * lanes * taps.depth) + 40 * rows * quads);
+    return checked(work);
+  }
+
+  PassCode write(const Stencil& stencil, const gl::Capabilities& caps) const override {
+    const RowWriter writer(stencil, form_, block_.width);
+    shader::Code body;
+    for (int k = 0; k < stencil.size.depth; ++k) declare_sums(body, unfinished(k), block_, sum_type(stencil));
+    body.line("int front = first_plane + int(gl_WorkGroupID.z) * {};", block_.depth);
+    body.line("int end = min(front + {}, target_depth);", block_.depth);
+    body.line("taps_plane = KERNEL_DEPTH - 1;");
+    body.open("for (target_plane = front - taps_plane; target_plane < end; ++target_plane)");
+    sums_terms() ? add_filtered_plane(body, writer, stencil) : add_rows(body, writer, stencil.size);
+    body.open("if (target_plane >= front)");
+    store_sums(body, "store_quad", block_);
+    body.close();
+    body.close();
+    return writer.finish(block_shader(stencil, block_, caps, body));
+  }
+
+ private:
+  /// The sums of the output plane that is k planes from being finished.
+  static std::string unfinished(int k) { return k == 0 ? "sum" : fmt::format("sum{}", k); }
+  /// What they were a turn ago, if anything.
+  static std::string earlier(int k, int x, int y, Size taps) {
+    return k + 1 == taps.depth ? "" : pixel_name(unfinished(k + 1), x, y);
+  }
+  static bool sums_by_rows(Size taps) { return taps.volume() > longest_sum; }
+
+  void add_rows(shader::Code& code, const RowWriter& writer, Size taps) const {
+    write_rows(code, writer, block_, taps.height, [&](int x, int y, int kernel_row) {
+      for (int k = 0; k < taps.depth; ++k) {
+        const std::string sum = pixel_name(unfinished(k), x, y);
+        const std::string start = kernel_row == 0 ? earlier(k, x, y, taps) : sum;
+        const int row = (taps.depth - 1 - k) * taps.height + kernel_row;
+        if (sums_by_rows(taps) && !start.empty()) {
+          code.line("{} = {} + ({});", sum, start, writer.add("", x, row));
+        } else {
+          code.line("{} = {};", sum, writer.add(start, x, row));
+        }
+      }
+    });
+  }
+
+  void add_filtered_plane(shader::Code& code, const RowWriter& writer, const Stencil& stencil) const {
+    const Size taps = stencil.size;
+    write_block(code, writer, stencil, block_, "plane");
+    for_tiles({block_.width, block_.height, taps.depth}, {1, 1}, [&](Rect at) {
+      code.line("{} = {};", pixel_name(unfinished(at.z), at.x, at.y),
+                writer.add_plane(earlier(at.z, at.x, at.y, taps), pixel_name("plane", at.x, at.y),
+                                 taps.depth - 1 - at.z));
+    });
+  }
+};
+
 }  // namespace
 
+MethodPtr march(Size block, Form form) { return std::make_shared<March>(block, form); }
 MethodPtr unrolled(Size block, Form form) { return std::make_shared<Unrolled>(block, form); }
 MethodPtr strip(Size block, Form form) { return std::make_shared<Strip>(block, form); }
 

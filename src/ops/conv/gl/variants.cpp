@@ -104,6 +104,20 @@ Schedule schedule_of(std::string_view variant, const Spec& spec, const gl::Capab
   return row.down ? term_by_term(spec, row.method, row.down, caps) : whole_kernel(spec, row.method, caps);
 }
 
+std::vector<tuner::Variant> variants_on_volumes(gl::Context& context, const SpecPtr& spec, Size input_size,
+                                                std::initializer_list<std::string_view> families) {
+  std::vector<tuner::Variant> variants;
+  for (const std::string_view family : families) {
+    const std::string start = fmt::format("compute/{}:", family);
+    for (const Row& row : table()) {
+      if (!row.name.starts_with(start)) continue;
+      variants.push_back(schedule_variant(row.name, context, spec, input_size,
+                                          on_volumes(schedule_of(row.name, *spec, context.caps()))));
+    }
+  }
+  return variants;
+}
+
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const SpecPtr& spec, Size input_size) {
   if (spec->input.channels > tuner::most_shader_channels) return tuner::too_many_channels();
   std::vector<tuner::Variant> variants;
