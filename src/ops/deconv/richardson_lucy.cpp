@@ -29,14 +29,6 @@ constexpr double least_seen = 1e-6;
 /// and one below this share takes shorter steps, since its correction is mostly rounding.
 constexpr double well_seen = 0.01;
 
-/// A measured PSF has noise below zero, which would make the estimate negative.
-Kernel without_negatives(const Kernel& psf) {
-  std::vector<double> weights = psf.weights();
-  if (std::ranges::min(weights) >= 0) return psf;
-  for (double& weight : weights) weight = std::max(weight, 0.0);
-  return Kernel(psf.size(), std::move(weights)).normalized();
-}
-
 /// The part of an estimate that lies under the image.
 Node cropped(const Node& estimate, Size psf) {
   const auto impulse = [](int length) {
