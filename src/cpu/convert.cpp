@@ -58,8 +58,19 @@ void store_run(const T* from, std::byte* to, std::ptrdiff_t count, double scale,
   }
 }
 
+template <class T>
+void stream_run(const T* from, T* to, std::ptrdiff_t count) {
+  constexpr std::ptrdiff_t line = 64 / sizeof(T);
+  const hn::CappedTag<T, line> d;
+  const auto head = std::min<std::ptrdiff_t>(count, -reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % line);
+  const std::ptrdiff_t end = head + (count - head) / line * line;
+  std::copy_n(from, head, to);
+  for (std::ptrdiff_t i = head; i < end; i += hn::MaxLanes(d)) hn::Stream(hn::LoadU(d, from + i), d, to + i);
+  std::copy(from + end, from + count, to + end);
+}
+
 template <class T, class Stored>
-constexpr Converter<T> converter_of{load_run<T, Stored>, store_run<T, Stored>};
+constexpr Converter<T> converter_of{load_run<T, Stored>, store_run<T, Stored>, stream_run<T>};
 
 template <class T>
 Converter<T> choose(PixelType type) {

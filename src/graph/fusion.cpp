@@ -77,6 +77,25 @@ class Fusion {
         notes_[place].kind = value.operation->fusing(flow_.values[value.inputs.front()].format,
                                                      value.format.type, in_shaders_);
     }
+    if (!in_shaders_) leave_filters_to_banks();
+  }
+
+  /// A long filter that is only an output gains nothing from a program, but may from a bank's transform.
+  void leave_filters_to_banks() {
+    constexpr int least_reach = 8;
+    const auto bank_of = [&](int place) {
+      return std::pair(flow_.values[place].inputs.front(), flow_.values[place].operation->bank_key());
+    };
+    std::map<std::pair<int, std::string>, int> members;
+    for (const int place : computed_) {
+      if (notes_[place].kind == Fusing::never && reach_of(place) >= least_reach) ++members[bank_of(place)];
+    }
+    for (const int place : computed_) {
+      Note& note = notes_[place];
+      if (note.kind != Fusing::filter || !note.readers.empty() || reach_of(place) < least_reach) continue;
+      if (const auto bank = bank_of(place); !bank.second.empty() && members[bank] > 1)
+        note.kind = Fusing::never;
+    }
   }
 
   int reach_of(int place) const {

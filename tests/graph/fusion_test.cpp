@@ -142,6 +142,15 @@ TEST_CASE("large kernels on one input form a bank, and equal ones are computed o
   }
 }
 
+TEST_CASE("a long separable filter that is only an output joins the bank of its input on the CPU") {
+  const std::vector<Image> inputs = {noise_image({90, 70}, {})};
+  Pipeline pipeline = Pipeline::parse("disk(in, 8), gaussian(in, sigma=3), disk(in, 9)", Device("cpu"));
+  const std::vector<Image> results = run_on(pipeline, inputs);
+  REQUIRE(pipeline.last_run().steps.size() == 1);
+  CHECK(pipeline.last_run().steps.front().variant.starts_with("cpu/bank"));
+  check_against_reference(results[1], inputs[0], kernels::gaussian(3), {});
+}
+
 TEST_CASE("parameters change without anything being compiled, and a refused value changes nothing") {
   const std::string text =
       "sigma = parameter(1.5); gain = parameter(2, low=0); gain * gaussian(in, sigma=sigma / 2 + 0.25)";

@@ -127,6 +127,37 @@ TEST_CASE("a bank is right with every instruction set") {
   hwy::SetSupportedTargetsForTest(0);
 }
 
+TEST_CASE("a bank mixes even, odd and other kernels, with every instruction set") {
+  Random random(test::rounds());
+  const kernels::GaborPair pair = kernels::gabor_pair({2, 5, 30});
+  std::vector<double> nearly_odd = pair.imaginary.weights();
+  nearly_odd[nearly_odd.size() / 2] = 0.01;
+  const std::vector<Kernel> mixed = {
+      pair.real,        kernels::random({9, 9}), pair.imaginary,
+      kernels::sobel(), kernels::box({6, 6}),    Kernel(pair.imaginary.size(), nearly_odd)};
+  int round = 0;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const PixelType type : {PixelType::f32, PixelType::f64}) {
+      Bank bank{full_range_noise({110, 70}, {type, 1 + ++round % 3}, 1),
+                mixed,
+                {.border = any_border(random)},
+                type};
+      if (round % 3 == 0) bank.options.anchor = glm::ivec2(2, 1);
+      bank.check_on_cpu();
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST_CASE("a bank whose outputs exceed the caches is right, with rows that start anywhere and patches") {
+  Random random(test::rounds());
+  Bank bank{full_range_noise({701, 503}, {PixelType::f32, 3}, 1), gabors({2}, 8)};
+  bank.input.set(300, 200, 1, 1e20);
+  spoil(bank.input, random);
+  bank.check_on_cpu(2e7);
+}
+
 TEST_CASE("a bank's faint pixels are not proven by the bright ones elsewhere") {
   for (const double faint : {0.2, 0.03, 1e-3, 1e-6, 0.0}) {
     Bank bank{flat_image({70, 50}, {PixelType::f32}, 0.9), gabors({1}, 4)};

@@ -18,7 +18,8 @@ std::unique_ptr<tuner::Solver> build(const std::vector<SpecPtr>& specs, const Gr
     const std::int64_t each = 2 * tile.area() * static_cast<std::int64_t>(size_of(group.frame.arithmetic));
     const std::int64_t kept = std::min(std::ssize(group.members), spectrum_bytes / each);
     spectrum_bytes -= kept * each;
-    parts.push_back({make_group_solver(group.frame, pick(specs, group.members), tile, static_cast<int>(kept)),
+    parts.push_back({make_group_solver(group.frame, pick(specs, group.members), tile, static_cast<int>(kept),
+                                       static_cast<int>(specs.size())),
                      group.members});
   }
   for (const int loner : grouping.loners)

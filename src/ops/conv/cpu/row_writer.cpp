@@ -69,6 +69,18 @@ void RowWriter<T>::write(int x, int y, int pixels, T* sums) const {
 }
 
 template <class T>
+bool RowWriter<T>::can_stream() const {
+  return spec_.output.type == spec_.arithmetic && spec_.color == ColorMode::each && spec_.scale == 1 &&
+         spec_.offset == 0 && spec_.fused.store.is_identity();
+}
+
+template <class T>
+void RowWriter<T>::stream(int x, int y, int pixels, const T* sums) const {
+  converter_.stream(sums, reinterpret_cast<T*>(output_.address(x, y)),
+                    std::ptrdiff_t{pixels} * output_.channels());
+}
+
+template <class T>
 void RowWriter<T>::clear_alpha_noise(int x, int y, int pixels, T* sums) const {
   const int channels = output_.channels();
   const glm::ivec2 under = glm::ivec2(x, y) + heaviest_tap_ - spec_.origin;

@@ -18,6 +18,10 @@ class RowWriter {
   /// Makes the pixels from (x, y) on out of their `row_lanes` sums each, which it may overwrite.
   void write(int x, int y, int pixels, T* sums) const;
 
+  /// The same past the caches, if the sums are the pixels as they stand. See cpu::end_streaming().
+  bool can_stream() const;
+  void stream(int x, int y, int pixels, const T* sums) const;
+
   /// The memory that writing a region will touch.
   Lookahead ahead(Rect region) const { return lookahead(output_, region); }
 

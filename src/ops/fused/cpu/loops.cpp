@@ -268,16 +268,6 @@ struct OwnLoops : Math<T> {
     by_zeros[(column[1] == 0 ? 2 : 0) + (row[1] == 0 ? 1 : 0)](batch, column, row);
   }
 
-  static void stream(const T* from, T* to, std::ptrdiff_t count) {
-    constexpr std::ptrdiff_t line = 64 / sizeof(T);
-    const auto head =
-        std::min<std::ptrdiff_t>(count, -reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % line);
-    const std::ptrdiff_t end = head + (count - head) / line * line;
-    std::copy_n(from, head, to);
-    for (std::ptrdiff_t i = head; i < end; i += lanes) hn::Stream(hn::LoadU(D(), from + i), D(), to + i);
-    std::copy(from + end, from + count, to + end);
-  }
-
   static void split(const T* from, std::span<T* const> to, int pixels) {
     const auto channels = std::ssize(to);
     for (std::ptrdiff_t x = 0; channels <= 4 && x < pixels; x += lanes) {
@@ -308,7 +298,7 @@ struct OwnLoops : Math<T> {
     }
   }
 
-  static Loops<T> table() { return {for_code, for_extra, sum_taps, sum_square, stream, split, merge}; }
+  static Loops<T> table() { return {for_code, for_extra, sum_taps, sum_square, split, merge}; }
 };
 
 }  // namespace

@@ -67,8 +67,6 @@ struct Loops {
   void (*sum_taps)(const Batch<T>& batch, std::span<const Tap<T>> taps, bool add);
   /// The same for an outer product of three taps each way, of which only the middle ones may be zero.
   void (*sum_square)(const Batch<T>& batch, const std::array<T, 3>& column, const std::array<T, 3>& row);
-  /// Copies past the caches.
-  void (*stream)(const T* from, T* to, std::ptrdiff_t count);
   /// Between interleaved values and a row for each channel. Both go on to the end of a run.
   void (*split)(const T* from, std::span<T* const> to, int pixels);
   void (*merge)(std::span<T* const> from, T* to, int pixels);

@@ -1,7 +1,6 @@
 #include "ops/fused/cpu/strips.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "core/fail.hpp"
 #include "core/numbers.hpp"
@@ -73,10 +72,9 @@ void Strips<T>::open(std::span<const Surface> inputs, std::span<const Surface> o
   outputs_ = outputs;
   size_ = outputs.front().size();
   origin_ = place.origin;
-  constexpr std::size_t cache_bytes = 32 << 20;
   std::size_t bytes = 0;
   for (const Surface& output : outputs) bytes += output.format().pixel_bytes() * size_.area();
-  streams_ = bytes >= cache_bytes;
+  streams_ = bytes >= cpu::bytes_worth_streaming;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (program_.inputs[i].is_table) convert_table(i);
   }
@@ -310,10 +308,11 @@ void Strips<T>::store(const Cursor& at, int output) const {
     if (rows.size() > 1) loops_.merge(rows, at.worker.interleaved.row(), at.strip.width);
     const T* const values = rows.size() > 1 ? at.worker.interleaved.row() : rows.front();
     const std::ptrdiff_t count = at.strip.width * std::ssize(rows);
+    const cpu::Converter<T>& converter = converters_[inputs_.size() + output];
     if (streams_ && image.type() == program_.arithmetic) {
-      loops_.stream(values, reinterpret_cast<T*>(image.address(at.strip.x, y)), count);
+      converter.stream(values, reinterpret_cast<T*>(image.address(at.strip.x, y)), count);
     } else {
-      converters_[inputs_.size() + output].store(values, image.address(at.strip.x, y), count, 1, 0);
+      converter.store(values, image.address(at.strip.x, y), count, 1, 0);
     }
   }
 }
@@ -355,8 +354,7 @@ void Strips<T>::run(Worker& worker, Rect strip) const {
       place = place + batch_rows == stages_.list[index].rows ? 0 : place + batch_rows;
     }
   }
-  // Streamed stores are not ordered by the end of a task.
-  if (streams_) std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (streams_) cpu::end_streaming();
 }
 
 template class Strips<float>;

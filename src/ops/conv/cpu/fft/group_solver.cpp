@@ -32,6 +32,16 @@ Kernel common_taps(const Spec& frame, const std::vector<SpecPtr>& specs) {
   return {size, std::move(ones)};
 }
 
+/// About the origin.
+Symmetry symmetry_of(const Spec& spec) {
+  if (2 * spec.origin + 1 != glm::ivec2(spec.taps.width(), spec.taps.height())) return Symmetry::none;
+  const std::vector<double> weights = spec.taps.weights();
+  if (std::equal(weights.begin(), weights.end(), weights.rbegin())) return Symmetry::even;
+  const auto cancel = [](double a, double b) { return a == -b; };
+  return std::equal(weights.begin(), weights.end(), weights.rbegin(), cancel) ? Symmetry::odd
+                                                                              : Symmetry::none;
+}
+
 template <class T>
 struct Member {
   Member(const Spec& spec, const Spec& frame, Size tile, SpectrumRoom<T> room)
@@ -46,8 +56,18 @@ struct Member {
 template <class T>
 class GroupSolver final : public tuner::Solver {
  public:
-  GroupSolver(SpecPtr frame, std::vector<SpecPtr> specs, Size tile, int kept)
-      : frame_(std::move(frame)), specs_(std::move(specs)), tile_(tile), members_(std::max(kept, 1)) {}
+  GroupSolver(SpecPtr frame, std::vector<SpecPtr> specs, Size tile, int kept, int bank_kernels)
+      : frame_(std::move(frame)),
+        specs_(std::move(specs)),
+        tile_(tile),
+        bank_kernels_(bank_kernels),
+        members_(std::max(kept, 1)) {
+    for (const SpecPtr& spec : specs_) {
+      symmetries_.push_back(symmetry_of(*spec));
+      if (first_rows_.size() <= members_.size())
+        first_rows_.push_back(first_rows_.back() + fft_parts(symmetries_.back()) * tile.height);
+    }
+  }
 
   std::string identity() const override {
     return fmt::format("{}, tile {}, {}", cpu_identity(*frame_), to_string(tile_), kernel_classes(specs_));
@@ -63,7 +83,7 @@ class GroupSolver final : public tuner::Solver {
     const std::int64_t most = std::max<std::int64_t>(batch_bytes / pair_bytes, tiling.threads);
     while (std::ssize(jobs_) < tiling.threads) jobs_.emplace_back(tile_, row_lanes(*frame_));
     if (spectra_.size().empty()) {
-      const Size room{tile_.width + 1, 2 * tile_.height * static_cast<int>(members_.size())};
+      const Size room{tile_.width + 1, first_rows_.back()};
       spectra_ = Image::uninitialized(room, {frame_->arithmetic});
     }
 
@@ -90,20 +110,25 @@ class GroupSolver final : public tuner::Solver {
                    FunctionRef<void(PairJob<T>&)> work) {
     const OnDemand<Member<T>> passing;
     const bool is_kept = index < std::ssize(members_);
-    const SpectrumRoom<T> room{is_kept ? spectra_.view().template row<T>(2 * tile_.height * index) : nullptr,
-                               &job.spare_tiles()};
+    const SpectrumRoom<T> room{is_kept ? spectra_.view().template row<T>(first_rows_[index]) : nullptr,
+                               &job.spare_tiles(), frame_->origin, symmetries_[index]};
     const Member<T>& member = (is_kept ? members_[index] : passing).get(*specs_[index], *frame_, tile_, room);
     job.close();
-    job.open(member.tools, input, outputs[index].host());
+    const MutableView output = outputs[index].host();
+    const std::size_t bytes = output.format().pixel_bytes() * output.size().area();
+    job.open(member.tools, input, output, bank_kernels_ * bytes >= cpu::bytes_worth_streaming);
     work(job);
   }
 
   SpecPtr frame_;
   std::vector<SpecPtr> specs_;
   Size tile_;
+  int bank_kernels_;
+  std::vector<Symmetry> symmetries_;
   Footprint common_taps_{common_taps(*frame_, specs_)};
   /// Those of the members, one below another.
   Image spectra_;
+  std::vector<int> first_rows_{0};
   std::vector<OnDemand<Member<T>>> members_;
   std::vector<SharedPair<T>> pairs_;
   std::deque<PairJob<T>> jobs_;
@@ -112,8 +137,8 @@ class GroupSolver final : public tuner::Solver {
 }  // namespace
 
 std::unique_ptr<tuner::Solver> make_group_solver(const Spec& frame, const std::vector<SpecPtr>& specs,
-                                                 Size tile, int kept) {
-  return make_solver<GroupSolver>(std::make_shared<const Spec>(frame), specs, tile, kept);
+                                                 Size tile, int kept, int bank_kernels) {
+  return make_solver<GroupSolver>(std::make_shared<const Spec>(frame), specs, tile, kept, bank_kernels);
 }
 
 }  // namespace glconv::conv

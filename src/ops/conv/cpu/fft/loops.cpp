@@ -122,10 +122,36 @@ HWY_INLINE void dft(Complex<T>* x) {
   }
 }
 
+/// What the next rows will multiply, which lies beyond the second-level cache. It is fetched bit by bit
+/// during the butterflies, in which memory would idle. Two counters cost less there than a Fetcher.
+template <class T>
+struct Ahead {
+  const T* values = nullptr;
+  const T* factors = nullptr;
+  const T* values_end = nullptr;
+  const T* factors_end = nullptr;
+
+  template <int Vectors>
+  HWY_INLINE void step() {
+    fetch<Vectors>(values, values_end);
+    fetch<(Vectors + 1) / 2>(factors, factors_end);
+  }
+  template <int Vectors>
+  static HWY_INLINE void fetch(const T*& from, const T* end) {
+    constexpr std::ptrdiff_t count = Vectors * HWY_LANES(T);
+    if (end - from < count) return;
+#pragma GCC unroll 8
+    for (std::ptrdiff_t i = 0; i < count; i += 64 / sizeof(T)) __builtin_prefetch(from + i, 0, 2);
+    from += count;
+  }
+};
+
 /// One pass over `points`. On a swapped line, the `Undo` form undoes the other.
 template <int Radix, bool Undo, class T>
-HWY_NOINLINE HWY_FLATTEN void butterflies(Line<T> line, int points, int span, const T* twiddles) {
+HWY_NOINLINE HWY_FLATTEN void butterflies(Line<T> line, int points, int span, const T* twiddles,
+                                          Ahead<T>* ahead) {
   const std::ptrdiff_t step = span / Radix;
+  Ahead<T> next = ahead != nullptr ? *ahead : Ahead<T>();
   for (int first = 0; first < points; first += span) {
     const T* factors = twiddles;
     for (int j = 0; j < step; ++j, factors += std::ptrdiff_t{2} * (Radix - 1)) {
@@ -133,6 +159,7 @@ HWY_NOINLINE HWY_FLATTEN void butterflies(Line<T> line, int points, int span, co
       Complex<T> x[Radix];
 #pragma GCC unroll 8
       for (int k = 0; k < Radix; ++k) x[k] = legs.get(k * step);
+      next.template step<Radix>();
       if constexpr (!Undo) dft<Radix>(x);
 #pragma GCC unroll 8
       for (int k = 1; k < Radix; ++k)
@@ -142,61 +169,94 @@ HWY_NOINLINE HWY_FLATTEN void butterflies(Line<T> line, int points, int span, co
       for (int k = 0; k < Radix; ++k) legs.set(k * step, x[k]);
     }
   }
+  if (ahead != nullptr) *ahead = next;
 }
 
 template <bool Undo, class T>
-void run_pass(Line<T> line, int points, const typename FftAxis<T>::Pass& pass) {
+void run_pass(Line<T> line, int points, const typename FftAxis<T>::Pass& pass, Ahead<T>* ahead = nullptr) {
   const T* twiddles = pass.twiddles.data();
   switch (pass.radix) {
-    case 2: return butterflies<2, Undo>(line, points, pass.span, twiddles);
-    case 3: return butterflies<3, Undo>(line, points, pass.span, twiddles);
-    case 4: return butterflies<4, Undo>(line, points, pass.span, twiddles);
-    case 5: return butterflies<5, Undo>(line, points, pass.span, twiddles);
-    case 6: return butterflies<6, Undo>(line, points, pass.span, twiddles);
-    default: return butterflies<8, Undo>(line, points, pass.span, twiddles);
+    case 2: return butterflies<2, Undo>(line, points, pass.span, twiddles, ahead);
+    case 3: return butterflies<3, Undo>(line, points, pass.span, twiddles, ahead);
+    case 4: return butterflies<4, Undo>(line, points, pass.span, twiddles, ahead);
+    case 5: return butterflies<5, Undo>(line, points, pass.span, twiddles, ahead);
+    case 6: return butterflies<6, Undo>(line, points, pass.span, twiddles, ahead);
+    default: return butterflies<8, Undo>(line, points, pass.span, twiddles, ahead);
   }
 }
 
-/// With a spectrum, it also multiplies by that spectrum's conjugate and transforms back.
-template <bool Forward, bool WithSpectrum, class T>
-HWY_NOINLINE HWY_FLATTEN void leaves(Line<T> from, Line<T> line, int points, Line<T> spectrum) {
+template <class T>
+HWY_NOINLINE HWY_FLATTEN void leaves(Line<T> line, int points) {
   for (int first = 0; first < points; first += fft_leaf) {
     const Line<T> leaf = line.from(first);
     Complex<T> x[fft_leaf];
 #pragma GCC unroll 16
-    for (int k = 0; k < fft_leaf; ++k) x[k] = (Forward ? leaf : from.from(first)).get(k);
-    if constexpr (Forward) dft<fft_leaf>(x);
-    if constexpr (WithSpectrum) {
+    for (int k = 0; k < fft_leaf; ++k) x[k] = leaf.get(k);
+    dft<fft_leaf>(x);
 #pragma GCC unroll 16
-      for (int k = 0; k < fft_leaf; ++k) x[k] = x[k].swapped() * spectrum.get(first + k);
-      dft<fft_leaf>(x);
-    }
-#pragma GCC unroll 16
-    for (int k = 0; k < fft_leaf; ++k) leaf.set(k, WithSpectrum ? x[k].swapped() : x[k]);
+    for (int k = 0; k < fft_leaf; ++k) leaf.set(k, x[k]);
   }
 }
 
-/// `product_back` starts from points that went forward earlier, and lie elsewhere.
-enum class Way { forward, back, there_and_back, product_back };
+/// A point, swapped, times that of a packed spectrum.
+template <Symmetry Of, class T>
+HWY_INLINE Complex<T> product(Complex<T> z, const T* spectrum, std::ptrdiff_t at) {
+  if constexpr (Of == Symmetry::none) return z.swapped() * packed_line(const_cast<T*>(spectrum)).get(at);
+  const Vector<T> factor = hn::Load(hn::ScalableTag<T>(), spectrum + at * HWY_LANES(T));
+  if constexpr (Of == Symmetry::even) return {hn::Mul(z.im, factor), hn::Mul(z.re, factor)};
+  return {hn::Neg(hn::Mul(z.re, factor)), hn::Mul(z.im, factor)};
+}
+
+/// Multiplies by the spectrum's conjugate and transforms back. The lines are packed: with a stride that is
+/// not a constant, their addresses would crowd the registers.
+template <bool Forward, Symmetry Of, class T>
+HWY_NOINLINE HWY_FLATTEN void product_leaves(T* from, T* to, int points, const T* spectrum) {
+  for (std::ptrdiff_t first = 0; first < points; first += fft_leaf) {
+    Complex<T> x[fft_leaf];
+#pragma GCC unroll 16
+    for (int k = 0; k < fft_leaf; ++k) x[k] = packed_line(from).get(first + k);
+    if constexpr (Forward) dft<fft_leaf>(x);
+#pragma GCC unroll 16
+    for (int k = 0; k < fft_leaf; ++k) x[k] = product<Of>(x[k], spectrum, first + k);
+    dft<fft_leaf>(x);
+#pragma GCC unroll 16
+    for (int k = 0; k < fft_leaf; ++k) packed_line(to).set(first + k, x[k].swapped());
+  }
+}
 
 /// Long lines are split depth first, so that the inner passes find their points in the first-level cache.
+constexpr int part_points(int points, int radix) { return points > 256 ? points / radix : points; }
+
+enum class Way { forward, back, there_and_back };
+
 template <class T>
 void transform_line(Way way, const FftAxis<T>& axis, Line<T> line, Line<T> spectrum, int points,
-                    T* earlier = nullptr, std::size_t level = 0) {
-  constexpr int cached_points = 256;
+                    std::size_t level = 0) {
   if (level == axis.passes.size()) {
-    if (way == Way::there_and_back) return leaves<true, true>(line, line, points, spectrum);
-    if (way == Way::product_back) return leaves<false, true>(packed_line(earlier), line, points, spectrum);
-    return leaves<true, false>(line, way == Way::back ? line.swapped() : line, points, line);
+    if (way == Way::there_and_back)
+      return product_leaves<true, Symmetry::none>(line.re, line.re, points, spectrum.re);
+    return leaves(way == Way::back ? line.swapped() : line, points);
   }
   const auto& pass = axis.passes[level];
-  if (way == Way::forward || way == Way::there_and_back) run_pass<false>(line, points, pass);
-  const int part = points > cached_points ? points / pass.radix : points;
-  for (int first = 0; first < points; first += part) {
-    transform_line(way, axis, line.from(first), spectrum.from(first), part,
-                   earlier != nullptr ? packed_line(earlier).from(first).re : nullptr, level + 1);
-  }
+  if (way != Way::back) run_pass<false>(line, points, pass);
+  const int part = part_points(points, pass.radix);
+  for (int first = 0; first < points; first += part)
+    transform_line(way, axis, line.from(first), spectrum.from(first), part, level + 1);
   if (way != Way::forward) run_pass<true>(line.swapped(), points, pass);
+}
+
+/// The way back for packed points that went forward earlier, and lie elsewhere.
+template <Symmetry Of, class T>
+void product_back(const FftAxis<T>& axis, Line<T> earlier, const T* spectrum, Line<T> line, int points,
+                  Ahead<T>& ahead, std::size_t level = 0) {
+  if (level == axis.passes.size()) return product_leaves<false, Of>(earlier.re, line.re, points, spectrum);
+  const auto& pass = axis.passes[level];
+  const int part = part_points(points, pass.radix);
+  for (std::ptrdiff_t first = 0; first < points; first += part) {
+    product_back<Of>(axis, earlier.from(first), spectrum + first * fft_parts(Of) * HWY_LANES(T),
+                     line.from(first), part, ahead, level + 1);
+  }
+  run_pass<true>(line.swapped(), points, pass, &ahead);
 }
 
 template <class T>
@@ -293,6 +353,22 @@ void transform(const FftTile<T>& tile, T* spectrum) {
 }
 
 template <class T>
+void transform_symmetric(const FftTile<T>& tile, Symmetry symmetry, T* spectrum) {
+  const int width = tile.across->size;
+  const Line<T> line = packed_line(tile.lines);
+  transform_columns(Way::forward, tile, width);
+  for (int top = 0; top < tile.down->size; top += HWY_LANES(T)) {
+    exchange_rows<true>(tile, top, width, line.re);
+    transform_line(Way::forward, *tile.across, line, line, width);
+    T* const kept = spectrum + fft_spectrum_values(width, top, 1, symmetry);
+    for (std::ptrdiff_t i = 0; i < width; ++i) {
+      const Complex<T> z = line.get(i);
+      hn::Store(symmetry == Symmetry::even ? z.re : z.im, hn::ScalableTag<T>(), kept + i * HWY_LANES(T));
+    }
+  }
+}
+
+template <class T>
 void correlate(const FftTile<T>& tile, const T* spectrum, int kept_pixels) {
   const int width = tile.across->size;
   transform_columns(Way::forward, tile, width);
@@ -308,18 +384,32 @@ void correlate(const FftTile<T>& tile, const T* spectrum, int kept_pixels) {
   transform_columns(Way::back, tile, kept_pixels);
 }
 
-template <class T>
-void correlate_spectra(const FftTile<T>& tile, const T* values, const T* spectrum, int kept_pixels) {
+template <Symmetry Of, class T>
+void rows_back(const FftTile<T>& tile, const T* values, const T* spectrum, int kept_pixels) {
+  constexpr int rows = HWY_LANES(T);
   const int width = tile.across->size;
-  for (int top = 0; top < tile.down->size; top += HWY_LANES(T)) {
+  const std::ptrdiff_t value_count = fft_spectrum_values(width, rows, tile.lanes);
+  const std::ptrdiff_t factor_count = fft_spectrum_values(width, rows, 1, Of);
+  for (int top = 0; top < tile.down->size; top += rows, values += value_count, spectrum += factor_count) {
+    Ahead<T> ahead;
+    if (top + rows < tile.down->size)
+      ahead = {values + value_count, spectrum + factor_count, values + 2 * value_count,
+               spectrum + 2 * factor_count};
     for (std::ptrdiff_t lane = 0; lane < tile.lanes; ++lane) {
       const std::ptrdiff_t first = lane * (width + 1);
-      transform_line(Way::product_back, *tile.across, packed_line(tile.lines).from(first),
-                     spectrum_rows(spectrum, top, width), width,
-                     spectrum_rows(values, top, width, tile.lanes).from(first).re);
+      product_back<Of>(*tile.across, spectrum_rows(values, 0, width).from(first), spectrum,
+                       packed_line(tile.lines).from(first), width, ahead);
     }
     exchange_rows<false>(tile, top, kept_pixels, tile.lines);
   }
+}
+
+template <class T>
+void correlate_spectra(const FftTile<T>& tile, const T* values, const T* spectrum, Symmetry symmetry,
+                       int kept_pixels) {
+  constexpr std::array by_symmetry = {rows_back<Symmetry::none, T>, rows_back<Symmetry::even, T>,
+                                      rows_back<Symmetry::odd, T>};
+  by_symmetry[static_cast<int>(symmetry)](tile, values, spectrum, kept_pixels);
   transform_columns(Way::back, tile, kept_pixels);
 }
 
@@ -402,8 +492,9 @@ void transform_back(const FftTile<T>& tile, T* spectrum) {
 }
 
 template <class T>
-constexpr FftLoops<T> loops{transform<T>,   correlate<T>,      correlate_spectra<T>, correlate_both<T>,
-                            sum_spectra<T>, transform_back<T>, HWY_LANES(T)};
+constexpr FftLoops<T> loops{
+    transform<T>,      transform_symmetric<T>, correlate<T>,      correlate_spectra<T>,
+    correlate_both<T>, sum_spectra<T>,         transform_back<T>, HWY_LANES(T)};
 
 }  // namespace
 

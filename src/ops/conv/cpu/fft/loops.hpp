@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "cpu/targets.hpp"
@@ -30,9 +31,16 @@ constexpr std::ptrdiff_t fft_line_values(int width, int lanes) {
   return (std::ptrdiff_t{width} + 1) * lanes * 2 * (64 / sizeof(T));
 }
 
+/// Of a real tile about its first pixel. An even one has a real spectrum, and an odd one an imaginary one.
+enum class Symmetry : std::uint8_t { none, even, odd };
+
+/// How many values are kept for a point of such a spectrum.
+constexpr int fft_parts(Symmetry symmetry) { return symmetry == Symmetry::none ? 2 : 1; }
+
 /// Each row of each lane is a point longer than the tile's.
-constexpr std::ptrdiff_t fft_spectrum_values(int width, int height, int lanes) {
-  return (std::ptrdiff_t{width} + 1) * lanes * 2 * height;
+constexpr std::ptrdiff_t fft_spectrum_values(int width, int height, int lanes,
+                                             Symmetry symmetry = Symmetry::none) {
+  return (std::ptrdiff_t{width} + 1) * lanes * fft_parts(symmetry) * height;
 }
 
 /// FftLoops::sum_spectra makes its sums in multiples of this many.
@@ -42,11 +50,14 @@ template <class T>
 struct FftLoops {
   /// Writes the tile's spectrum, aligned and in the order `correlate` reads, into `fft_spectrum_values`.
   void (*transform)(const FftTile<T>& tile, T* spectrum);
+  /// The same for an even or odd tile of one lane. Only `correlate_spectra` reads it.
+  void (*transform_symmetric)(const FftTile<T>& tile, Symmetry symmetry, T* spectrum);
   /// Correlates each lane cyclically with the real tile that has this spectrum, times the tile's area. Only
   /// the first `kept_pixels` of each row come out right.
   void (*correlate)(const FftTile<T>& tile, const T* spectrum, int kept_pixels);
   /// The same for a tile that `transform` has taken to `values` already. The result goes into `tile`.
-  void (*correlate_spectra)(const FftTile<T>& tile, const T* values, const T* spectrum, int kept_pixels);
+  void (*correlate_spectra)(const FftTile<T>& tile, const T* values, const T* spectrum, Symmetry symmetry,
+                            int kept_pixels);
   /// Two tiles at once: `first` goes through spectra[0], and `second` through spectra[1], with `first`
   /// through spectra[2] added to it.
   void (*correlate_both)(const FftTile<T>& first, const FftTile<T>& second,

@@ -39,11 +39,12 @@ template <class T>
 PairJob<T>::PairJob(Size tile, int lanes) : tile_(tile), lanes_(lanes) {}
 
 template <class T>
-void PairJob<T>::open(const PairTools<T>& tools, ImageView input, MutableView output) {
+void PairJob<T>::open(const PairTools<T>& tools, ImageView input, MutableView output, bool streams) {
   if (!kit_) kit_.emplace(tools);
   tiles_.reshape(tile_, lanes_);
   input_ = input;
   output_ = output;
+  streams_ = streams && kit_->writer.can_stream();
   kit_->reader.open(input, tile_.width);
   kit_->writer.open(input, output, tile_.width);
   patcher_is_open_ = false;
@@ -83,16 +84,15 @@ void PairJob<T>::share(const std::array<Rect, 2>& parts, const Footprint& common
   // The first two prove any sum of values of both signs, and of one sign. Less than the last proves nothing.
   constexpr std::array shares = {0.18, 0.09, 0.045, 0.02};
   place(pair.parts = parts);
-  read(tiles_);
-  pair.all_finite = measure(tiles_, pair.gauge);
-  proof_.start(tools().basis, tiles_, pair.gauge, sources_, kept_);
+  pair.values.reshape(tile_, lanes_);
+  read(pair.values);
+  pair.all_finite = measure(pair.values, pair.gauge);
+  proof_.start(tools().basis, pair.values, pair.gauge, sources_, kept_);
   pair.has_negative_values = proof_.has_negative_values();
   const auto lit = std::ranges::find_if(
-      shares, [&](double share) { return proof_.is_lit(tiles_, pair.gauge, common_taps, share); });
+      shares, [&](double share) { return proof_.is_lit(pair.values, pair.gauge, common_taps, share); });
   pair.lit_share = lit != shares.end() ? *lit : 0;
-  pair.values.reshape(tile_, lanes_);
-  tiles_.copy_to(pair.values);
-  tools().filter.transform(tiles_, pair.gauge.levels(), pair.transformed);
+  tools().filter.transform(pair.values, tiles_, pair.gauge.levels(), pair.transformed);
 }
 
 template <class T>
@@ -295,6 +295,12 @@ template <class T>
 void PairJob<T>::write_sums() {
   for (const int tile : {0, 1}) {
     const Rect part = parts_[tile];
+    if (streams_) {
+      for (int y = 0; y < part.height; ++y)
+        kit_->writer.stream(part.x, part.y + y, part.width, tiles_.row(tile, y));
+      cpu::end_streaming();
+      continue;
+    }
     RowsAhead ahead(kit_->writer.ahead(part));
     for (int y = 0; y < part.height; ++y) {
       ahead.step();

@@ -67,7 +67,8 @@ class alignas(128) PairJob {
  public:
   PairJob(Size tile, int lanes);
 
-  void open(const PairTools<T>& tools, ImageView input, MutableView output);
+  /// If it `streams`, sums are written past the caches where they can be.
+  void open(const PairTools<T>& tools, ImageView input, MutableView output, bool streams = false);
   /// Lets go of the tools. Others can then be opened.
   void close() { kit_.reset(); }
   /// Tiles that anyone may use between runs, and leave in any shape.
@@ -124,6 +125,7 @@ class alignas(128) PairJob {
   std::optional<Kit> kit_;
   ImageView input_;
   MutableView output_;
+  bool streams_ = false;
   std::optional<Costs> costs_;
   std::optional<StripCosts> patch_costs_;
   double transform_seconds_ = 0;

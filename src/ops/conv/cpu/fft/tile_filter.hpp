@@ -17,13 +17,16 @@ double underflow_error() {
   return std::sqrt(std::numeric_limits<T>::min()) * std::numeric_limits<T>::epsilon();
 }
 
-/// Memory that a bank lends to its filters, since fresh pages cost more than the transforms.
+/// What a bank gives its filters. These can only be applied to values that one of them has transformed.
 template <class T>
 struct SpectrumRoom {
-  /// Aligned, for `fft_spectrum_values`.
+  /// Aligned, for `fft_spectrum_values`. It is lent, since fresh pages cost more than the transforms.
   T* spectrum = nullptr;
   /// Only for as long as the filter is being made.
   TilePair<T>* scratch = nullptr;
+  /// Taps and values are both shifted cyclically by this much, so that symmetry about it halves a spectrum.
+  glm::ivec2 centre{};
+  Symmetry symmetry = Symmetry::none;
 };
 
 /// Multiplies tiles by a kernel's spectrum. The sum whose first tap lies over a pixel is left at that pixel.
@@ -38,8 +41,8 @@ class TileFilter {
   /// For any finite values, given their levels.
   Bounds apply(const TilePair<T>& tiles, const std::vector<Levels>& levels,
                const T* transformed = nullptr) const;
-  /// The first half of either, which is the same for all kernels. It overwrites the tiles.
-  void transform(const TilePair<T>& tiles, const std::vector<Levels>& levels,
+  /// The first half of either, which is the same for all kernels.
+  void transform(const TilePair<T>& values, const TilePair<T>& scratch, const std::vector<Levels>& levels,
                  cpu::Buffer<T>& transformed) const;
 
   const FftAxis<T>& across() const { return across_; }
@@ -58,6 +61,8 @@ class TileFilter {
   PixelLoops<T> pixel_loops_ = pixel_loops();
   cpu::Buffer<T> own_spectrum_;
   T* spectrum_;
+  glm::ivec2 centre_;
+  Symmetry symmetry_;
 };
 
 }  // namespace glconv::conv
