@@ -13,8 +13,8 @@ import numpy as np
 from . import _core
 from ._device import devices as list_devices
 from ._device import host_operand, operand
+from ._direct import lend
 from ._pipeline import Pipeline, build, layout_only
-from ._plans import lend
 from ._types import Array, readable
 
 # Top, left, rows and columns.

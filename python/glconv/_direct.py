@@ -1,16 +1,17 @@
 """What the functions that run a pipeline in one call have in common."""
 
 from collections.abc import Callable, Sequence
-from typing import TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from numpy.typing import DTypeLike
 
+from . import _core
 from ._device import DeviceLike, Input, device_for, nbytes, operand
 from ._node import Node
 from ._pipeline import Pipeline
-from ._plans import lend
 from ._types import Effort, type_name
 
+Engine = TypeVar("Engine")
 Result = TypeVar("Result")
 
 
@@ -21,6 +22,17 @@ class RunOptions(TypedDict, total=False):
     device: DeviceLike
     effort: Effort
     variant: str
+
+
+def lend(key: object, make: Callable[[], Engine], nbytes: int, use: Callable[[Engine], Result]) -> Result:
+    """Has `use` run on an idle engine with an equal key, or on a new one. So threads never share one."""
+    # Another thread may take one between the comparison and the taking.
+    found = filter(None, (_core.take_idle(idle) for idle in _core.idle_keys() if idle == key))
+    kept: tuple[Any, int] = next(found, None) or (make(), 0)
+    engine, most_bytes = kept
+    result = use(engine)
+    _core.keep_idle(key, engine, max(most_bytes, nbytes))
+    return result
 
 
 def run_kept(

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from . import _core
 from ._device import DeviceLike, Input, Output, deliver, device_for, nbytes, operand
-from ._plans import lend
+from ._direct import lend
 from ._types import Effort
 
 

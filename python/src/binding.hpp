@@ -83,5 +83,6 @@ void bind_convolution(nb::module_& module);
 void bind_nodes(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_operations(nb::module_& module);
+void bind_idle(nb::module_& module);
 
 }  // namespace glconv::python

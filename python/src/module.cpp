@@ -57,4 +57,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_nodes(module);
   bind_pipeline(module);
   bind_operations(module);
+  bind_idle(module);
 }

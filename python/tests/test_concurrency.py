@@ -65,6 +65,31 @@ def test_a_forked_child_works_on_the_cpu_and_refuses_gl(gl: glconv.Device, run_s
     assert printed.split() == ["1", "1", "True", "True", "True", "0", "2.0"]
 
 
+def test_kept_pipelines_survive_threads_eviction_forks_and_exit(run_script: RunScript) -> None:
+    printed = run_script("""
+        import itertools, os, signal, sys, threading, warnings
+        warnings.simplefilter("ignore", DeprecationWarning)
+        sys.setswitchinterval(1e-5)
+        image = np.ones((20, 20), np.float32)
+        def is_right(gain):
+            return np.allclose(glconv.filter_bank(image, [[[gain]], [[1, gain]]], device="cpu")[0], gain)
+        def work():
+            # More kernels than are kept.
+            for gain in itertools.cycle(range(1, 25)):
+                if not is_right(gain):
+                    print("wrong")
+        assert is_right(1)
+        for _ in range(3):
+            threading.Thread(target=work, daemon=True).start()
+        for gain in range(1, 11):
+            if os.fork() == 0:
+                signal.alarm(60)
+                os._exit(not is_right(gain))
+            print(os.wait()[1])
+    """)
+    assert printed.split() == ["0"] * 10
+
+
 def test_forks_and_exits_while_other_threads_are_busy(run_script: RunScript) -> None:
     printed = run_script("""
         import os, signal, threading, warnings

@@ -14,6 +14,11 @@ namespace glconv {
 template <class Item>
 class IdlePool {
  public:
+  struct Entry {
+    Item item;
+    std::size_t bytes;
+  };
+
   IdlePool() = default;
   IdlePool(const IdlePool&) = delete;
   IdlePool& operator=(const IdlePool&) = delete;
@@ -23,29 +28,23 @@ class IdlePool {
   /// the call's input, which the item's buffers are in proportion to.
   template <class Fits, class Make, class Use>
   void lend(std::size_t bytes, const Fits& fits, const Make& make, const Use& use) {
-    std::list<Entry> taken;
-    Idle& pool = idle();
-    {
-      const std::lock_guard lock(pool.mutex);
-      const auto found = std::ranges::find_if(pool.newest_first, fits, &Entry::item);
-      if (found != pool.newest_first.end()) taken.splice(taken.end(), pool.newest_first, found);
-    }
+    std::list<Entry> taken = take(fits);
     if (taken.empty()) taken.push_back({make(), 0});
     use(taken.front().item);
     taken.front().bytes = std::max(taken.front().bytes, bytes);
     put_back(taken);
   }
 
- private:
-  struct Entry {
-    Item item;
-    std::size_t bytes;
-  };
-  struct Idle {
-    ForkGuard guard;
-    std::mutex mutex;
-    std::list<Entry> newest_first;
-  };
+  /// The first half of lend(): the newest entry that fits, or none. `fits` runs under the lock.
+  template <class Fits>
+  std::list<Entry> take(const Fits& fits) {
+    std::list<Entry> taken;
+    Idle& pool = idle();
+    const std::lock_guard lock(pool.mutex);
+    const auto found = std::ranges::find_if(pool.newest_first, fits, &Entry::item);
+    if (found != pool.newest_first.end()) taken.splice(taken.end(), pool.newest_first, found);
+    return taken;
+  }
 
   /// Leaves in `taken` what has to go, so that it is destroyed once the lock is released.
   void put_back(std::list<Entry>& taken) {
@@ -62,6 +61,21 @@ class IdlePool {
     });
     taken.splice(taken.end(), pool.newest_first, excess, pool.newest_first.end());
   }
+
+  /// Newest first, under the lock.
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    Idle& pool = idle();
+    const std::lock_guard lock(pool.mutex);
+    for (const Entry& entry : pool.newest_first) visit(entry.item);
+  }
+
+ private:
+  struct Idle {
+    ForkGuard guard;
+    std::mutex mutex;
+    std::list<Entry> newest_first;
+  };
 
   /// A fork's child abandons its parent's items, whose lock may be held and whose plans may need GL.
   Idle& idle() {
