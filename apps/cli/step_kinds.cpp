@@ -23,7 +23,7 @@ std::vector<double> load_vector(const std::string& argument) {
 }
 
 /// The table of functions knows its parameters and their defaults.
-Step variable_blur(std::string_view function, const std::vector<Argument>& positional, const StepText& step,
+Step variable_blur(const std::vector<Argument>& positional, const StepText& step,
                    const ConvOptions& options) {
   if (options.border.mode != BorderMode::replicate ||
       (options.color != ColorMode::automatic && options.color != ColorMode::weighted)) {
@@ -32,13 +32,13 @@ Step variable_blur(std::string_view function, const std::vector<Argument>& posit
   }
   NamedArguments named;
   for (const auto& [name, text] : step.settings()) named.emplace_back(name, to_real(text));
-  return call(function, positional, named);
+  return call(step.kind->function, positional, named);
 }
 
 Step gaze_blur(const StepText& step, const ConvOptions& options) {
   const std::vector<double> point = to_reals(step.values[0]);
   if (point.size() != 2) refuse("--gaze-blur takes X,Y, not '{}'", step.values[0]);
-  return variable_blur("gaze_blur", {Node::input(), point[0], point[1]}, step, options);
+  return variable_blur({Node::input(), point[0], point[1]}, step, options);
 }
 
 /// Paint programs save a grey picture in colour, too.
@@ -57,8 +57,7 @@ Image read_grey(const std::string& file) {
 }
 
 Step map_blur(const StepText& step, const ConvOptions& options) {
-  return variable_blur("map_blur", {Node::input(), Node(SideImage(read_grey(step.values[0])))}, step,
-                       options);
+  return variable_blur({Node::input(), Node(SideImage(read_grey(step.values[0])))}, step, options);
 }
 
 Step shader(const StepText& step, const ConvOptions& options) {
@@ -114,15 +113,15 @@ const Registered<StepKind> unsharp_step({
 
 const Registered<StepKind> gaze_step({
     .place = 40,
-    .usage = {"--gaze-blur", "X,Y",
-              "Blur by sigma = slope * (distance from X,Y - radius), in pixels;\n"
-              "'glconv functions gaze_blur' lists what --set takes"},
+    .usage = {"--gaze-blur", "X,Y", {}},
+    .function = "gaze_blur",
     .make = gaze_blur,
 });
 
 const Registered<StepKind> map_step({
     .place = 50,
-    .usage = {"--map-blur", "FILE", "Blur each pixel by sigma = scale * the file's pixel; --set scale (1)"},
+    .usage = {"--map-blur", "FILE", {}},
+    .function = "map_blur",
     .make = map_blur,
 });
 

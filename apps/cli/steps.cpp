@@ -40,6 +40,17 @@ std::vector<PipelineParameter> with_settings(std::vector<PipelineParameter> para
 
 std::size_t StepKind::value_count() const { return 1 + std::ranges::count(usage.values, ' '); }
 
+std::string StepKind::help() const {
+  if (function.empty()) return usage.help;
+  static const std::vector<FunctionInfo> table = functions();
+  const FunctionInfo& row = *std::ranges::find(table, function, &FunctionInfo::name);
+  const std::size_t given = 1 + value_count() + std::ranges::count(usage.values, ',');
+  std::vector<std::string> settings;
+  for (const ParameterInfo& parameter : std::span(row.parameters).subspan(given))
+    settings.push_back(fmt::format("{}={}", parameter.name, parameter.default_value));
+  return fmt::format("{};\n--set takes {}", row.summary, fmt::join(settings, ", "));
+}
+
 Arguments::Values StepText::details(std::string_view option) const {
   Arguments::Values found;
   for (std::size_t i = kind->value_count(); i + 1 < values.size(); i += 2) {
@@ -81,9 +92,10 @@ void Steps::define_kernels_only(const Arguments& arguments) {
 }
 
 void Steps::define_kind(const Arguments& arguments, const StepKind& kind) {
-  arguments.repeated(kind.usage, [this, &kind](const Arguments::Values& values) {
-    steps_.push_back({&kind, values});
-  });
+  arguments.repeated({kind.usage.names, kind.usage.values, kind.help()},
+                     [this, &kind](const Arguments::Values& values) {
+                       steps_.push_back({&kind, values});
+                     });
 }
 
 void Steps::define_detail(const Arguments& arguments, const Usage& usage) {

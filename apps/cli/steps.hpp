@@ -17,6 +17,9 @@ struct StepText;
 struct StepKind {
   int place = 0;
   Usage usage;
+  /// The row of the table of functions that it spells, which then gives its help. The option's values are
+  /// the parameters after the image, and --set gives the rest.
+  std::string_view function = {};
   /// For a plain convolution.
   Kernel (*kernel)(const Arguments::Values& values) = nullptr;
   /// For a formula, which states its own options.
@@ -27,6 +30,7 @@ struct StepKind {
   std::vector<std::string> details = {"--set"};
 
   std::size_t value_count() const;
+  std::string help() const;
 };
 
 /// A step as the command line spells it.

@@ -46,6 +46,9 @@ TEST_CASE("the unsharp mask and the variable blurs have options") {
   CHECK(shell.filtered(row, "--map-blur map.npy --set scale=0.01 --verify") == "u8 [10 20 75 40]");
   shell.check_refusal("glconv filter map.npy out.npy --gaze-blur 1,1 --border wrap", 2,
                       "replicates the border");
+  const auto help = shell.succeed("glconv filter --help");
+  CHECK(help.prints("--set takes radius=0, slope=0.02, max_sigma=200"));
+  CHECK(help.prints("--set takes scale=1"));
 }
 
 TEST_CASE("shader prints a variant in the dialect asked for") {

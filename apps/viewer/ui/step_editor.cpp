@@ -54,9 +54,7 @@ void choose_kind(StepText& step, const std::string& shown, const std::optional<G
     const StepText blank{&kind, Words(value_names(kind).size())};
     const bool is_file = option_of(blank) == "--kernel";
     const std::string name(is_file ? "file" : option_of(blank).substr(2));
-    if (choice_entry(name, is_file ? "weights from a file" : std::string_view(kind.usage.help),
-                     name == shown) &&
-        name != shown)
+    if (choice_entry(name, is_file ? "weights from a file" : kind.help(), name == shown) && name != shown)
       step = blank;
   }
   ImGui::EndCombo();
@@ -169,7 +167,7 @@ void value_rows(StepText& step) {
     row_label(label);
     if (auto entered = text_field(("##" + names[i]).c_str(), step.values[i], "type, then press Enter"))
       step.values[i] = std::move(*entered);
-    tooltip(step.kind->usage.help);
+    tooltip(step.kind->help());
   }
 }
 
