@@ -36,7 +36,12 @@ struct Heritage {
 Heritage heritage_of(const Value& value, std::span<const Value> values, std::span<const Heritage> known) {
   if (!value.operation) return {value.format.type};
   if (const std::optional<PixelType> type = value.operation->result_type()) return {*type};
-  if (!value.operation->is_arithmetic()) return known[value.inputs.front()];
+  if (!value.operation->is_arithmetic()) {
+    // An image made from a statistic alone has the type that the statistic would have as a result.
+    const Value& source = values[value.inputs.front()];
+    if (value.extent == Extent::image && source.extent != Extent::image) return {source.format.type};
+    return known[value.inputs.front()];
+  }
   const auto width = [&](int input) {
     const bool counts = values[input].extent != Extent::number && !is_matrix(values[input]);
     return std::tuple(counts, !is_integer(known[input].type), highest_value(known[input].type));

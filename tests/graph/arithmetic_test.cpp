@@ -189,6 +189,13 @@ TEST_CASE("noise is the same on every device, and has the moments of its distrib
     CHECK(std::abs(measured(std::string("mean(in[0] * ") + other + ")", 1)) < 0.015);
 }
 
+TEST_CASE("a filtered statistic of integers is not rounded") {
+  Image image({2, 1}, {PixelType::u8});
+  image.set(0, 0, 0, 5);
+  CHECK(Pipeline::parse("gaussian(mean(in), sigma=1)", Device("cpu"))(image).at(0, 0) ==
+        doctest::Approx(2.5));
+}
+
 TEST_CASE("the result keeps an integer type just where every value fits it") {
   const std::vector<std::pair<std::string, PixelType>> cases = {
       {"255 - in", PixelType::u8},
@@ -200,6 +207,10 @@ TEST_CASE("the result keeps an integer type just where every value fits it") {
       {"in * parameter('g', 1)", PixelType::f32},
       {"in * parameter('g', 1, 0, 1)", PixelType::u8},
       {"mean(in)", PixelType::f32},
+      {"gaussian(mean(in), sigma=1)", PixelType::f32},
+      {"resize(mean(in) / 2, like=in)", PixelType::f32},
+      {"gaussian(convert(mean(in), u8), sigma=1)", PixelType::u8},
+      {"min(in, mean(in))", PixelType::u8},
       {"convert(in / 7, u16)", PixelType::u16},
       {"lookup(in, [0 300])", PixelType::f32},
       {"resize(in, 2)", PixelType::u8},
