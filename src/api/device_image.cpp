@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "gl/transfer.hpp"
+#include "tune/solver.hpp"
 
 namespace glconv {
 
@@ -10,7 +11,7 @@ detail::DeviceImageState::DeviceImageState(Device owner, Size size, Format forma
     : device_(std::move(owner)), context_(device_.state().context()), store_(context_) {
   if (size.empty()) fail<InvalidArgument>("a device image cannot be {}", to_string(size));
   check_layout(size, format);
-  if (context_ != nullptr && format.channels > 4) {
+  if (context_ != nullptr && format.channels > tuner::most_shader_channels) {
     fail<Unsupported>("an image on a GL device has at most four channels; host images may have more");
   }
   surface_ = store_.shape(context_ != nullptr ? context_->native_storage() : Storage::host, size, format);

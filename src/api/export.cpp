@@ -72,9 +72,11 @@ std::string ExportedShaders::text() const {
 ExportedShaders export_shaders(const Device& device, const Kernel& kernel, const ConvOptions& options,
                                const ExportOptions& target, const PlanOptions& plan) {
   if (kernel.depth() > 1)
-    fail<InvalidArgument>("an exported shader filters one plane, but the kernel is {}", to_string(kernel.size()));
-  if (target.input.channels < 1 || target.input.channels > 4) {
-    fail<InvalidArgument>("a shader takes 1 to 4 channels, not {}", target.input.channels);
+    fail<InvalidArgument>("an exported shader filters one plane, but the kernel is {}",
+                          to_string(kernel.size()));
+  if (target.input.channels < 1 || target.input.channels > tuner::most_shader_channels) {
+    fail<InvalidArgument>("a shader takes 1 to {} channels, not {}", tuner::most_shader_channels,
+                          target.input.channels);
   }
   if (!std::isfinite(options.border.value))
     fail<InvalidArgument>("an exported border value has to be finite");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/fail.hpp"
+#include "core/surface.hpp"
 #include "gl/capabilities.hpp"
 
 namespace glconv {
@@ -10,6 +11,12 @@ inline void require_compute(const gl::Capabilities& caps, PixelType arithmetic =
   const DeviceLimits& limits = caps.info.limits;
   if (!limits.compute_shaders) fail<Unsupported>("compute shaders need GL 4.3");
   if (arithmetic == PixelType::f64 && !limits.float64) fail<Unsupported>("the device has no float64");
+}
+
+/// Buffers take compute shaders, and textures fragment shaders.
+inline void require_shaders(const gl::Capabilities& caps, Storage storage, PixelType arithmetic) {
+  if (storage == Storage::buffer) return require_compute(caps, arithmetic);
+  if (arithmetic == PixelType::f64) fail<Unsupported>("float64 needs compute shaders");
 }
 
 }  // namespace glconv

@@ -145,10 +145,7 @@ class ShaderSolver final : public tuner::Solver {
 };
 
 void check_applies(const Spec& spec, Size size, Storage storage, const gl::Capabilities& caps) {
-  if (storage == Storage::buffer) require_compute(caps, arithmetic(spec));
-  if (storage == Storage::texture && arithmetic(spec) == PixelType::f64)
-    fail<Unsupported>("float64 needs compute shaders");
-  if (spec.input.channels > 4) fail<Unsupported>("shaders take at most four channels");
+  require_shaders(caps, storage, arithmetic(spec));
   gl::check_fits(caps, storage, size, spec.input);
 }
 
@@ -174,6 +171,7 @@ double seconds(const Spec& spec, Size size, int rows, const gl::Capabilities& ca
 }  // namespace
 
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const Spec& spec, Size size) {
+  if (spec.input.channels > tuner::most_shader_channels) return tuner::too_many_channels();
   std::vector<tuner::Variant> variants;
   for (const int rows : {4, 16, 0}) {
     const Storage storage = rows > 0 ? Storage::buffer : Storage::texture;

@@ -16,6 +16,12 @@ namespace {
 using ops::Arguments;
 using ops::Kind;
 
+void check_channels(std::string_view shader, Format format) {
+  if (format.channels > tuner::most_shader_channels)
+    fail("{}: a shader takes up to {} channels, not {}", shader, tuner::most_shader_channels,
+         format.channels);
+}
+
 std::vector<std::string> image_names(const Arguments& arguments) {
   constexpr std::size_t longest_name = 32;
   std::vector<std::string> names = {"source"};
@@ -51,10 +57,7 @@ class Shader final : public ops::Operation {
   }
 
   Format format(std::span<const Format> inputs) const override {
-    for (const Format input : inputs) {
-      if (input.channels > 4)
-        fail("{}: a shader takes up to 4 channels, not {}", shader_->name(), input.channels);
-    }
+    for (const Format input : inputs) check_channels(shader_->name(), input);
     return inputs.front();
   }
   bool runs_in_groups() const override { return false; }
@@ -130,8 +133,7 @@ Step steps::shader(const UserShader& shader, const ShaderOptions& options) {
   std::vector<Argument> images = {Node::input()};
   std::vector<std::string> names;
   if (options.second) {
-    if (options.second->format().channels > 4)
-      fail("{}: a shader takes up to 4 channels, not {}", shader.name(), options.second->format().channels);
+    user::check_channels(shader.name(), options.second->format());
     images.emplace_back(Node(*options.second));
     names.emplace_back("second");
   }

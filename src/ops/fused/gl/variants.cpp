@@ -94,11 +94,8 @@ class ShaderSolver final : public Solver {
 
 void check_applies(const Setting& setting, Storage storage, const gl::Capabilities& caps) {
   const program::Program& program = *setting.program;
-  if (storage == Storage::buffer) require_compute(caps, program.arithmetic);
-  if (storage == Storage::texture && program.arithmetic == PixelType::f64)
-    fail<Unsupported>("float64 needs compute shaders");
+  require_shaders(caps, storage, program.arithmetic);
   const auto check = [&](Size size, Format format) {
-    if (format.channels > 4) fail<Unsupported>("a shader takes up to 4 channels, not {}", format.channels);
     if (format.type == PixelType::f64) require_compute(caps, format.type);
     gl::check_fits(caps, storage, size, format);
   };
@@ -151,6 +148,12 @@ tuner::Variant variant_of(gl::Context& context, const Setting& setting, int most
 }  // namespace
 
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const Setting& setting) {
+  const auto is_too_wide = [](const auto& image) {
+    return image.format.channels > tuner::most_shader_channels;
+  };
+  if (std::ranges::any_of(setting.program->inputs, is_too_wide) ||
+      std::ranges::any_of(setting.program->outputs, is_too_wide))
+    return tuner::too_many_channels();
   const auto spans_rows = [](const program::Filter& filter) { return filter.taps.height() > 1; };
   const bool shares_rows = std::ranges::any_of(setting.program->filters, spans_rows);
   std::vector<tuner::Variant> variants;

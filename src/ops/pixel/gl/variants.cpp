@@ -98,7 +98,6 @@ void check_applies(const Spec& spec, Size size, const gl::Capabilities& caps) {
     fail<Unsupported>("GLSL has no power function in float64");
   for (const auto* formats : {&spec.inputs, &spec.outputs}) {
     for (const Format format : *formats) {
-      if (format.channels > most_planes) fail<Unsupported>("shaders take at most four channels");
       gl::check_fits(caps, Storage::buffer, size, format);
     }
   }
@@ -117,6 +116,9 @@ double best_rows(const Spec& spec, Size size, const gl::Capabilities& caps) {
 }  // namespace
 
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const Spec& spec, Size size) {
+  const auto is_too_wide = [](Format format) { return format.channels > tuner::most_shader_channels; };
+  if (std::ranges::any_of(spec.inputs, is_too_wide) || std::ranges::any_of(spec.outputs, is_too_wide))
+    return tuner::too_many_channels();
   const gl::Capabilities& caps = context.caps();
   const double seconds = caps.software()
                              ? 5e-5 + traffic(spec, size) / 2e9

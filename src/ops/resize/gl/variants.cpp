@@ -20,10 +20,7 @@ Size halfway(const Place& place) {
 
 void check_applies(const Spec& spec, const Place& place, Shape shape, const gl::Capabilities& caps) {
   const PixelType real = arithmetic(spec);
-  if (shape.storage == Storage::buffer) require_compute(caps, real);
-  if (shape.storage == Storage::texture && real == PixelType::f64)
-    fail<Unsupported>("float64 needs compute shaders");
-  if (spec.input.channels > 4) fail<Unsupported>("shaders take at most four channels");
+  require_shaders(caps, shape.storage, real);
   if (std::max(place.input.width, place.input.height) > accuracy_rule(real).exact_below)
     fail<Unsupported>("its tables cannot count so many pixels");
   if (!suits(shape.form, spec, place)) fail<Unsupported>("the filter is too long for it");
@@ -78,6 +75,7 @@ double seconds(const Spec& spec, const Place& place, Shape shape, const gl::Capa
 }  // namespace
 
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const Spec& spec, const Place& place) {
+  if (spec.input.channels > tuner::most_shader_channels) return tuner::too_many_channels();
   const gl::Capabilities& caps = context.caps();
   std::vector<tuner::Variant> variants;
   const auto add = [&](const std::string& name, Shape shape) {
