@@ -53,7 +53,9 @@ TEST_CASE("the unsharp mask and the variable blurs have options") {
 
 TEST_CASE("shader prints a variant in the dialect asked for") {
   const Shell shell;
-  const auto outcome = shell.succeed("glconv shader -k '[1 2.5 3]' --dialect es300 --variant 2 --size 32x32");
+  // Timing might choose the separable form, whose weights differ.
+  const auto outcome = shell.succeed(
+      "glconv shader -k '[1 2.5 3]' --dialect es300 --variant 2 --size 32x32 --effort estimate");
   CHECK(outcome.out.starts_with("#version 300 es\n"));
   CHECK(outcome.prints("2.5 * load("));
   shell.check_refusal("glconv shader -k sobel --dialect 120", 2, "330, es300, 430");
