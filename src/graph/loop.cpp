@@ -4,6 +4,7 @@
 
 #include "core/values.hpp"
 #include "graph/fusion.hpp"
+#include "graph/operands.hpp"
 
 namespace glconv::graph {
 namespace {
@@ -15,6 +16,21 @@ Flow flow_for(const Graph& graph, std::span<const Layout> operands, std::span<co
   return with_fusion(graph.flow(formats, outputs, {}), in_shaders, true);
 }
 
+/// Statistics of the input need its range.
+std::vector<PixelType> kept_types(const Step& formula, Format input) {
+  std::vector<PixelType> types;
+  for (const Step::Output& output : formula.outputs())
+    types.push_back(output.node.state().extent == Extent::statistic ? arithmetic_type(input.type)
+                                                                    : PixelType::f32);
+  return types;
+}
+
+double greatest_in(ImageView statistic) {
+  double greatest = -INFINITY;
+  for (int z = 0; z < statistic.depth(); ++z) greatest = std::max(greatest, statistic.plane(z).at(0, 0));
+  return greatest;
+}
+
 void add_repeats(const ops::Recurrence& recurrence, const ops::Operand& input, bool in_shaders,
                  tuner::Posed& posed, double times) {
   std::map<std::string, Layout> images = {{"in", {input.size(), input.format}}};
@@ -22,8 +38,7 @@ void add_repeats(const ops::Recurrence& recurrence, const ops::Operand& input, b
     const Graph graph(formula.outputs());
     std::vector<Layout> operands;
     for (const std::string& name : graph.inputs()) operands.push_back(images.at(name));
-    const Flow flow =
-        flow_for(graph, operands, std::vector(formula.outputs().size(), PixelType::f32), in_shaders);
+    const Flow flow = flow_for(graph, operands, kept_types(formula, input.format), in_shaders);
     const std::vector<Size> sizes = sizes_of(flow, operands);
     for (std::size_t i = 0; i < flow.outputs.size(); ++i)
       images[formula.outputs()[i].name] = {sizes[flow.outputs[i]], flow.values[flow.outputs[i]].format};
@@ -56,7 +71,6 @@ Loop::Loop(detail::DeviceState& device, gl::Context* context, const PlanOptions&
     : context_(context), operation_(std::move(operation)), free_choice_(options), options_(options) {
   free_choice_.variants.clear();
   const ops::Recurrence& recurrence = *operation_->recurrence();
-  stages_.emplace_back(recurrence.measure, device, context, free_choice_);
   for (const Step& formula : recurrence.before) stages_.emplace_back(formula, device, context, free_choice_);
   stages_.emplace_back(recurrence.repeated, device, context, options_);
   stages_.emplace_back(recurrence.after, device, context, free_choice_);
@@ -69,7 +83,7 @@ Storage Loop::storage() const {
 
 const std::vector<StepReport>& Loop::reports() const {
   const bool repeats = operation_->recurrence()->repeats > 0;
-  return std::prev(stages_.end(), repeats ? 2 : 3)->runner.reports();
+  return std::prev(stages_.end(), repeats ? 2 : 1)->runner.reports();
 }
 
 void Loop::run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, const Surface* result) {
@@ -84,7 +98,8 @@ void Loop::run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, cons
   }
   const std::vector<Step::Output>& names = stage.formula.outputs();
   if (stage.revision != stage.graph.revision()) {
-    const std::vector types(names.size(), result != nullptr ? result->format().type : PixelType::f32);
+    std::vector<PixelType> types = kept_types(stage.formula, operands.front().format);
+    if (result != nullptr) types = {result->format().type};
     stage.runner.set_flow(flow_for(stage.graph, operands, types, context_ != nullptr));
     stage.revision = stage.graph.revision();
   }
@@ -97,7 +112,9 @@ void Loop::run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, cons
     Named& image = named(names[i].name);
     if (std::ranges::count(stage.graph.inputs(), names[i].name) > 0) image.turn = 1 - image.turn;
     const Size size = sizes[flow.outputs[i]];
-    const Storage where = context_ != nullptr && size.depth == 1 ? context_->native_storage() : storage();
+    const bool stays =
+        context_ != nullptr && size.depth == 1 && names[i].node.state().extent == Extent::image;
+    const Storage where = stays ? context_->native_storage() : storage();
     image.pixels = image.stores[image.turn].shape(where, size, flow.values[flow.outputs[i]].format);
     outputs.push_back(image.pixels);
   }
@@ -112,29 +129,24 @@ void Loop::run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, cons
   stage.runner.conclude();
 }
 
-double Loop::measure(Stage& stage, const Surface& input) {
-  Image values = Image::uninitialized({1, 1, input.size().depth}, {arithmetic_type(input.format().type)});
-  const Surface result = values.view();
-  run_stage(stage, {}, &result);
-  double greatest = -INFINITY;
-  for (int z = 0; z < values.depth(); ++z) greatest = std::max(greatest, values.view().plane(z).at(0, 0));
-  return greatest;
-}
-
 void Loop::run(std::span<const Surface> inputs, std::span<const Surface> outputs) {
   const ops::Recurrence& recurrence = *operation_->recurrence();
   named("in").pixels = inputs.front();
   auto stage = stages_.begin();
-  const double measured = measure(*stage++, inputs.front());
-  const ops::Recurrence::Numbers numbers = recurrence.numbers(measured, 0);
-  for (std::size_t i = 0; i < recurrence.before.size(); ++i) run_stage(*stage++, numbers);
+  ops::Recurrence::Numbers measured;
+  for (const Step& formula : recurrence.before) {
+    const Step::Output& output = formula.outputs().front();
+    const bool measures = output.node.state().extent == Extent::statistic;
+    run_stage(*stage++, recurrence.numbers(measured, 0));
+    if (measures) measured[output.name] = greatest_in(host_copy(context_, named(output.name).pixels));
+  }
   for (int repeat = 1; repeat <= recurrence.repeats; ++repeat) {
     // Or else the device's queue would take all repeats at once, and none could be called off.
     if (context_ != nullptr) context_->finish();
     progress_(repeat / (recurrence.repeats + 1.0));
     run_stage(*stage, recurrence.numbers(measured, repeat));
   }
-  run_stage(*++stage, numbers, &outputs.front());
+  run_stage(*++stage, recurrence.numbers(measured, 0), &outputs.front());
   progress_(1);
 }
 

@@ -52,7 +52,6 @@ class Loop final : public tuner::Solver {
   Named& named(const std::string& name) { return images_.try_emplace(name, context_).first->second; }
   /// Its outputs are kept by their names, unless there is a `result`.
   void run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, const Surface* result = nullptr);
-  double measure(Stage& stage, const Surface& input);
 
   gl::Context* context_;
   ops::OperationPtr operation_;

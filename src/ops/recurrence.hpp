@@ -12,15 +12,15 @@ namespace glconv::ops {
 struct Recurrence {
   using Numbers = std::map<std::string, double>;
 
-  /// Its one output is a statistic of one channel, whose greatest value in any plane goes to `numbers`.
-  Step measure;
+  /// One whose only output is a statistic of one channel measures: its greatest value in any plane gets its
+  /// name.
   std::vector<Step> before;
   /// Its outputs replace the images of the same names.
   Step repeated;
   int repeats = 0;
   Step after;
   /// The formulas' parameters for a repeat, counted from 1. For the others it is 0.
-  std::function<Numbers(double measured, int repeat)> numbers;
+  std::function<Numbers(const Numbers& measured, int repeat)> numbers;
 };
 
 }  // namespace glconv::ops

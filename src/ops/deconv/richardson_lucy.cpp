@@ -18,6 +18,7 @@ namespace {
 using nodes::max;
 using nodes::where;
 using ops::Kind;
+using Numbers = ops::Recurrence::Numbers;
 using Outputs = std::vector<Step::Output>;
 
 constexpr std::array<std::string_view, 2> method_names = {"plain", "accelerated"};
@@ -28,6 +29,12 @@ constexpr double darkest = 0x1p-28;
 constexpr double least_seen = 1e-6;
 /// and one below this share takes shorter steps, since its correction is mostly rounding.
 constexpr double well_seen = 0.01;
+
+/// A float32 transform is accurate enough only where all sums are alike. Estimates are lifted by this much to
+/// make them so, if the blurred image is nowhere darker than the second, so that the model's error stays far
+/// below noise.
+constexpr double pedestal = 0.5;
+constexpr double darkest_for_pedestal = 1e-3;
 
 /// The part of an estimate that lies under the image.
 Node cropped(const Node& estimate, Size psf) {
@@ -47,14 +54,20 @@ Node spread_back(const Node& image, const Kernel& psf, double outside) {
 }
 
 /// From a flat start, the first iteration gives the mean of the pixels that see each place.
-Step first_iteration(const Kernel& psf, bool accelerated) {
+Step first_iteration(const Kernel& psf) {
   const Node data = Node::input("data");
   const Node is_missing = call("isnan", {data});
   const Node seen = spread_back(where(is_missing, darkest, 1), psf, darkest);
   const Node light = spread_back(where(is_missing, darkest, max(data, darkest)), psf, darkest);
-  const Node estimate = where(seen > least_seen, light / seen, darkest);
-  Outputs outputs = {{"seen", seen}, {"estimate", estimate}};
-  if (accelerated) outputs.push_back({"guess", estimate});
+  return Step(Outputs{{"estimate", where(seen > least_seen, light / seen, darkest)},
+                      {"gain", where(seen > least_seen, 1 / max(seen, well_seen), 0)}});
+}
+
+/// What the next iteration starts from.
+Step state(const Node& estimate, const Node& guess, bool accelerated, bool has_estimate = false) {
+  Outputs outputs = {{"lifted", guess + Node::parameter("pedestal", 0)}};
+  if (!has_estimate) outputs.push_back({"estimate", estimate});
+  if (accelerated) outputs.push_back({"guess", guess});
   return Step(outputs);
 }
 
@@ -62,48 +75,59 @@ Step next_iteration(const Kernel& psf, bool accelerated) {
   const Node data = Node::input("data");
   const Node last = Node::input("estimate");
   const Node guess = accelerated ? Node::input("guess") : last;
-  const Node model = nodes::convolve(guess, psf, {.shape = Shape::valid}) + Node::parameter("background", 0);
+  const Node lift = Node::parameter("pedestal", 0);
+  const Node blurred = nodes::convolve(Node::input("lifted"), psf, {.shape = Shape::valid});
+  const Node model = max(blurred + (Node::parameter("background", 0) - lift), 1e-6 * lift + darkest / 2);
   // Where nothing is known the ratio is 1, which corrects nothing. Adding 1 keeps its sums away from 0.
   const Node ratio = where(call("isnan", {data}), 2, data / model + 1);
-  const Node correction = 1 + (spread_back(ratio, psf, 2) - 2) / max(Node::input("seen"), well_seen);
-  const Node estimate = max(guess * correction, darkest);
-  if (!accelerated) return Step(Outputs{{"estimate", estimate}});
+  const Node estimate =
+      max(guess + guess * ((spread_back(ratio, psf, 2) - 2) * Node::input("gain")), darkest);
+  if (!accelerated) return state(estimate, estimate, false);
   // Momentum with an overshoot, after Kim and Fessler (2016). A step down is taken as a factor, so it stays
   // positive.
   const Node step = Node::parameter("momentum", 0) * (estimate - last) +
                     Node::parameter("overshoot", 0) * (estimate - guess);
-  const Node next = where(step > 0, estimate + step, max(estimate * estimate / (estimate - step), darkest));
-  return Step(Outputs{{"estimate", estimate}, {"guess", next}});
+  return state(estimate,
+               where(step > 0, estimate + step, max(estimate * estimate / (estimate - step), darkest)), true);
 }
 
 Step result(Size psf, Missing missing) {
   const Node estimate = cropped(Node::input("estimate"), psf);
   Node is_known = call("isfinite", {Node::input()});
-  if (missing != Missing::keep) is_known = is_known | (cropped(Node::input("seen"), psf) > least_seen);
+  if (missing != Missing::keep) is_known = is_known | (cropped(Node::input("gain"), psf) > 0);
   return where(is_known, where(estimate > 2 * darkest, estimate * Node::parameter("unit", 1), 0), NAN);
+}
+
+Numbers numbers_for(const Numbers& measured, double background, int repeat) {
+  const double peak = measured.contains("peak") ? measured.at("peak") : 0;
+  const double unit = peak > 1e-300 ? std::ldexp(1.0, std::ilogb(peak)) : 0;
+  const double scale = unit > 0 ? 1 / unit : 0;
+  const bool is_even = measured.contains("darkness") && -measured.at("darkness") >= darkest_for_pedestal;
+  return {{"unit", unit},
+          {"scale", scale},
+          {"background", background * scale < darkest * darkest ? 0 : std::min(background * scale, 1e7)},
+          {"pedestal", is_even ? pedestal : 0},
+          {"momentum", repeat / (repeat + 2.0)},
+          {"overshoot", 0.8 * repeat / (repeat + 1.0)}};
 }
 
 ops::Recurrence recurrence_for(const Kernel& psf, const RichardsonLucyOptions& options) {
   const Node colors = call("colors", {Node::input()});
   const Node is_finite = call("isfinite", {colors});
-  const auto numbers = [background = options.background](double peak, int repeat) {
-    const double unit = peak > 1e-300 ? std::ldexp(1.0, std::ilogb(peak)) : 0;
-    const double gain = unit > 0 ? 1 / unit : 0;
-    return ops::Recurrence::Numbers{
-        {"unit", unit},
-        {"gain", gain},
-        {"background", std::clamp(background * gain, darkest * darkest, 1 / darkest)},
-        {"momentum", repeat / (repeat + 2.0)},
-        {"overshoot", 0.8 * repeat / (repeat + 1.0)}};
-  };
-  return {
-      .measure = call("max", {where(is_finite, colors, 0)}),
-      .before = {Step(Outputs{{"data", where(is_finite, max(colors * Node::parameter("gain", 1), 0), NAN)}}),
-                 first_iteration(psf, options.accelerated)},
-      .repeated = next_iteration(psf, options.accelerated),
-      .repeats = options.iterations - 1,
-      .after = result(psf.size(), options.missing),
-      .numbers = numbers};
+  const Node estimate = Node::input("estimate");
+  const Node gain = Node::input("gain");
+  const auto one = [](const char* name, const Node& node) { return Step(Outputs{{name, node}}); };
+  return {.before = {one("peak", call("max", {where(is_finite, colors, 0)})),
+                     one("data", where(is_finite, max(colors * Node::parameter("scale", 1), 0), NAN)),
+                     first_iteration(psf),
+                     one("darkness", call("max", {where((gain > 0) & (gain < 4), -estimate, -1)})),
+                     state(estimate, estimate, options.accelerated, true)},
+          .repeated = next_iteration(psf, options.accelerated),
+          .repeats = options.iterations - 1,
+          .after = result(psf.size(), options.missing),
+          .numbers = [background = options.background](const Numbers& measured, int repeat) {
+            return numbers_for(measured, background, repeat);
+          }};
 }
 
 class RichardsonLucy final : public ops::Operation {

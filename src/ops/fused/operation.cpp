@@ -29,11 +29,7 @@ class Fused final : public ops::Operation {
     return program_->inputs[input].is_table ? ops::Use::table : ops::Use::pixels;
   }
   std::optional<Reach> reach() const override {
-    const auto asks_for_place = [](const program::Instruction& step) {
-      return step.code == program::Code::position || step.code == program::Code::length ||
-             step.code == program::Code::noise || step.code == program::Code::fetch;
-    };
-    return std::ranges::any_of(program_->instructions, asks_for_place) ? std::nullopt : std::optional(reach_);
+    return depends_on_place(*program_) ? std::nullopt : std::optional(reach_);
   }
   void choose_windows(ops::Call& call) const override {
     ops::choose_windows_by_reach(call, reach_, [&](int input) { return program_->inputs[input].is_table; });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <memory>
 
 #include "core/program.hpp"
@@ -10,6 +12,15 @@ class Context;
 }
 
 namespace glconv::fused {
+
+/// Whether a pixel's result depends on where it lies, or on a table.
+inline bool depends_on_place(const program::Program& program) {
+  using program::Code;
+  return std::ranges::any_of(program.instructions, [](const program::Instruction& step) {
+    return step.code == Code::position || step.code == Code::length || step.code == Code::noise ||
+           step.code == Code::fetch;
+  });
+}
 
 using ProgramPtr = std::shared_ptr<const program::Program>;
 

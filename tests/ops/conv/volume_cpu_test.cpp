@@ -26,7 +26,8 @@ Image hard_volume(int kind, Size size, Format format, Random& random) {
 }
 
 Kernel hard_volume_kernel(int kind, int radius, int depth, Random& random) {
-  const Kernel plane = hard_kernel(kind, radius, random);
+  const Kernel plane =
+      random.uniform() < 0.3 ? kernels::gaussian(radius / 4.0) : hard_kernel(kind, radius, random);
   const bool is_whole = plane.sum() == std::rint(plane.sum()) && plane.abs_sum() > 2;
   const bool varies = random.integer(0, 1) == 0;
   std::vector<double> weights;

@@ -36,8 +36,9 @@ struct OwnLoops : Math<T> {
         const T* const at[] = {from[0] + (i & a.mask), from[1] + (i & b.mask), from[2] + (i & c.mask)};
 #pragma GCC unroll 2
         for (std::ptrdiff_t k = 0; k < Vectors * lanes; k += lanes) {
-          hn::StoreU(function(hn::Load(D(), at[0] + k), hn::Load(D(), at[1] + k), hn::Load(D(), at[2] + k)),
-                     D(), to + i + k);
+          hn::StoreU(
+              function(hn::LoadU(D(), at[0] + k), hn::LoadU(D(), at[1] + k), hn::LoadU(D(), at[2] + k)), D(),
+              to + i + k);
         }
       }
     }
@@ -120,7 +121,7 @@ struct OwnLoops : Math<T> {
       auto of_row = stream;
       for (int i = 0; i < batch.count; i += lanes) {
         if (i == 0 || seeds.mask != 0) {
-          const V seed = hn::Load(D(), seeds.rows[row] + seeds.first + i);
+          const V seed = hn::LoadU(D(), seeds.rows[row] + seeds.first + i);
           const V number = hn::IfThenElseZero(hn::Lt(hn::Abs(seed), M::all(0x1p31)), seed);
           if constexpr (sizeof(T) == 4) key = hn::BitCast(du, hn::ConvertTo(di, number));
           if constexpr (sizeof(T) == 8) key = hn::BitCast(du, hn::DemoteTo(di, number));

@@ -136,7 +136,7 @@ void Strips<T>::compute_uniform(const Stage& stage, Loop<T> loop, const program:
 
 template <class T>
 void Strips<T>::equip(Worker& worker, int width) const {
-  if (width == worker.width) return;
+  if (width <= worker.width) return;
   worker.width = width;
   const int margin = round_up(stages_.halo.x, alignment) + round_up(stages_.reach.x, alignment);
   const int length = width + 2 * margin + conv::batch_pixels;
@@ -188,10 +188,25 @@ T* const* Strips<T>::rows_of(const Worker& worker, int stage, int above) const {
 }
 
 template <class T>
+bool Strips<T>::is_full(const Cursor& at) {
+  return at.strip.width % run_length == 0 && at.top + batch_rows <= at.strip.y + at.strip.height;
+}
+
+template <class T>
 void Strips<T>::load(const Cursor& at, int first_stage) const {
   const Stage& stage = stages_.list[first_stage];
   const int input = stage.instruction.index;
   const ImageView image = inputs_[input].host();
+  // Filters write their borders beside the rows.
+  if (program_.filters.empty() && image.channels() == 1 && image.type() == program_.arithmetic) {
+    Step& step = at.worker.steps[first_stage];
+    step.ring = is_full(at) ? step.in_place.data() : &at.worker.rings[ring_starts_[first_stage]];
+    if (is_full(at)) {
+      for (int y = 0; y < batch_rows; ++y)
+        step.in_place[y] = inputs_[input].host().template row<T>(at.top + y) + at.strip.x;
+      return;
+    }
+  }
   const int first = std::max(at.strip.x - stage.halo.x, 0);
   const int pixels = std::min(at.strip.x + at.strip.width + stage.halo.x, size_.width) - first;
   const int top = at.top + stage.halo.y;
@@ -219,9 +234,7 @@ void Strips<T>::load(const Cursor& at, int first_stage) const {
 
 template <class T>
 bool Strips<T>::writes_directly(const Cursor& at, int output) const {
-  return !streams_ && at.strip.width % run_length == 0 &&
-         at.top + batch_rows <= at.strip.y + at.strip.height &&
-         sole_outputs_[stages_.outputs[output].front()] == output;
+  return !streams_ && is_full(at) && sole_outputs_[stages_.outputs[output].front()] == output;
 }
 
 template <class T>

@@ -22,6 +22,8 @@ class Strips {
     /// The output's rows for which it runs.
     int first_top = 0;
     int end_top = 0;
+    /// Stands for the ring while an input is read where it lies.
+    std::array<T*, batch_rows> in_place = {};
   };
   struct alignas(128) Worker {
     std::vector<Step> steps;
@@ -69,6 +71,8 @@ class Strips {
   void start_strip(Worker& worker, Rect strip, int top) const;
   /// From a row that lies this far above the first of the stage's latest batch.
   T* const* rows_of(const Worker& worker, int stage, int above) const;
+  /// Whether the loops, which go by whole runs and batches, stay inside the strip.
+  static bool is_full(const Cursor& at);
   void load(const Cursor& at, int first_stage) const;
   void compute(const Cursor& at, int index) const;
   void filter(const Cursor& at, const Stage& stage, Batch<T>& batch) const;

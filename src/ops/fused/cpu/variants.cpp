@@ -68,6 +68,33 @@ class StripSolver final : public Solver {
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
     const Size size = outputs.front().size();
+    const auto is_one_run = [&](const Surface& image) {
+      return image.host().strides().row == static_cast<std::ptrdiff_t>(image.host().row_bytes());
+    };
+    if (!is_pointwise_ || size.area() < 16 * widest_ || !std::ranges::all_of(inputs, is_one_run) ||
+        !std::ranges::all_of(outputs, is_one_run))
+      return run_strips(inputs, outputs);
+    // Cut into rows as wide as a strip, each batch is one run of memory, whatever the image's own width.
+    const auto rows = static_cast<int>(size.area() / widest_);
+    run_reshaped(inputs, outputs, 0, {widest_, rows});
+    run_reshaped(inputs, outputs, std::int64_t{rows} * widest_, {static_cast<int>(size.area() % widest_), 1});
+  }
+
+ private:
+  void run_reshaped(std::span<const Surface> inputs, std::span<const Surface> outputs, std::int64_t first,
+                    Size size) {
+    if (size.empty()) return;
+    reshaped_.clear();
+    for (const std::span<const Surface> images : {inputs, outputs}) {
+      for (const Surface& image : images)
+        reshaped_.emplace_back(
+            MutableView(image.host().data() + first * image.format().pixel_bytes(), size, image.format()));
+    }
+    run_strips(std::span(reshaped_).first(inputs.size()), std::span(reshaped_).last(outputs.size()));
+  }
+
+  void run_strips(std::span<const Surface> inputs, std::span<const Surface> outputs) {
+    const Size size = outputs.front().size();
     const Layout layout(size, strips_.stages().halo, widest_, seconds_each_);
     strips_.open(inputs, outputs, place());
     if (std::ssize(workers_) < layout.threads) workers_.resize(layout.threads);
@@ -80,9 +107,10 @@ class StripSolver final : public Solver {
     });
   }
 
- private:
   ProgramPtr program_;
   int widest_;
+  bool is_pointwise_ = program_->filters.empty() && !depends_on_place(*program_);
+  std::vector<Surface> reshaped_;
   double seconds_each_ = seconds_per_pixel(*program_);
   Strips<T> strips_{*program_};
   std::deque<typename Strips<T>::Worker> workers_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ops/conv/cpu/fft/tiling.hpp"
+#include "ops/conv/cpu/rows_ahead.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -16,22 +17,6 @@ bool is_usable(const Bounds& bounds) {
   return std::ranges::all_of(bounds,
                              [](double bound) { return bound < std::numeric_limits<T>::max() / 1024; });
 }
-
-/// Fetches a region a few rows before they are used. A tile's rows are too short for the processor to do so.
-class RowsAhead {
- public:
-  explicit RowsAhead(Lookahead region) : region_(region), fetcher_({&region_, 1}, std::max(region.rows, 1)) {
-    for (int row = 0; row < 4; ++row) step();
-  }
-  RowsAhead(const RowsAhead&) = delete;
-  RowsAhead& operator=(const RowsAhead&) = delete;
-
-  void step() { fetcher_.step(); }
-
- private:
-  Lookahead region_;
-  Fetcher fetcher_;
-};
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 
 #include "core/accuracy.hpp"
 #include "core/tiling.hpp"
+#include "ops/conv/cpu/rows_ahead.hpp"
 
 namespace glconv::conv::volume {
 
@@ -20,7 +21,9 @@ void PairJob<T>::read(int plane, const TilePair<T>& tiles) {
   reader_.open(operands_, pair_[0].z + plane);
   for (const int tile : {0, 1}) {
     const Size extent = source_extent(tile);
+    RowsAhead ahead(reader_.ahead({pair_[tile].x, pair_[tile].y, extent.width, extent.height}));
     for (int y = 0; y < plan_.tile.height; ++y) {
+      ahead.step();
       const int pixels = y < extent.height ? extent.width : 0;
       reader_.read(pair_[tile].x, pair_[tile].y + y, pixels, tiles.row(tile, y));
       std::fill(tiles.row(tile, y) + pixels, tiles.row(tile, y) + plan_.tile.width, T{0});
@@ -166,8 +169,11 @@ void PairJob<T>::write(int plane) {
   writer_.open({}, operands_.output.plane(pair_[0].z + plane), plan_.tile.width);
   for (const int tile : {0, 1}) {
     const Rect part = pair_[tile];
-    for (int y = 0; y < part.height; ++y)
+    RowsAhead ahead(writer_.ahead(part));
+    for (int y = 0; y < part.height; ++y) {
+      ahead.step();
       writer_.write(part.x, part.y + y, part.width, piles_.front().tiles().row(tile, y));
+    }
   }
 }
 
