@@ -38,7 +38,7 @@ void main() {
   ivec2 in_tile = ivec2(job.x % quads * 4, job.x / quads);
   if (any(greaterThan(in_tile, last_sum(corner_of(tile))))) return;
   ivec2 at = corner_of(tile) + in_tile;
-  enter_plane_of(tile);
+  enter_target_plane(tile);
 
   // Alpha goes first, since weighted colour is divided by it, and so is the colour's error.
   Wide4 own_slack = Wide4(WEIGHTED == 1 ? 0.0 : slack);

@@ -22,7 +22,8 @@ void flag_reach(ivec2 corner, int first, int last, int y) {
   ivec2 low = corner + max(ivec2(first, y) - taps + 1, 0);
   ivec2 high = corner + min(ivec2(last, y), last_sum(corner));
   if (any(greaterThan(low, high))) return;
-  for (int plane = max(target_plane - taps_deep + 1, 0); plane <= min(target_plane, target_depth - 1); ++plane) {
+  ivec2 reached = reached_planes();
+  for (int plane = reached.x; plane <= reached.y; ++plane) {
     for (int row = low.y / CELL_HEIGHT; row <= high.y / CELL_HEIGHT; ++row) {
       for (int column = low.x / CELL_WIDTH; column <= high.x / CELL_WIDTH; ++column) {
         flag_in_plane(column * CELL_WIDTH, row * CELL_HEIGHT, plane);

@@ -7,7 +7,7 @@ layout(std430, binding = PLANES_BINDING) writeonly restrict buffer plane_buffer 
 
 // Workgroups go along the pile first, so that their windows overlap in the cache.
 uniform ivec2 first_pixel;
-uniform int batch_tiles, taps_deep, target_depth;
+uniform int target_depth;
 
 Wide2 plus_product(Wide2 sum, Wide2 a, Wide2 b) { return sum + a.x * b + a.y * Wide2(-b.y, b.x); }
 
@@ -16,10 +16,10 @@ void main() {
   int first = job.x + 8 * int(gl_LocalInvocationID.y), point = job.y + int(gl_LocalInvocationID.x);
   if (first >= target_depth) return;
   const int area = SIDE * SIDE;
-  int pitch = batch_tiles / 2 * area, last = target_depth + taps_deep - 2;
+  int pitch = batch_tiles / 2 * area;
 
 #define EACH_SUM(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
-#define SOURCE(k) transformed[min(first + k, last) * pitch + point]
+#define SOURCE(k) transformed[pairs_before(first + k) * area + point]
   Wide2 total[8], v[12], w[4];
 #define START(i) total[i] = Wide2(0), v[i + 4] = SOURCE(i);
   EACH_SUM(START)

@@ -1,7 +1,7 @@
 // The first of three passes: transforms the rows of pairs of tiles.
 void main() {
   ivec2 group = first_pixel + ivec2(gl_WorkGroupID.xy);
-  enter_plane_of(2 * group.y);
+  enter_source_plane(2 * group.y);
   load_pair(group.y, group.x * LINES, own_line() * PITCH + own_slot());
 #if PROVES
   Wide4 levels = point_levels(true);

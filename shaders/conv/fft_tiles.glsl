@@ -6,14 +6,19 @@ uniform ivec2 taps;
 uniform int lane;
 
 #if VOLUME
-// A batch has the same tiles of each plane, one plane after the other. On the way forward, planes are the
-// source's, and have the number of the target's that they are the first of.
-uniform int batch_tiles, taps_deep;
-void enter_plane_of(int tile) { target_plane = tile / batch_tiles; }
+void enter_target_plane(int tile) { target_plane = tile / batch_tiles; }
+// It lies under the first taps of the target's plane of the same number.
+void enter_source_plane(int tile) { target_plane = distinct_planes.x + tile / batch_tiles; }
+// The first and the last of the target's planes that it reaches, with those that it stands for.
+ivec2 reached_planes() {
+  return ivec2(target_plane == distinct_planes.x ? 0 : max(target_plane - taps_deep + 1, 0),
+               target_plane == distinct_planes.y ? target_depth - 1 : min(target_plane, target_depth - 1));
+}
 int in_own_plane(int tile) { return tile % batch_tiles; }
 #else
-const int taps_deep = 1;
-void enter_plane_of(int tile) {}
+void enter_target_plane(int tile) {}
+void enter_source_plane(int tile) {}
+ivec2 reached_planes() { return ivec2(0); }
 int in_own_plane(int tile) { return tile; }
 #endif
 

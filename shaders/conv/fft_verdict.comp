@@ -1,10 +1,10 @@
 // Joins what the workgroups of rows found out about a pair of tiles. The verdict also counts the outliers.
 layout(local_size_x = INVOCATIONS) in;
 
-// `before` gets the values' levels, and `after` the outliers, the largest sum and the faintness.
-void join_group(int pair, int group, inout Wide4 before, inout Wide4 after) {
-  Wide4 first = records[list_of(2 * pair, lane, group)], second = records[list_of(2 * pair + 1, lane, group)];
-  before = joined(before, records[levels_of(pair, lane, group)]);
+// `before` gets the levels of the source's pair, and `after` the outliers, the largest sum and the faintness.
+void join_group(int source, int pair, int group, inout Wide4 before, inout Wide4 after) {
+  Wide4 first = records[list_of(2 * source, lane, group)], second = records[list_of(2 * source + 1, lane, group)];
+  before = joined(before, records[levels_of(source, lane, group)]);
   after = joined(after, Wide4(first.x + second.x, 0, records[levels_of(pair, lane, group) + 1].z, second.y));
 }
 
@@ -16,14 +16,15 @@ void main() {
   // may cancel in the sum and still leave its ghosts, so its largest product counts as a sum.
   for (int k = self; k < taps_deep; k += INVOCATIONS) {
     Wide4 values = Wide4(0), notes = Wide4(0);
-    for (int group = 0; group < GROUPS; ++group) join_group(pair + k * (batch_tiles / 2), group, values, notes);
+    int source = pairs_before(2 * pair / batch_tiles + k) + in_own_plane(2 * pair) / 2;
+    for (int group = 0; group < GROUPS; ++group) join_group(source, pair, group, values, notes);
     int factors = taps_deep * SIDE * SIDE + 2 * k;
     before = joined(before, errors_of(values, spectrum[factors]));
-    after = joined(after, Wide4(0, 0, max(spectrum[factors + 1].x * values.z, k == 0 ? notes.z : 0.0), notes.w));
+    after = joined(after, Wide4(0, 0, max(spectrum[factors + 1].x * values.z, notes.z), notes.w));
   }
   Wide4 errors = workgroup_levels(before);
 #else
-  for (int group = self; group < GROUPS; group += INVOCATIONS) join_group(pair, group, before, after);
+  for (int group = self; group < GROUPS; group += INVOCATIONS) join_group(pair, pair, group, before, after);
   Wide4 errors = errors_of(workgroup_levels(before), Wide2(of_input_mean, of_input_rms));
 #endif
   after = workgroup_levels(after);

@@ -6,7 +6,7 @@ layout(std430, binding = ${binding}) buffer repair_flags {
 };
 
 #if !VOLUME
-const int target_plane = 0, target_depth = 1;
+const int target_plane = 0;
 #endif
 
 uint cells_across() { return uint(target_shape.x + CELL_WIDTH - 1) / uint(CELL_WIDTH); }

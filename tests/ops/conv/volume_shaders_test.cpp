@@ -192,6 +192,21 @@ TEST_CASE("FFT shaders keep bright voxels, NaN and Inf local in volumes") {
   }
 }
 
+TEST_CASE("FFT shaders take taps that are deeper than the volume, under every border") {
+  Random random(rounds());
+  Image volume = hard_volume({23, 9, 3}, grey, random);
+  set_pixel(volume, 2, 2, NAN, 0);
+  set_pixel(volume, 20, 7, INFINITY, 2);
+  for (const Border border : {Border{BorderMode::replicate},
+                              {BorderMode::constant, 3},
+                              {BorderMode::constant, NAN},
+                              {BorderMode::symmetric}}) {
+    CAPTURE(to_string(border));
+    Solving(gl_device(), fine_transforms, dense_kernel({5, 3, 14}), {.border = border, .shape = Shape::full})
+        .check(volume);
+  }
+}
+
 TEST_CASE("long sums across planes are cut into slices and dispatches") {
   const Device device = capped_gl_device("work=2e7");
   const ConvOptions options{.border = {BorderMode::symmetric}};

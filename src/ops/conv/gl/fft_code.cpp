@@ -145,6 +145,7 @@ shader::Source fft_source(FftPass pass, const FftLayout& layout, const LoadStore
     code.define("PILE_POINTS", fft_pile_tile.height);
   }
   const bool proves = meets_images && layout.proves;
+  include_if(layout.is_deep, "planes");
   include_if(meets_images, "tiles");
   include_if(proves && pass != FftPass::finish, "levels");
   include_if(proves && (pass == FftPass::finish || !layout.staged), "proof");

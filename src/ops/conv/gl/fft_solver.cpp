@@ -112,6 +112,8 @@ class FftSolver : public ShiftedSolver {
     int pairs = 0;
     /// The planes that a pass takes those pairs of.
     int depth = 1;
+    /// See fft_planes.glsl.
+    glm::ivec2 distinct_planes{};
 
     int all_pairs() const { return pairs * depth; }
   };
@@ -124,6 +126,7 @@ class FftSolver : public ShiftedSolver {
   void for_each_batch(const Operands& operands, FunctionRef<void(const Batch&)> visit) {
     Batch batch{operands, FftTiling(shape_, spec_->taps.size(), operands.output.size()), tables_.name()};
     batch.depth = operands.output.size().depth;
+    batch.distinct_planes = distinct_planes(batch);
     const int most = fft_batch(*spec_, layout_, batch.tiling, batch.depth, context_.caps());
     batch.planes = scratch(planes_slot, plane_values(shape_) * most * batch.depth);
     batch.records =
@@ -135,6 +138,14 @@ class FftSolver : public ShiftedSolver {
   }
 
   int source_depth(const Batch& batch) const { return batch.depth + spec_->taps.depth() - 1; }
+
+  glm::ivec2 distinct_planes(const Batch& batch) const {
+    const int last = source_depth(batch) - 1;
+    const BorderMode border = spec_->border.mode;
+    if (border != BorderMode::constant && border != BorderMode::replicate) return {0, last};
+    const int front = -batch.operands.shift.z;
+    return {std::clamp(front - 1, 0, last), std::clamp(front + batch.operands.input.size().depth, 0, last)};
+  }
 
   GLuint scratch(int slot, std::int64_t values) {
     if (values == 0) return 0;
@@ -152,6 +163,7 @@ class FftSolver : public ShiftedSolver {
     if (layout_.is_deep) {
       launch.set("batch_tiles", 2 * batch.pairs);
       launch.set("taps_deep", spec_->taps.depth());
+      launch.set("distinct_planes", batch.distinct_planes);
     }
     if (!meets_images(pass)) return launch;
     load_store_.bind(context_, launch, batch.operands);
@@ -231,7 +243,7 @@ class FftVolumeSolver final : public FftSolver {
  private:
   void run_batch(const Batch& batch) override {
     Batch source = batch;
-    source.depth = source_depth(batch);
+    source.depth = batch.distinct_planes.y - batch.distinct_planes.x + 1;
     source.planes = scratch(shared_planes_slot, plane_values(shape_) * source.all_pairs());
     for (int lane = 0; lane < spec_->lanes(); ++lane) {
       transform(FftPass::rows_forward, source, lane, shape_.side, 1);
