@@ -55,8 +55,8 @@ struct Spot {
 };
 /// A star seen through the atmosphere: (1 + r^2 / gamma^2)^-beta, by default 4 FWHM wide. Sums to 1.
 Kernel moffat(Widths gamma, double beta, const Spot& options = {});
-/// A point seen through a round aperture, with its first dark ring at `radius`. By default it is 8 radii wide.
-/// Sums to 1.
+/// A point seen through a round aperture, with its first dark ring at `radius`. By default it is 8 radii
+/// wide. Sums to 1.
 Kernel airy(Widths radius, const Spot& options = {});
 
 /// A measured point-spread function on the image's pixels. It keeps its sum and its centre, gains no negative
@@ -67,8 +67,9 @@ Kernel resampled(const Kernel& psf, const PixelSize& own, const PixelSize& image
 std::string measured(const Kernel& psf, const PixelSize& own);
 
 /// The Wiener filter that undoes this blur. With H the gain of the PSF over its sum, its own gain is
-/// (1 + noise) conj(H) / (|H|^2 + noise), to within `tolerance` of the largest. Sums to 1.
-Kernel wiener(const Kernel& psf, double noise = 0.01, double tolerance = 0.001);
+/// (1 + noise) conj(H) / (|H|^2 + noise), to within `tolerance` of the largest. Sums to 1. Without a
+/// tolerance it is 0.001, or where that takes too large a kernel, the result is the best of a limited size.
+Kernel wiener(const Kernel& psf, double noise = 0.01, std::optional<double> tolerance = {});
 
 Kernel laplacian(double alpha = 0.2);
 /// The identity minus laplacian(alpha).

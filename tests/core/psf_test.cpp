@@ -275,7 +275,35 @@ TEST_CASE("the Wiener kernel has its gain at every frequency, and sums to 1") {
   CHECK_THROWS_WITH(kernels::wiener(Kernel{{1, 1}}, 0), doctest::Contains("noise must be above 0"));
   CHECK_THROWS_WITH(kernels::wiener(Kernel{{0, 0}}), doctest::Contains("empty"));
   CHECK_THROWS_WITH(kernels::wiener(Kernel{{1, -2}}), doctest::Contains("positive sum"));
-  CHECK_THROWS_WITH(kernels::wiener(Kernel{{1, 1}}, 1e-12), doctest::Contains("reaches too far"));
+  CHECK_THROWS_WITH(kernels::wiener(Kernel{{1, 1}}, 1e-12, 0.001), doctest::Contains("reaches too far"));
+}
+
+TEST_CASE("where its tails are too long, the Wiener kernel is the best of its size") {
+  constexpr double noise = 1e-10;
+  const Kernel psf{{1, 2, 2, 1}, {2, 1, 1, 2}};
+  const Kernel filter = kernels::wiener(psf, noise);
+  CHECK(filter.size() == Size{65, 33});
+  CHECK(filter.sum() == Approx(1));
+  // What is left of a blurred point, and of the noise. It is least for no other weight at any place.
+  const auto error_with = [&](int changed, double change) {
+    std::vector<double> weights = filter.weights();
+    weights[changed] += change;
+    std::vector<double> point(std::size_t{68} * 34);
+    point[17 * 68 + 34] = -1;
+    double error = 0;
+    for (int i = 0; i < std::ssize(weights); ++i) {
+      error += noise * weights[i] * weights[i];
+      for (int j = 0; j < 8; ++j)
+        point[(i / 65 + j / 4) * 68 + i % 65 + j % 4] += weights[i] * psf.at(j % 4, j / 4) / 12;
+    }
+    for (const double left : point) error += left * left;
+    return error;
+  };
+  const double least = error_with(0, 0);
+  CHECK(least < 0.1);
+  for (int place = 3; place < 65 * 33; place += 41) {
+    for (const double change : {-0.05, 0.05}) CHECK(error_with(place, change) > least);
+  }
 }
 
 }  // namespace glconv

@@ -1,6 +1,10 @@
 // The Wiener filter as a kernel: its gain is sampled over a period that grows until the tails die out in it.
 #include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
 
+#include <glm/common.hpp>
 #include <glm/vec3.hpp>
 
 #include "core/kernels/fourier.hpp"
@@ -15,6 +19,35 @@ namespace {
 constexpr int reaches_in_period = 3;
 
 Size size_of(glm::ivec3 sides) { return {sides.x, sides.y, sides.z}; }
+
+/// The weights around the origin of one period.
+Kernel within(glm::ivec3 reach, const std::vector<double>& weights, glm::ivec3 period) {
+  return sampled(size_of(2 * reach + 1), [&](double x, double up, double z) {
+    const auto place = [&](double offset, int axis) -> std::size_t {
+      return floor_mod(static_cast<int>(offset), period[axis]);
+    };
+    return weights[(place(z, 2) * period.y + place(-up, 1)) * period.x + place(x, 0)];
+  });
+}
+
+/// The centre makes up for the tails.
+Kernel summing_to_one(const Kernel& kernel) {
+  std::vector<double> weights = kernel.weights();
+  weights[weights.size() / 2] += 1 - kernel.sum();
+  return {kernel.size(), std::move(weights)};
+}
+
+bool exceeds(glm::ivec3 period, double points) {
+  return 1.0 * period.x * period.y * period.z > points || std::max({period.x, period.y, period.z}) > 1 << 16;
+}
+
+/// An axis along which the PSF is one pixel long needs no transform.
+glm::ivec3 period_for(const Kernel& psf, glm::ivec3 least) {
+  return {period_from(psf.width() == 1 ? 1 : least.x), psf.height() == 1 ? 1 : period_from(least.y),
+          psf.depth() == 1 ? 1 : period_from(least.z)};
+}
+
+glm::ivec3 sides_of(const Kernel& kernel) { return {kernel.width(), kernel.height(), kernel.depth()}; }
 
 class PeriodicFilter {
  public:
@@ -42,18 +75,7 @@ class PeriodicFilter {
     return reach;
   }
 
-  /// The centre makes up for the tails, so that it still sums to 1.
-  Kernel cut_to(glm::ivec3 reach) const {
-    const Kernel cut = sampled(size_of(2 * reach + 1), [&](double x, double up, double z) {
-      const auto place = [&](double offset, int axis) -> std::size_t {
-        return floor_mod(static_cast<int>(offset), period_[axis]);
-      };
-      return weights_[(place(z, 2) * period_.y + place(-up, 1)) * period_.x + place(x, 0)];
-    });
-    std::vector<double> weights = cut.weights();
-    weights[weights.size() / 2] += 1 - cut.sum();
-    return {cut.size(), std::move(weights)};
-  }
+  Kernel cut_to(glm::ivec3 reach) const { return summing_to_one(within(reach, weights_, period_)); }
 
   /// As a share of the largest gain.
   double error_of(const Kernel& kernel) const {
@@ -99,25 +121,13 @@ glm::ivec3 grown(glm::ivec3 period, glm::ivec3 reach) {
   return period;
 }
 
-}  // namespace
-
-Kernel wiener(const Kernel& psf, double noise, double tolerance) {
-  require_positive("noise", noise);
-  require_positive("tolerance", tolerance);
-  const Kernel blur = normalized_psf(psf);
+/// Nothing if it takes a period of more points than this.
+std::optional<Kernel> within_tolerance(const Kernel& psf, double noise, double tolerance, double points) {
   // The largest error lies between the frequencies that are compared.
   const double allowed = 0.7 * tolerance;
-  const auto first_period = [](int side) { return side == 1 ? 1 : period_from(std::max(2 * side, 32)); };
-  glm::ivec3 period(std::max(first_period(psf.width()), 4), first_period(psf.height()),
-                    first_period(psf.depth()));
-  for (double share = allowed / 4;;) {
-    if (1.0 * period.x * period.y * period.z > 0x1p25 || std::max({period.x, period.y, period.z}) > 1 << 16) {
-      fail<InvalidArgument>(
-          "the Wiener filter of this PSF of {} reaches too far; give a larger noise or tolerance, or a "
-          "smaller PSF",
-          to_string(psf.size()));
-    }
-    const PeriodicFilter filter(blur, noise, period);
+  glm::ivec3 period = period_for(psf, glm::max(2 * sides_of(psf), 32));
+  for (double share = allowed / 4; !exceeds(period, points);) {
+    const PeriodicFilter filter(psf, noise, period);
     glm::ivec3 reach = filter.reach_for(share);
     for (; grown(period, reach) == period; reach = filter.reach_for(share)) {
       Kernel kernel = filter.cut_to(reach);
@@ -129,6 +139,78 @@ Kernel wiener(const Kernel& psf, double noise, double tolerance) {
     }
     period = grown(period, reach);
   }
+  return std::nullopt;
+}
+
+/// From half to 8 times the PSF's sides, so that the transforms have about a million points.
+glm::ivec3 affordable_reach(const Kernel& psf) {
+  const glm::ivec3 is_long = glm::min(sides_of(psf) - 1, 1);
+  const double growth =
+      std::pow(0x1p20 / static_cast<double>(psf.size().volume()), 1.0 / (is_long.x + is_long.y + is_long.z));
+  return glm::ivec3(glm::dvec3(sides_of(psf) * is_long) * std::clamp((growth - 1) / 2, 0.5, 8.0));
+}
+
+/// Of all kernels of this reach, the one with the least squared error, which Wiener's gain has among kernels
+/// of any reach. Cutting long tails off would be far worse. It is found by conjugate gradients, and the
+/// unlimited filter is their preconditioner.
+Kernel least_squares(const Kernel& psf, double noise, glm::ivec3 reach, glm::ivec3 period) {
+  using Weights = std::vector<double>;
+  const Size size = size_of(2 * reach + 1);
+  const Spectrum blur = spectrum_of(psf, size_of(period));
+  const auto filtered = [&](const Weights& weights, bool inverse) {
+    Spectrum gains = spectrum_of(Kernel(size, weights), size_of(period));
+    for (std::size_t i = 0; i < gains.size(); ++i) {
+      const double power = std::norm(blur[i]) + noise;
+      gains[i] *= inverse ? 1 / power : power;
+    }
+    return within(reach, weights_of(std::move(gains), size_of(period)), period).weights();
+  };
+  const auto dot = [](const Weights& a, const Weights& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  Spectrum wanted = blur;
+  for (std::complex<double>& gain : wanted) gain = (1 + noise) * std::conj(gain);
+  Weights residual = within(reach, weights_of(std::move(wanted), size_of(period)), period).weights();
+  Weights weights(residual.size());
+  Weights direction = filtered(residual, true);
+  double left = dot(residual, direction);
+  const double enough = 1e-8 * left;
+  for (int round = 0; round < 50 && left > enough; ++round) {
+    const Weights change = filtered(direction, false);
+    const double step = left / dot(direction, change);
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      weights[i] += step * direction[i];
+      residual[i] -= step * change[i];
+    }
+    const Weights next = filtered(residual, true);
+    const double before = std::exchange(left, dot(residual, next));
+    for (std::size_t i = 0; i < weights.size(); ++i) direction[i] = next[i] + left / before * direction[i];
+  }
+  return summing_to_one({size, std::move(weights)});
+}
+
+}  // namespace
+
+Kernel wiener(const Kernel& psf, double noise, std::optional<double> tolerance) {
+  constexpr double most_points = 0x1p25;
+  require_positive("noise", noise);
+  if (tolerance) require_positive("tolerance", *tolerance);
+  const Kernel blur = normalized_psf(psf);
+  if (auto kernel =
+          within_tolerance(blur, noise, tolerance.value_or(0.001), tolerance ? most_points : 0x1p22))
+    return *std::move(kernel);
+  if (tolerance) {
+    fail<InvalidArgument>(
+        "the Wiener filter of this PSF of {} reaches too far for a tolerance of {}; leave that out, or give "
+        "a "
+        "larger noise",
+        to_string(psf.size()), *tolerance);
+  }
+  const glm::ivec3 reach = affordable_reach(blur);
+  const glm::ivec3 period = period_for(blur, 2 * reach + sides_of(blur));
+  if (exceeds(period, most_points))
+    fail<InvalidArgument>("a PSF of {} is too large for the Wiener filter; crop it", to_string(psf.size()));
+  return least_squares(blur, noise, reach, period);
 }
 
 }  // namespace glconv::kernels

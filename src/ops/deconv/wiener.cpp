@@ -15,10 +15,10 @@ using ops::Kind;
 
 /// The last is kept, since a pipeline asks for it several times.
 Kernel wiener_kernel(const ops::Arguments& arguments) {
-  using Key = std::tuple<Kernel, double, double>;
+  using Key = std::tuple<Kernel, double, std::optional<double>>;
   static std::mutex mutex;
   static std::optional<std::pair<Key, Kernel>> last;
-  const Key key(arguments.matrix("psf"), arguments.number("noise"), arguments.number("tolerance"));
+  const Key key(arguments.matrix("psf"), arguments.number("noise"), arguments.optional_number("tolerance"));
   if (const std::lock_guard lock(mutex); last && last->first == key) return last->second;
   Kernel kernel = std::apply(kernels::wiener, key);
   const std::lock_guard lock(mutex);
@@ -56,7 +56,8 @@ FunctionInfo info() {
            {"border", Kind::word, "symmetric", ops::border_parameter.summary},
            {"missing", Kind::word, "auto",
             "Missing pixels are filled in first; keep makes them missing again, and spread leaves them"},
-           {"tolerance", Kind::number, "0.001", "The gain's largest error, as a share of the largest gain"}}};
+           {"tolerance", Kind::number, "none",
+            "The gain's largest error, as a share of the largest gain; by default 0.001 if it can be had"}}};
 }
 
 }  // namespace
