@@ -7,6 +7,7 @@ Examples:
 
 Needs NumPy and OpenCV, and Matplotlib for --write. CuPy brings in CuPy, cuFFT and NPP; PyTorch, cuDNN.
 Formulas are also compared with Halide (`pip install halide`), and the filter bank with SciPy.
+Volumes and deconvolution are compared with SciPy, and volumes also with DIPlib (`pip install diplib`).
 The matrix product is compared with Eigen, which is compiled into build/peers, and through CuPy with cuBLAS.
 The pixel operations are compared with OpenCV's C++ library, which needs libopencv-core-dev.
 """
@@ -31,6 +32,16 @@ from peer_libraries import Array, Job, Peer, Problem, cudnn, cupy_and_cufft, fin
 from peer_pixel import PixelTask, opencv_core
 from peer_report import Comparison, Report, Row
 from peer_stereo import StereoTask, opencv_stereo
+from peer_volume import (
+    DeconvolutionTask,
+    MissingTask,
+    VolumeTask,
+    diplib,
+    opencv_two_blurs,
+    scipy_richardson_lucy,
+    scipy_volumes,
+    task_for,
+)
 
 ROOT = Path(__file__).resolve().parents[2]
 COMPARISONS = ("peers", "estimate", "fragment", "direct")
@@ -42,8 +53,22 @@ PEERS = {
     "formula": [opencv_chains, halide],
     "resize": [opencv_resize],
     "bank": [scipy_bank],
+    "volume": [diplib, scipy_volumes],
+    "deconvolve": [scipy_richardson_lucy],
+    "missing": [opencv_two_blurs],
 }
-Task = Problem | Product | PixelTask | StereoTask | FormulaTask | ResizeTask | BankTask
+Task = (
+    Problem
+    | Product
+    | PixelTask
+    | StereoTask
+    | FormulaTask
+    | ResizeTask
+    | BankTask
+    | VolumeTask
+    | DeconvolutionTask
+    | MissingTask
+)
 Json = dict[str, Any]
 
 
@@ -70,6 +95,12 @@ class Glconv:
     def weights(self, kernel: str) -> Array:
         return np.array(self.call("kernel", kernel)["weights"])
 
+    def input(self, case: Json) -> Array:
+        with tempfile.TemporaryDirectory() as folder:
+            saved = Path(folder, "input.npy")
+            subprocess.run([*self.command, "bench", case["name"], "--save-input", saved], check=True)
+            return np.asarray(np.load(saved))
+
     def problem(self, case: Json) -> Task | None:
         """None for a case that no peer can do."""
         if case["operation"] == "gemm":
@@ -84,13 +115,12 @@ class Glconv:
             return ResizeTask(noise(case), case["family"], case["scale"])
         if case["operation"] == "bank":
             return BankTask(noise(case), [self.weights(kernel) for kernel in case["kernels"].split()])
+        if case["operation"] in ("volume", "deconvolve", "missing"):
+            return task_for(case, np.squeeze(self.input(case)))
         if case["color"] != "each":
             return None
         weights = self.weights(case["kernel"])
-        with tempfile.TemporaryDirectory() as folder:
-            saved = Path(folder, "input.npy")
-            subprocess.run([*self.command, "bench", case["name"], "--save-input", saved], check=True)
-            image = np.load(saved).reshape(case["height"], case["width"], case["channels"])
+        image = self.input(case).reshape(case["height"], case["width"], case["channels"])
         return Problem.on_image(image, weights, case["separable"], case["border"])
 
 

@@ -41,7 +41,7 @@ Workload pipeline_workload(const Device& device, const Pipeline& pipeline, std::
     std::vector<DeviceImage> copies;
     for (const Image& image : images) {
       copies.push_back(device.upload(image));
-      workload.bytes += image.size().area() * static_cast<std::int64_t>(image.format().pixel_bytes());
+      workload.bytes += image.size().volume() * static_cast<std::int64_t>(image.format().pixel_bytes());
     }
     return copies;
   };

@@ -4,6 +4,7 @@
     >>> glconv.conv2([1, 2, 3, 4], [1, 10])
     array([ 1., 12., 23., 34., 40.])
 
+Arrays may be volumes with named `axes`, or masked. `richardson_lucy` and `wiener` deconvolve.
 `Pipeline` runs formulas, given as text or built from `glconv.nodes`. `glconv.ndimage` has SciPy's filters,
 and `glconv.dask` runs a pipeline on a Dask array.
 """
@@ -12,6 +13,7 @@ from . import kernels, ndimage, nodes
 from ._convolve import conv2, convolve, correlate, tune
 from ._core import Error, InvalidArgument, Unsupported, WrongResult
 from ._core import version as __version__
+from ._deconvolve import richardson_lucy, wiener
 from ._device import Device, DeviceArray, devices
 from ._filter_bank import filter_bank
 from ._gemm import gemm
@@ -61,7 +63,9 @@ __all__ = [
     "parameter",
     "pyramid",
     "resize",
+    "richardson_lucy",
     "split",
     "stereo",
     "tune",
+    "wiener",
 ]

@@ -62,7 +62,7 @@ def table_value(parameter: _core.ParameterInfo | None, value: Any) -> Any:
         return float(array)
     if kind in IMAGE_KINDS and (name != "table" or array.ndim > 2):
         return array
-    if name in PAIRS and array.shape == (2,):
+    if name in PAIRS and array.shape in ((2,), (3,)):
         array = array[::-1]
         if kind == Kind.word:
             return "x".join(str(operator.index(length)) for length in array)

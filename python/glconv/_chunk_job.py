@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,14 +11,15 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from . import _core
+from ._call import layout_only
 from ._device import devices as list_devices
-from ._device import host_operand, operand
 from ._direct import lend
-from ._pipeline import Pipeline, build, layout_only
+from ._pipeline import Pipeline, build
 from ._types import Array, readable
 
-# Top, left, rows and columns.
-Place = tuple[int, int, int, int]
+# A stretch of each axis.
+Region = tuple[range, ...]
+Operands = list[_core.Operand]
 
 
 @cache
@@ -43,7 +44,7 @@ def _own_selector(selectors: tuple[str, ...]) -> str:
 
 @dataclass(frozen=True)
 class Whole:
-    """A whole input or output, without its pixels. It has rows, columns and perhaps channels."""
+    """A whole input or output, without its pixels. Its axes are any outer ones, and then zyxc."""
 
     name: str
     shape: tuple[int, ...]
@@ -51,8 +52,9 @@ class Whole:
     alpha: bool = False
 
     @property
-    def place(self) -> Place:
-        return 0, 0, self.shape[0], self.shape[1]
+    def size(self) -> tuple[int, ...]:
+        """Planes, rows and columns."""
+        return self.shape[-4:-1]
 
 
 @dataclass(frozen=True)
@@ -71,30 +73,65 @@ class Job:
         return pipeline
 
     def layouts(self) -> list[_core.Operand]:
-        return [operand(layout_only(one.shape, one.dtype), one.alpha) for one in self.inputs]
+        return [_core.Operand(layout_only(one.shape[-4:], one.dtype), one.alpha, True) for one in self.inputs]
 
 
-def _joined(rows: Sequence[Sequence[Array]]) -> Array:
-    if len(rows) == len(rows[0]) == 1:
-        return readable(rows[0][0])
-    # With a third level of lists, np.block joins rows and columns, not columns and channels.
-    return np.block([[[part] if part.ndim == 3 else part for part in map(readable, row)] for row in rows])
+def place_of(region: Region) -> list[int]:
+    """Its last three axes, as the core takes them."""
+    return [*(stretch.start for stretch in region[-3:]), *map(len, region[-3:])]
 
 
-def run(region: Place | None, job: Job, needed: Sequence[Sequence[Sequence[Array]]]) -> list[Array]:
-    """That region of each output, from the pieces of each need; or whole outputs, from whole inputs."""
-    arrays = list(map(_joined, needed))
-    outs = [np.empty((*(region or one.place)[2:], *one.shape[2:]), one.dtype) for one in job.outputs]
-    targets = list(map(host_operand, outs))
+def cut(slices: tuple[slice, ...], chunk: Array) -> Array:
+    return readable(chunk[slices])
+
+
+def _joined(pieces: Any) -> Array:
+    only = pieces
+    while isinstance(only, list) and len(only) == 1:
+        only = only[0]
+    joined: Array = np.block(pieces) if isinstance(only, list) else only
+    return joined
+
+
+def _compute(
+    job: Job,
+    leading: Region,
+    arrays: Sequence[Array],
+    alphas: Sequence[bool],
+    call: Callable[[_core.Pipeline, Operands, Operands], None],
+) -> list[Array]:
+    """That stretch of the first axes of each output, a volume at a time."""
+    outs = [np.empty((*map(len, leading), *one.shape[len(leading) :]), one.dtype) for one in job.outputs]
+    outer = outs[0].shape[:-4]
+    stretched = [np.broadcast_to(array, outer + array.shape[-4:]) for array in arrays]
 
     def compute(pipeline: Pipeline) -> None:
-        if region is None:
-            sources = [operand(array, one.alpha) for array, one in zip(arrays, job.inputs, strict=True)]
-            pipeline._core.run_into(sources, [], targets)
-        else:
-            pipeline._core.run_region(region, job.layouts(), list(map(operand, arrays)), targets)
+        for place in np.ndindex(outer):
+            sources = [
+                _core.Operand(one[place], alpha, True) for one, alpha in zip(stretched, alphas, strict=True)
+            ]
+            call(pipeline._core, sources, [_core.Operand(out[place], False, True) for out in outs])
 
     key = (job.description, job.selectors, [one.name for one in job.outputs])
     nbytes = sum(array.nbytes for array in arrays)
     lend(key, lambda: job.pipeline(_own_selector(job.selectors)), nbytes, compute)
     return outs
+
+
+def run_region(region: Region, job: Job, needed: Sequence[Any]) -> list[Array]:
+    """That region of each output, from the pieces of each need."""
+    place, layouts = place_of(region), job.layouts()
+
+    def call(pipeline: _core.Pipeline, sources: Operands, targets: Operands) -> None:
+        pipeline.run_region(place, layouts, sources, targets)
+
+    return _compute(job, region, list(map(_joined, needed)), [False] * len(needed), call)
+
+
+def run_whole(leading: Region, job: Job, inputs: Sequence[Any]) -> list[Array]:
+    """Whole images of each output, from the pieces of whole images of each input."""
+
+    def call(pipeline: _core.Pipeline, sources: Operands, targets: Operands) -> None:
+        pipeline.run_into(sources, [], targets, False, None)
+
+    return _compute(job, leading, list(map(_joined, inputs)), [one.alpha for one in job.inputs], call)

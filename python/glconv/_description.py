@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ._device import Output
+from ._kernel import Kernel
 from ._node import PICKLE_VERSION, Node, check_pickle_version, flattened, rebuilt
 
 # A formula, or the nodes of the outputs by name.
 Step = str | dict[str, Node]
+
+# What gives a number for a NaN, and what shows that a formula sees to its NaNs itself.
+_DROPS_NAN = re.compile(
+    r"[<>&|~]|[=!]=|\b(?:less|greater|(?:\w+_)?equal|logical_\w+|where|lookup|shader|[ui](?:8|16|32))\b"
+)
+_TESTS_FOR_NAN = re.compile(r"\bis(?:nan|finite)\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +31,36 @@ class Description:
     steps: tuple[Step, ...] = ()
     held: dict[str, Output] = field(default_factory=dict)
     values: dict[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def _parts(self) -> list[Any]:
+        """The formulas without their comments, and the functions and arguments of the nodes."""
+        parts: list[Any] = []
+        for step in self.steps:
+            if isinstance(step, str):
+                parts.append(re.sub("#.*", "", step))
+                continue
+            for function, positional, named in flattened(list(step.values()))[0]:
+                if function not in ("input", "parameter"):
+                    parts += [function, *positional, *named.values()]
+        return parts
+
+    @cached_property
+    def has_3d_kernel(self) -> bool:
+        """Even one of a single plane, which the library takes as 2-D."""
+        return any(isinstance(part, Kernel) and part.ndim == 3 for part in self._parts)
+
+    def check_keeps_masks(self) -> None:
+        """Missing pixels go through the steps as NaN, so none may turn that into a number unasked."""
+        words = " ".join(part for part in self._parts if isinstance(part, str))
+        between = self.settings["intermediate_dtype"]
+        if between is not None and np.dtype(between).kind != "f":
+            raise TypeError("integers between the steps would lose the array's mask")
+        if (found := _DROPS_NAN.search(words)) and not _TESTS_FOR_NAN.search(words):
+            raise TypeError(
+                f"{found[0]!r} in the pipeline would lose the array's mask; do that step on the masked "
+                "result, test for missing pixels with isnan, or pass array.filled(value)"
+            )
 
     def without_images(self) -> tuple[Description, dict[str, Output]]:
         """The same with further inputs in place of the images that it holds, and those images."""

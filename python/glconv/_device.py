@@ -4,16 +4,29 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeGuard, TypeVar
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
+from ._axes import DIRECT, MOST_CHANNELS, Frame, arranged, checked_axes, frame_of, usual_axes
 from ._core import Device as CoreDevice
 from ._reports import DeviceInfo
-from ._types import DTYPES, MATRIX_TYPES, PIXEL_TYPES, Array, as_array, is_addressable, readable, result_type
+from ._types import (
+    DTYPES,
+    MATRIX_TYPES,
+    PIXEL_TYPES,
+    Array,
+    as_any_array,
+    as_array,
+    is_addressable,
+    readable,
+    result_type,
+)
+from ._volumes import Volumes, volumes_of
 
 Engine = TypeVar("Engine")
 Types = frozenset[np.dtype[Any]]
@@ -49,15 +62,28 @@ class Device:
         """For "auto", the hardware GPU if there is one, else the CPU."""
         return DeviceInfo(**self._core.info())
 
-    def upload(self, array: ArrayLike, *, alpha: bool = False) -> DeviceArray:
-        """A copy that stays on this device. With `alpha`, the last of two or four channels is alpha."""
-        return DeviceArray(self, self._core.upload(host_operand(readable(array, _ALL_TYPES), alpha)))
+    def upload(self, array: ArrayLike, *, alpha: bool = False, axes: str | None = None) -> DeviceArray:
+        """A copy that stays on this device. With `alpha`, the last of two or four channels is alpha.
+
+        It remembers its `axes`, as do the results of calls on it.
+        """
+        values = readable(array, _ALL_TYPES)
+        # A call may yet take an array without names the other way, at the cost of a copy.
+        names = checked_axes(values.shape, axes, values.ndim == 3 and values.shape[2] > MOST_CHANNELS)
+        outer, operands = volumes_of(values, names, frame_of(names), alpha)
+        there = list(map(self._core.upload, operands))
+        return DeviceArray(self, there[0], None if axes is None else _Named(names, Volumes(outer, there)))
 
     def zeros(
-        self, shape: tuple[int, ...], dtype: DTypeLike = np.float32, *, alpha: bool = False
+        self,
+        shape: tuple[int, ...],
+        dtype: DTypeLike = np.float32,
+        *,
+        alpha: bool = False,
+        axes: str | None = None,
     ) -> DeviceArray:
         """A new array on this device."""
-        return self.upload(np.zeros(shape, result_type(dtype, _ALL_TYPES)), alpha=alpha)
+        return self.upload(np.zeros(shape, result_type(dtype, _ALL_TYPES)), alpha=alpha, axes=axes)
 
     def finish(self) -> None:
         """Waits for the work that was started. Only timing needs it: a download waits by itself."""
@@ -96,25 +122,44 @@ def device_for(device: DeviceLike, *arrays: object) -> Device:
     return Device()
 
 
+class _Named(NamedTuple):
+    axes: str
+    volumes: Volumes
+
+
 class DeviceArray:
     """Pixels that stay on a device between calls. `Device.upload` makes one, and so does any call on one.
 
     `array[10:20, 5:]` refers to some of the same pixels. `numpy.asarray(array)` downloads.
     """
 
-    __slots__ = ("_operand", "device")
+    __slots__ = ("_named", "_operand", "_whole", "device")
 
-    def __init__(self, device: Device, operand: _core.Operand) -> None:
+    def __init__(self, device: Device, operand: _core.Operand, named: _Named | None = None) -> None:
         self.device = device
-        self._operand = operand
+        # Its first volume, and that of the array that it is a slice of.
+        self._operand = self._whole = operand
+        self._named = named
+
+    @property
+    def axes(self) -> str | None:
+        """None unless they have been named."""
+        return self._named.axes if self._named else None
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(self._operand.shape)
+        if self._named is None:
+            return tuple(self._operand.shape)
+        axes, volumes = self._named
+        frame = frame_of(axes)
+        lengths = dict(
+            zip(frame.outer + frame.inner(axes), (*volumes.outer, *self._operand.shape), strict=True)
+        )
+        return tuple(lengths[axis] for axis in axes)
 
     @property
     def ndim(self) -> int:
-        return len(self._operand.shape)
+        return len(self.shape)
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -125,28 +170,70 @@ class DeviceArray:
     def alpha(self) -> bool:
         return self._operand.alpha
 
+    def _checked_alpha(self, is_expected: bool) -> bool:
+        if is_expected and not self.alpha:
+            raise ValueError("a device array has alpha only if it was uploaded with alpha=True")
+        return self.alpha
+
+    def _stored(self) -> _Named:
+        return self._named or _Named(self._operand.axes, Volumes((), [self._operand]))
+
+    def _volumes_as(self, axes: str, frame: Frame) -> Volumes | None:
+        """None if it is not stored as that call needs."""
+        stored, volumes = self._stored()
+        if self._named is None:
+            return volumes if stored.replace("z", frame.planes) == axes else None
+        own = frame_of(stored)
+        fits = stored == axes and own.inner(axes) == frame.inner(axes) and frame.outer.endswith(own.outer)
+        return volumes if fits else None
+
+    def _transfer(self, copy: Callable[[_core.Operand, _core.Operand], None], array: Array) -> None:
+        if array.shape != self.shape:
+            raise _core.InvalidArgument(f"the device array's shape is {self.shape}, not {array.shape}")
+        axes, there = self._stored()
+        here = volumes_of(array, axes, frame_of(axes), self.alpha)
+        for pair in zip(there.operands, here.operands, strict=True):
+            copy(*pair)
+
     def download(self, out: Array | None = None) -> Array:
         """The pixels in a new NumPy array, or in `out`, which has their shape and type."""
         out = np.empty(self.shape, self.dtype) if out is None else out
-        write_to(out, self._operand.download, self.alpha, _ALL_TYPES)
+        if self._named is None:
+            write_to(out, self._operand.download, self.alpha, _ALL_TYPES, self._operand.is_volume)
+        else:
+            with writable(out, _ALL_TYPES) as array:
+                self._transfer(_core.Operand.download, array)
         return out
 
     def upload(self, array: ArrayLike) -> None:
         """Replaces the pixels with those of an array of the same shape and type."""
-        self._operand.upload(host_operand(readable(array, _ALL_TYPES), self.alpha))
+        values = readable(array, _ALL_TYPES)
+        if self._named is None:
+            self._operand.upload(host_operand(values, self.alpha, self._operand.is_volume))
+        else:
+            self._transfer(_core.Operand.upload, values)
 
-    def __getitem__(self, where: slice | tuple[slice, slice]) -> DeviceArray:
+    def __getitem__(self, where: slice | tuple[slice, ...]) -> DeviceArray:
         slices = where if isinstance(where, tuple) else (where,)
-        if len(slices) > min(self.ndim, 2) or any(
-            not isinstance(part, slice) or part.step not in (None, 1) for part in slices
+        axes, volumes = self._stored()
+        if len(slices) > len(axes) or any(
+            not isinstance(part, slice) or part.step not in (None, 1) or (axis == "c" and part != slice(None))
+            for axis, part in zip(axes, slices, strict=False)
         ):
-            raise IndexError("a device array takes only slices of its rows and columns, with no step")
-        spans = [range(length) for length in self.shape[:2]]
-        spans[: len(slices)] = [span[part] for span, part in zip(spans, slices, strict=False)]
-        rows, columns = spans if self.ndim > 1 else (range(1), *spans)
-        return DeviceArray(
-            self.device, self._operand.region(rows.start, columns.start, len(rows), len(columns))
+            raise IndexError("a device array takes only slices, with no step and with all channels")
+        frame, parts = frame_of(axes), dict(zip(axes, slices, strict=False))
+        lengths = dict(zip(axes, self.shape, strict=True))
+        spans = [range(lengths.get(axis, 1))[parts.get(axis, slice(None))] for axis in frame.planes + "yx"]
+        region = [*(span.start for span in spans), *map(len, spans)]
+        places = volumes.places()[tuple(parts.get(axis, slice(None)) for axis in frame.outer)]
+        if places.size == 0:
+            raise _core.InvalidArgument("the slice is empty")
+        operands = [volumes.operands[place].region(region) for place in places.flat]
+        part = DeviceArray(
+            self.device, operands[0], self._named and _Named(axes, Volumes(places.shape, operands))
         )
+        part._whole = self._whole
+        return part
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False:
@@ -154,26 +241,67 @@ class DeviceArray:
         return np.asarray(self.download(), dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _upload_again, (self.device, self.download(), self.alpha)
+        return _upload_again, (self.device, self.download(), self.alpha, self.axes)
 
     def __repr__(self) -> str:
         return f"<glconv.DeviceArray {self.shape} {self.dtype} on {self.device.selector!r}>"
 
 
-def _upload_again(device: Device, array: Array, alpha: bool) -> DeviceArray:
-    return device.upload(array, alpha=alpha)
+def _upload_again(device: Device, array: Array, alpha: bool, axes: str | None = None) -> DeviceArray:
+    return device.upload(array, alpha=alpha, axes=axes)
+
+
+def new_device_array(device: Device, axes: str, outer: tuple[int, ...], like: _core.Operand) -> DeviceArray:
+    """With a volume `like` that at each place along the outer axes."""
+    operands = [device._core.create(like) for _ in range(math.prod(outer))]
+    return DeviceArray(device, operands[0], _Named(axes, Volumes(outer, operands)))
 
 
 Input = ArrayLike | DeviceArray
 Output = Array | DeviceArray
 
 
-def host_operand(array: Array, alpha: bool = False) -> _core.Operand:
-    if not 1 <= array.ndim <= (2 if array.dtype.kind == "c" else 3):
+def loaded(image: Input) -> Output:
+    """An array of either kind. One with a mask keeps it."""
+    return image if type(image) is np.ndarray or isinstance(image, DeviceArray) else as_any_array(image)
+
+
+def named_axes(image: object, axes: str | None) -> str | None:
+    """Those that were given, or that a device array remembers."""
+    if not isinstance(image, DeviceArray) or image.axes is None:
+        return axes
+    if axes is not None and checked_axes(image.shape, axes) != image.axes:
+        raise _core.InvalidArgument(f"the device array's axes are {image.axes}, not {axes}")
+    return image.axes
+
+
+def is_plain(array: object) -> bool:
+    """Whether it has no mask and, on a device, is one image."""
+    if isinstance(array, DeviceArray):
+        return array._named is None and not array._operand.is_volume
+    return not isinstance(array, np.ma.MaskedArray)
+
+
+def direct_axes(image: Output, axes: object, is_3d: bool) -> str | None:
+    """Its axes, if the library can take the array in one piece as it is. Small calls depend on this."""
+    if type(image) is not np.ndarray:
+        is_one_image = axes is None and not is_3d and isinstance(image, DeviceArray) and is_plain(image)
+        return image._operand.axes if is_one_image else None  # type: ignore[union-attr]
+    if axes is None:
+        if image.ndim == 2 and not is_3d:
+            return "yx"
+        axes = usual_axes(image.shape, is_3d)
+    elif not isinstance(axes, str) or axes not in DIRECT or len(axes) != image.ndim:
+        return None
+    return None if is_3d and axes and axes[0] != "z" else axes
+
+
+def host_operand(array: Array, alpha: bool = False, is_volume: bool = False) -> _core.Operand:
+    if not 1 <= array.ndim <= (2 if array.dtype.kind == "c" else 3 + is_volume):
         raise ValueError(
             f"expected (columns), (rows, columns) or a real (rows, columns, channels), not {array.shape}"
         )
-    return _core.Operand(array, alpha)
+    return _core.Operand(array, alpha, is_volume)
 
 
 def is_usual(array: object, allowed: Types = PIXEL_TYPES) -> TypeGuard[Array]:
@@ -187,22 +315,50 @@ def is_usual(array: object, allowed: Types = PIXEL_TYPES) -> TypeGuard[Array]:
     )
 
 
-def operand(array: Input, alpha: bool = False, allowed: Types = PIXEL_TYPES) -> _core.Operand:
+def operand(
+    array: Input, alpha: bool = False, allowed: Types = PIXEL_TYPES, is_volume: bool = False
+) -> _core.Operand:
     """An array of either kind, to be read."""
     if is_usual(array, allowed):
-        return _core.Operand(array, alpha)
+        return _core.Operand(array, alpha, is_volume)
     if not isinstance(array, DeviceArray):
-        return host_operand(readable(array, allowed), alpha)
+        return host_operand(readable(array, allowed), alpha, is_volume)
     if array._operand.is_complex or allowed is not PIXEL_TYPES:
         result_type(array.dtype, allowed)
-    if alpha and not array.alpha:
-        raise ValueError("a device array has alpha only if it was uploaded with alpha=True")
+    if array._named and array.axes not in DIRECT:
+        raise _core.InvalidArgument(f"this takes a device array in the order zyxc, not {array.axes}")
+    if alpha:
+        array._checked_alpha(True)
     return array._operand
 
 
-def kept(image: Input) -> Output:
-    """For a pipeline to hold: a copy of a NumPy array, or the same device array."""
-    return image if isinstance(image, DeviceArray) else as_array(image).copy()
+def kept(image: Input, axes: str | None = None) -> Output:
+    """For a pipeline to hold: the same device array, or a copy that is x, yx, yxc or zyxc."""
+    array = image if isinstance(image, DeviceArray) else as_array(image)
+    names = checked_axes(array.shape, named_axes(array, axes))
+    if not set(names) <= set("zyxc"):
+        raise _core.InvalidArgument(
+            f"a pipeline holds one image or volume, not {names}; give it in each call"
+        )
+    if isinstance(array, DeviceArray):
+        if names != array._stored().axes or names not in DIRECT:
+            raise _core.InvalidArgument(
+                f"to be held, a device array is uploaded with axes={frame_of(names).inner(names)!r}"
+            )
+        return array
+    copy: Array = arranged(array, names, "zyxc" if "z" in names else frame_of(names).inner(names)).copy()
+    return copy
+
+
+def kept_axes(image: Output) -> str:
+    """Of what `kept` gives, or what a pickle holds of it."""
+    return (
+        image._stored().axes if isinstance(image, DeviceArray) else ("x", "yx", "yxc", "zyxc")[image.ndim - 1]
+    )
+
+
+def kept_operand(image: Output) -> _core.Operand:
+    return operand(image, is_volume=image.ndim == 4)
 
 
 def nbytes(image: _core.Operand) -> int:
@@ -217,35 +373,54 @@ def check_writable(out: object) -> Array:
     return as_array(out)
 
 
+@contextmanager
+def writable(out: Output, allowed: Types = PIXEL_TYPES) -> Iterator[Array]:
+    """A NumPy array whose values end up in `out`: itself, if the core can write it as it is."""
+    if isinstance(out, DeviceArray):
+        staged = np.empty(out.shape, out.dtype)
+        yield staged
+        out.upload(staged)
+    elif (array := check_writable(out)).dtype in allowed and is_addressable(array):
+        yield array
+    else:
+        staged = array.astype(result_type(array.dtype, allowed))
+        yield staged
+        array[...] = staged
+
+
 def write_to_all(
     outs: Sequence[Output],
     write: Callable[[list[_core.Operand]], object],
     alpha: bool = False,
     allowed: Types = PIXEL_TYPES,
+    is_volume: bool = False,
 ) -> None:
-    """Has `write` fill each of `outs`: directly, unless its byte order or alignment forbids."""
-    targets, staged = [], []
-    for out in outs:
-        if isinstance(out, DeviceArray):
-            targets.append(operand(out, False, allowed))
-            continue
-        array = check_writable(out)
-        if not (array.dtype in allowed and is_addressable(array)):
-            array = array.astype(result_type(array.dtype, allowed))
-            staged.append((out, array))
-        targets.append(host_operand(array, alpha))
-    write(targets)
-    for out, array in staged:
-        out[...] = array
+    """Has `write` fill each of `outs`."""
+    with ExitStack() as stack:
+
+        def target(out: Output) -> _core.Operand:
+            if isinstance(out, DeviceArray):
+                return operand(out, False, allowed)
+            return host_operand(stack.enter_context(writable(out, allowed)), alpha, is_volume)
+
+        write(list(map(target, outs)))
 
 
 def write_to(
-    out: Output, write: Callable[[_core.Operand], object], alpha: bool = False, allowed: Types = PIXEL_TYPES
+    out: Output,
+    write: Callable[[_core.Operand], object],
+    alpha: bool = False,
+    allowed: Types = PIXEL_TYPES,
+    is_volume: bool = False,
 ) -> None:
     if is_usual(out, allowed):
-        write(_core.Operand(out, alpha))
+        write(_core.Operand(out, alpha, is_volume))
+    elif isinstance(out, DeviceArray):
+        write(operand(out, False, allowed))
+    elif type(out) is np.ndarray and out.flags.writeable and out.dtype in allowed and is_addressable(out):
+        write(host_operand(out, alpha, is_volume))
     else:
-        write_to_all((out,), lambda targets: write(*targets), alpha, allowed)
+        write_to_all((out,), lambda targets: write(*targets), alpha, allowed, is_volume)
 
 
 def deliver(
@@ -254,10 +429,11 @@ def deliver(
     out: Output | None,
     alpha: bool = False,
     allowed: Types = PIXEL_TYPES,
+    is_volume: bool = False,
 ) -> Output:
     """The result of `run`, in `out` or in a new array of the same kind as its input."""
     if out is not None:
-        write_to(out, run, alpha, allowed)
+        write_to(out, run, alpha, allowed, is_volume)
         return out
     result: Array | _core.Operand = run(None)
     return DeviceArray(device, result) if isinstance(result, _core.Operand) else result

@@ -1,15 +1,17 @@
 """What the functions that run a pipeline in one call have in common."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypedDict, TypeVar
 
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._device import DeviceLike, Input, device_for, nbytes, operand
+from ._device import DeviceLike, Output, device_for
 from ._node import Node
 from ._pipeline import Pipeline
 from ._types import Effort, type_name
+from ._units import PixelSizeLike, lengths_of
 
 Engine = TypeVar("Engine")
 Result = TypeVar("Result")
@@ -22,6 +24,10 @@ class RunOptions(TypedDict, total=False):
     device: DeviceLike
     effort: Effort
     variant: str
+
+
+class KernelRunOptions(RunOptions, total=False):
+    pixel_size: PixelSizeLike
 
 
 def lend(key: object, make: Callable[[], Engine], nbytes: int, use: Callable[[Engine], Result]) -> Result:
@@ -38,13 +44,14 @@ def lend(key: object, make: Callable[[], Engine], nbytes: int, use: Callable[[En
 def run_kept(
     key: tuple[object, ...],
     outputs: Callable[[], Sequence[Node]],
-    image: Input,
+    image: Output,
     use: Callable[[Pipeline], Result],
     has_out: bool,
     dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     effort: Effort = "estimate",
     variant: str = "",
+    pixel_size: PixelSizeLike = None,
     **unknown: object,
 ) -> Result:
     """Lends `use` a pipeline with these outputs, which `key` stands for. It starts with the caller's name."""
@@ -55,7 +62,8 @@ def run_kept(
     device = device_for(device, image)
 
     def make() -> Pipeline:
-        pipeline = Pipeline(device, dtype=dtype, effort=effort, variant=variant)
+        pipeline = Pipeline(device, dtype=dtype, pixel_size=pixel_size, effort=effort, variant=variant)
         return pipeline.then({f"out{place}": node for place, node in enumerate(outputs())})
 
-    return lend((device, type_name(dtype), effort, variant, key), make, nbytes(operand(image)), use)
+    settings = (device, type_name(dtype), effort, variant, lengths_of(pixel_size))
+    return lend((settings, key), make, math.prod(image.shape) * image.dtype.itemsize, use)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._types import Array, real_weights
+from ._units import Lengths, PixelSizeLike, core_pixel_size, lengths_of
 
 
 class Kernel:
@@ -19,21 +20,25 @@ class Kernel:
 
     `weights` is an array of (columns), (rows, columns) or (planes, rows, columns), or text as the command
     line takes it, such as "gaussian:sigma=2" or "[1 2 1; 0 0 0; -1 -2 -1]". Whatever takes a kernel takes
-    these too.
+    these too. Text with units, such as "gaussian:sigma=0.4um", needs the `pixel_size` of `convolve`.
     """
 
     __slots__ = ("_core", "_is_3d")
 
-    def __init__(self, weights: KernelLike | _core.Kernel) -> None:
-        self._core, self._is_3d = core_kernel(weights)
+    def __init__(self, weights: KernelLike | _core.Kernel, pixel_size: PixelSizeLike = None) -> None:
+        self._core, self._is_3d = core_kernel(weights, pixel_size)
+
+    @staticmethod
+    def _of(weights: _core.Kernel, is_3d: bool) -> Kernel:
+        kernel = Kernel(weights)
+        kernel._is_3d = is_3d
+        return kernel
 
     @staticmethod
     def separable(column: ArrayLike, row: ArrayLike, pile: ArrayLike | None = None) -> Kernel:
         """The outer product: `column` runs along y, `row` along x, and `pile` along z."""
         across = [1.0] if pile is None else _vector(pile)
-        kernel = Kernel(_core.Kernel.separable(_vector(column), _vector(row), across))
-        kernel._is_3d = pile is not None
-        return kernel
+        return Kernel._of(_core.Kernel.separable(_vector(column), _vector(row), across), pile is not None)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Kernel:
@@ -65,20 +70,15 @@ class Kernel:
 
     def flipped(self) -> Kernel:
         """Reversed along every axis."""
-        return self._with(self._core.flipped())
+        return Kernel._of(self._core.flipped(), self._is_3d)
 
     def transposed(self) -> Kernel:
         """With rows and columns exchanged."""
-        return self._with(self._core.transposed())
+        return Kernel._of(self._core.transposed(), self._is_3d)
 
     def normalized(self) -> Kernel:
         """Divided by its sum. Raises ValueError if that is zero."""
-        return self._with(self._core.normalized())
-
-    def _with(self, weights: _core.Kernel) -> Kernel:
-        kernel = Kernel(weights)
-        kernel._is_3d = self._is_3d
-        return kernel
+        return Kernel._of(self._core.normalized(), self._is_3d)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Kernel):
@@ -103,7 +103,11 @@ class Kernel:
 
 KernelLike = Kernel | str | ArrayLike
 
-_parse = lru_cache(maxsize=16)(_core.Kernel.parse)
+
+@lru_cache(maxsize=16)
+def _parse(text: str, pixel_size: Lengths | None) -> tuple[_core.Kernel, bool]:
+    kernel = _core.Kernel.parse(text, core_pixel_size(pixel_size))
+    return kernel, kernel.depth > 1
 
 
 def _vector(values: ArrayLike) -> list[float]:
@@ -113,12 +117,14 @@ def _vector(values: ArrayLike) -> list[float]:
     return vector.ravel().tolist()
 
 
-def core_kernel(kernel: KernelLike | _core.Kernel) -> tuple[_core.Kernel, bool]:
+def core_kernel(
+    kernel: KernelLike | _core.Kernel, pixel_size: PixelSizeLike = None
+) -> tuple[_core.Kernel, bool]:
     """The library's kernel, and whether it is 3-D. An array of three axes is, even with one plane."""
     if isinstance(kernel, Kernel):
         return kernel._core, kernel._is_3d
     if isinstance(kernel, str):
-        kernel = _parse(kernel)
+        return _parse(kernel, None if pixel_size is None else lengths_of(pixel_size))
     if isinstance(kernel, _core.Kernel):
         return kernel, kernel.depth > 1
     weights = real_weights(kernel)

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _core
 from ._arguments import TABLE, parameter_at, table_value
-from ._device import DeviceArray, Input, kept, operand
+from ._device import DeviceArray, Input, kept, kept_operand
 
 # Of the pickles of nodes and pipelines. Those of the first release have none.
 PICKLE_VERSION = 2
@@ -23,7 +23,7 @@ _LEAVES: dict[str, Callable[..., _core.Node]] = {
     "number": _core.Node.number,
     "input": _core.Node.input,
     "parameter": _core.Node.parameter,
-    "image": lambda image: _core.Node.image(operand(image)),
+    "image": lambda image: _core.Node.image(kept_operand(image)),
 }
 # NumPy's names, where they are not the table's.
 _UFUNCS = {
@@ -55,16 +55,17 @@ class Node:
     """An image or a number that a `Pipeline` will compute. It never changes.
 
     `glconv.input`, `glconv.parameter`, the functions of `glconv.nodes` and Python's operators make nodes.
-    `Node(value)` is a fixed number or image; it copies a NumPy array, and shares a device array.
+    `Node(value)` is a fixed number or image; it copies a NumPy array, and shares a device array. A volume
+    needs its `axes`, as in `Node(mask, axes="zyx")`.
     """
 
     __slots__ = ("_core", "_row")
     _core: _core.Node
     _row: Row
 
-    def __new__(cls, value: Input) -> Node:
+    def __new__(cls, value: Input, axes: str | None = None) -> Node:
         if isinstance(value, DeviceArray) or np.ndim(value):
-            return _made("image", (kept(value),), {})
+            return _made("image", (kept(value, axes),), {})
         return _made("number", (float(np.asarray(value).item()),), {})
 
     __add__, __radd__ = _operator("add"), _reflected("add")
@@ -146,6 +147,8 @@ def _argument(function: str, place: int | str, value: Any) -> Any:
 
 def call(function: str, /, *positional: Any, **named: Any) -> Node:
     """Any function of the table. A named argument that is None is left out."""
+    if not isinstance(anchor := named.get("anchor"), str | Node | None) and np.shape(anchor) == (3,):
+        named |= {"anchor_plane": anchor[0], "anchor": anchor[1:]}
     return _made(
         function,
         tuple(_argument(function, place, value) for place, value in enumerate(positional)),

@@ -2,31 +2,45 @@
 
 from __future__ import annotations
 
+import copy
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple, Self, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core
-from ._convolve import Border, ConvOptions
+from . import _call, _core
+from ._call import AxesLike, Call, Values, layout_only
 from ._description import Description, Step
-from ._device import DeviceArray, DeviceLike, Input, Output, device_for, is_usual, kept, operand, write_to_all
+from ._device import (
+    DeviceArray,
+    DeviceLike,
+    Input,
+    Output,
+    device_for,
+    direct_axes,
+    is_plain,
+    is_usual,
+    kept,
+    kept_operand,
+    loaded,
+    operand,
+    write_to_all,
+)
 from ._kernel import KernelLike
 from ._live import Gaze, LiveKernel, Shader
 from ._node import Node, call, input
+from ._options import Border, ConvOptions, Missing
 from ._reports import RunReport, StepReport
 from ._results import results
-from ._types import DTYPES, Effort, stored_type, type_name
-
-Values = list[tuple[str, float]]
+from ._types import PIXEL_TYPES, Effort, type_name
+from ._units import PixelSizeLike, core_pixel_size
 
 
 class Reach(NamedTuple):
-    """How far an output pixel depends on the input. With `wraps`, an edge depends on the opposite one too."""
+    """How far in its plane an output pixel depends on the input. With `wraps`, edges depend on each other."""
 
     above: int
     below: int
@@ -40,6 +54,8 @@ class Settings(TypedDict, total=False):
 
     dtype: DTypeLike | None
     intermediate_dtype: DTypeLike | None
+    missing: Missing
+    pixel_size: PixelSizeLike
     linear_light: bool
     count_clipped: bool
     verify: bool
@@ -48,19 +64,20 @@ class Settings(TypedDict, total=False):
     seconds: float | None
 
 
-def layout_only(shape: Sequence[int], dtype: DTypeLike) -> Output:
-    """An array for questions about layouts, which takes no memory."""
-    return np.broadcast_to(np.zeros((), stored_type(np.dtype(dtype))), shape)
+def _direct_operands(images: Sequence[Output], alpha: bool) -> list[_core.Operand] | None:
+    """For several plain images. `alpha` goes for the first, and for NumPy arrays with as many channels."""
+    if not all(direct_axes(image, None, False) for image in images):
+        return None
+    first, *others = images
+
+    def has_alpha(image: Output) -> bool:
+        return alpha and not isinstance(image, DeviceArray) and image.shape[2:] == first.shape[2:]
+
+    return [operand(first, alpha), *(operand(image, has_alpha(image)) for image in others)]
 
 
-def operands(images: Sequence[Input], alpha: bool) -> list[_core.Operand]:
-    """`alpha` goes for the first image, and for the NumPy arrays that have as many channels."""
-    first = operand(images[0], alpha)
-
-    def has_alpha(image: Input) -> bool:
-        return alpha and not isinstance(image, DeviceArray) and list(np.shape(image)[2:]) == first.shape[2:]
-
-    return [first, *(operand(image, has_alpha(image)) for image in images[1:])]
+def _as_list(out: Output | Sequence[Output]) -> list[Any]:
+    return list(out) if isinstance(out, tuple | list) else [out]
 
 
 def _number(name: str, value: Any) -> float:
@@ -85,6 +102,8 @@ class Pipeline:
         dtype: The type of new results. By default the input's, or float32 if the steps can leave its range.
         intermediate_dtype: The type between steps. By default float32, or float64 after int32 and float64
             and for a float64 result.
+        missing: What NaN does in the steps that do not say, as for `convolve`.
+        pixel_size: Turns lengths with a unit into pixels, as for `convolve`.
         linear_light: Decode sRGB before the first step and encode it after the last.
         count_clipped: Count, in `last_run`, the values that did not fit an integer result.
         verify: Compare every step with the CPU reference, and raise where it is off.
@@ -97,6 +116,8 @@ class Pipeline:
         *,
         dtype: DTypeLike | None = None,
         intermediate_dtype: DTypeLike | None = None,
+        missing: Missing = "auto",
+        pixel_size: PixelSizeLike = None,
         linear_light: bool = False,
         count_clipped: bool = False,
         verify: bool = False,
@@ -105,12 +126,19 @@ class Pipeline:
         seconds: float | None = None,
     ) -> None:
         types = {"dtype": dtype, "intermediate_dtype": intermediate_dtype}
+        data = {"missing": missing, "pixel_size": copy.copy(pixel_size)}
         switches = {"linear_light": linear_light, "count_clipped": count_clipped, "verify": verify}
         choice = {"effort": effort, "variant": variant, "seconds": seconds}
-        self._description = Description({**types, **switches, **choice})
+        self._description = Description({**types, **data, **switches, **choice})
         self.device = device_for(device)
         self._core = _core.Pipeline(self.device._core, _core.PlanOptions(effort, variant, seconds))
-        self._core.configure(type_name(dtype), type_name(intermediate_dtype), *map(bool, switches.values()))
+        self._core.configure(
+            type_name(dtype),
+            type_name(intermediate_dtype),
+            missing,
+            core_pixel_size(pixel_size),
+            *map(bool, switches.values()),
+        )
 
     @classmethod
     def parse(cls, text: str, device: DeviceLike = None, **settings: Unpack[Settings]) -> Self:
@@ -134,14 +162,22 @@ class Pipeline:
         self._core.then(_core_step(added))
         self._description = replace(self._description, steps=(*self._description.steps, added))
         held = self._description.held
-        return self.bind(**{name: held[name] for name in self.inputs if name in held}) if held else self
+        return self._hold(held) if held else self
 
-    def bind(self, /, **images: Input) -> Self:
-        """Holds these images as the named inputs, which calls then leave out."""
+    def bind(self, /, *, axes: str | None = None, **images: Input) -> Self:
+        """Holds these images as the named inputs, which calls then leave out. Volumes need their `axes`."""
         for name, image in images.items():
-            image = kept(image)
-            self._core.bind(name, operand(image))
-            self._description = replace(self._description, held={**self._description.held, name: image})
+            self._hold_one(name, kept(image, axes))
+        return self
+
+    def _hold_one(self, name: str, image: Output) -> None:
+        self._core.bind(name, kept_operand(image))
+        self._description = replace(self._description, held={**self._description.held, name: image})
+
+    def _hold(self, held: Mapping[str, Output]) -> Self:
+        """Those of the images that are inputs."""
+        for name in held.keys() & self.inputs:
+            self._hold_one(name, held[name])
         return self
 
     def set(self, /, **values: float) -> Self:
@@ -200,6 +236,7 @@ class Pipeline:
         image: Input,
         out: Output | Sequence[Output] | None = None,
         *,
+        axes: AxesLike = None,
         alpha: bool = False,
         named: Mapping[str, Any] | None = None,
         **given: Any,
@@ -207,30 +244,62 @@ class Pipeline:
         """Runs the steps. Further inputs, and parameters' values for this call alone, go by keyword.
 
         Several results come as a named tuple. New ones are where `image` is, but a statistic is a NumPy
-        scalar, or a vector with a value for each channel.
+        scalar, or an array with a value for each plane and channel.
 
         Args:
             out: Receives the result; a tuple for several. Each may be of any type, and may be an input.
+            axes: As for `convolve`. A further input with fewer axes lacks those such as t, then c, then z.
+                For any other, give a dict by the inputs' names, in which the first is "in".
             alpha: As for `convolve`. It also goes for further inputs with as many channels.
-            named: More keywords, for inputs and parameters that are called image, out, alpha or named.
+            named: More keywords, for inputs and parameters that are called image, out, axes, alpha or named.
         """
         values: Values = []
+        images, sources = [image if type(image) is np.ndarray else loaded(image)], None
         if given or named:
-            images, values = self._sorted(image, named, given)
-            sources = operands(images, alpha)
-        else:
-            sources = [operand(image, alpha)]
+            images, values = self._sorted(images[0], named, given)
+            images = list(map(loaded, images))
+        is_3d = self._is_3d()
+        if len(images) > 1:
+            sources = _direct_operands(images, alpha) if axes is None and not is_3d else None
+        elif direct := direct_axes(images[0], axes, is_3d):
+            sources = [operand(images[0], alpha, PIXEL_TYPES, direct[0] == "z")]
+        if sources is None:
+            return self._run(images, values, out, alpha, axes)
         if out is None:
             made = self._core.run(self.device._core, sources, values)
             if isinstance(image, DeviceArray):
                 made = [DeviceArray(self.device, m) if isinstance(m, _core.Operand) else m for m in made]
-        elif is_usual(out) and out.ndim > 1:
-            self._core.run_into(sources, values, [_core.Operand(out, False)])
+        elif is_usual(out) and out.ndim == images[0].ndim > 1:
+            self._core.run_into(
+                sources, values, [_core.Operand(out, False, sources[0].is_volume)], False, None
+            )
             return out
+        elif sources[0].is_volume or not all(map(is_plain, made := _as_list(out))):
+            return self._run(images, values, out, alpha, axes)
         else:
-            made = list(out) if isinstance(out, tuple | list) else [out]
-            write_to_all(self._targets(made), partial(self._core.run_into, sources, values))
+            write_to_all(
+                self._targets(made),
+                lambda targets: self._core.run_into(sources, values, targets, False, None),
+            )
         return made[0] if len(made) == 1 else results(self.outputs, made)
+
+    def _run(
+        self,
+        images: Sequence[Output],
+        values: Values,
+        out: Output | Sequence[Output] | None,
+        alpha: bool,
+        axes: AxesLike,
+        progress: Callable[[float], object] | None = None,
+    ) -> Any:
+        """Takes any arrays, where `__call__` saves time on plain ones."""
+        if len(images) == 1 and len(inputs := self.inputs) > 1:
+            raise _core.InvalidArgument(f"the call lacks the input {inputs[1]!r}")
+        outs = None if out is None else _as_list(out)
+        return results(self.outputs, _call.run(self, images, values, outs, alpha, axes, progress))
+
+    def _is_3d(self, values: Sequence[tuple[str, float]] = ()) -> bool:
+        return self._description.has_3d_kernel or self._core.spans_planes(values)
 
     def _sorted(
         self, image: Any, named: Mapping[str, Any] | None, given: dict[str, Any]
@@ -262,6 +331,7 @@ class Pipeline:
         shape: tuple[int, ...],
         dtype: DTypeLike,
         *,
+        axes: AxesLike = None,
         alpha: bool = False,
         named: Mapping[str, Any] | None = None,
         **given: Any,
@@ -271,9 +341,8 @@ class Pipeline:
         The keywords are those of a call. Of a further input, only `shape` and `dtype` are read.
         """
         images, values = self._sorted(layout_only(shape, dtype), named, given)
-        sources = operands([layout_only(image.shape, image.dtype) for image in images], alpha)
-        layouts = self._core.result_layouts(sources, values)
-        return results(self.outputs, [(tuple(lengths), DTYPES[name]) for lengths, _, name in layouts])
+        call = Call(self, images, values, alpha, axes)
+        return results(self.outputs, [(layout.shape, layout.dtype) for layout in call.results])
 
     @property
     def text(self) -> str:
@@ -298,7 +367,13 @@ class Pipeline:
     def reach(self) -> Reach | None:
         """None if some step depends on where in the image a pixel is, or on a second image."""
         reach = self._core.reach()
-        return None if reach is None else Reach(*reach)
+        return None if reach is None else Reach(*reach[:5])
+
+    @property
+    def reach_in_planes(self) -> tuple[int, int] | None:
+        """How many planes before and after its own a result depends on. None as for `reach`."""
+        reach = self._core.reach()
+        return None if reach is None else reach[5:]
 
     @property
     def last_run(self) -> RunReport:
@@ -335,8 +410,7 @@ def build(description: Description, device: DeviceLike) -> Pipeline:
     pipeline = Pipeline(device, **description.settings)
     for step in description.steps:
         pipeline.then(step)
-    used = {name: image for name, image in description.held.items() if name in pipeline.inputs}
-    return pipeline.bind(**used).set(**description.values)
+    return pipeline._hold(description.held).set(**description.values)
 
 
 class Recipe:

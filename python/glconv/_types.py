@@ -43,12 +43,30 @@ def type_name(dtype: DTypeLike | None) -> str | None:
     return None if dtype is None else NAMES[result_type(dtype)]
 
 
+def as_any_array(values: Any) -> Array:
+    """A masked array if the values have a mask, which `numpy.asarray` would drop."""
+    if isinstance(getattr(values, "_meta", None), np.ma.MaskedArray):
+        values = values.compute()
+    if isinstance(values, list | tuple) and np.ma.MaskedArray in map(type, values):
+        return np.ma.stack(values)
+    array = np.asanyarray(values)
+    if isinstance(array, np.ma.MaskedArray):
+        return array
+    # Astropy's masked arrays are no kind of NumPy's.
+    return (
+        np.ma.MaskedArray(np.asarray(array), np.ma.getmask(array))
+        if np.ma.is_masked(array)
+        else np.asarray(array)
+    )
+
+
 def as_array(values: ArrayLike) -> Array:
     if type(values) is np.ndarray:
         return values
-    if np.ma.is_masked(values):
+    array = as_any_array(values)
+    if np.ma.is_masked(array):
         raise TypeError("the array's mask would be ignored; pass array.filled(value)")
-    return np.asarray(values)
+    return np.asarray(array)
 
 
 def readable(values: ArrayLike, allowed: frozenset[np.dtype[Any]] = PIXEL_TYPES) -> Array:
@@ -72,3 +90,18 @@ def real_weights(values: ArrayLike) -> NDArray[np.float64]:
     if array.dtype.kind == "c":
         raise TypeError("complex weights are not supported; filter by their real and imaginary parts")
     return np.asarray(array, np.float64, order="C")
+
+
+def store_rounded(values: Array, output: Array) -> None:
+    """As the core does, this rounds half to even and saturates, and NaN becomes 0. It changes `values`."""
+    if output.dtype.kind == "f" or values.dtype.kind != "f":
+        output[...] = values
+        return
+    limits = np.iinfo(output.dtype)
+    np.copyto(values, 0, where=np.isnan(values))
+    np.rint(values, out=values)
+    # The largest int64 is no float64, so it cannot be clipped to.
+    too_high = values >= limits.max
+    values[too_high] = 0
+    output[...] = np.maximum(values, limits.min, out=values)
+    output[too_high] = limits.max

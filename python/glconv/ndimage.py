@@ -6,24 +6,27 @@ They differ from `scipy.ndimage` on purpose in these ways:
   are not rounded in between.
 - Arithmetic is float32, unless the input or the output is float64 or an integer of 32 bits or more.
 - A NaN or Inf reaches exactly the outputs where it meets a non-zero weight.
-- Weights must be finite, real, and longer than 1 along at most two axes. Arrays are not complex, and results
-  not bool. All else raises.
+- Weights must be finite, real, and longer than 1 along at most three axes. Arrays are not complex, and
+  results not bool. All else raises.
+- A masked array gives a masked result, as from `glconv.convolve`, where SciPy ignores the mask.
 """
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.ma import MaskedArray
 from numpy.polynomial.hermite_e import HermiteE
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core, kernels
-from ._convolve import Border, core_options
 from ._device import check_writable
-from ._passes import Pass, run_passes
-from ._types import Array, as_array, real_weights, stored_type
+from ._masks import type_for_nans, with_mask, with_nans
+from ._options import Border, core_options
+from ._passes import Pass, Roles, roles_for, run_passes
+from ._types import Array, as_any_array, real_weights, stored_type
 
 __all__ = [
     "convolve",
@@ -47,7 +50,6 @@ _BORDERS = {
     "wrap": "wrap",
     "grid-wrap": "wrap",
 }
-_SHORT_AXIS = 16
 
 
 class _Line(NamedTuple):
@@ -93,36 +95,30 @@ def _chosen_axes(axes: Any, rank: int) -> tuple[int, ...]:
     return tuple(range(rank)) if axes is None else np.lib.array_utils.normalize_axis_tuple(axes, rank)
 
 
-def _image_axes(shape: tuple[int, ...], axes: Sequence[int]) -> tuple[int, int]:
-    """The rows and columns that hold these axes. A missing one is the longest of the others.
-
-    A narrow image is turned on its side, since short rows cost more than strided ones.
-    """
-    if len(shape) == 1:
-        return -1, 0
-    spare = sorted(
-        (axis for axis in range(len(shape)) if axis not in axes), key=lambda axis: (shape[axis], axis)
-    )
-    rows, columns = sorted([*axes, *reversed(spare)][:2])
-    return (columns, rows) if shape[columns] < min(_SHORT_AXIS, shape[rows] // 8) else (rows, columns)
+def _options(
+    roles: Roles, anchors: Mapping[Any, int], border: Border, correlate: bool, is_masked: bool
+) -> _core.ConvOptions:
+    anchor = [anchors.get(axis, 0) for axis in roles.spatial]
+    place = anchor if roles.planes in anchors else anchor[1:]
+    return core_options(place, border=border, correlate=correlate, missing="keep" if is_masked else "auto")
 
 
-def _separable_passes(shape: tuple[int, ...], lines: Iterable[_Line]) -> list[Pass]:
-    """Lines are paired into one pass where that leaves the result as it is."""
+def _separable_passes(shape: tuple[int, ...], lines: Iterable[_Line], is_masked: bool) -> list[Pass]:
+    """Up to three lines make one pass, where that leaves the result as it is."""
     lines = list(lines)
     passes = []
     while lines:
         group = [lines.pop()]
         border = group[0].border
-        # If one has to go alone, let it be a short axis such as that of the channels.
-        alone = not lines or (len(lines) % 2 == 0 and shape[group[0].axis] < _SHORT_AXIS)
-        if not alone and _shares_border(lines[-1], border):
+        while lines and len(group) < 3 and _shares_border(lines[-1], border):
             group.append(lines.pop())
-        by_axis = {line.axis: line for line in group}
-        rows, columns = _image_axes(shape, list(by_axis))
-        down, along = (by_axis.get(axis, _Line(axis, [1], 0, border)) for axis in (rows, columns))
-        options = core_options((down.anchor, along.anchor), border=border, correlate=True)
-        passes.append(Pass(_core.Kernel.separable(down.weights, along.weights, [1]), options, rows, columns))
+        factors: dict[Any, list[float]] = {line.axis: line.weights for line in group}
+        roles = roles_for(shape, list(factors))
+        pile, column, row = (factors.get(axis, [1]) for axis in roles.spatial)
+        options = _options(roles, {line.axis: line.anchor for line in group}, border, True, is_masked)
+        passes.append(Pass(_core.Kernel.separable(column, row, pile), options, roles))
+    if is_masked and len(passes) > 1:
+        raise _core.Unsupported("a masked array is filtered along three axes at most, with one mode for all")
     return passes[::-1]
 
 
@@ -133,29 +129,59 @@ def _shares_border(earlier: _Line, border: Border) -> bool:
     return isinstance(border, str) or border == 0 or abs(sum(earlier.weights) - 1) < 1e-14
 
 
+def _filter_masked(input: Array, output: Destination, passes: Sequence[Pass]) -> Array:
+    dtype = (
+        output.dtype
+        if isinstance(output, np.ndarray)
+        else np.dtype(input.dtype if output is None else output)
+    )
+    if isinstance(output, np.ndarray) and not isinstance(output, MaskedArray):
+        if dtype.kind != "f" and np.ma.is_masked(input):
+            raise TypeError("an output of integers would lose the mask; pass a masked array, or floats")
+        return _filter(with_nans(input), output, passes)
+    _check_result_type(dtype)
+    wide = np.promote_types(type_for_nans(dtype), np.float32)
+    result: Array = with_mask(_filter(with_nans(input), wide, passes), dtype)
+    if not isinstance(output, MaskedArray):
+        return result
+    _check_shape(output, input)
+    output[...] = result
+    return output
+
+
+def _check_shape(output: Array, input: Array) -> None:
+    if output.shape != input.shape:
+        raise _core.InvalidArgument(f"the output's shape is {output.shape}, not the input's {input.shape}")
+
+
+def _check_result_type(dtype: np.dtype[Any]) -> None:
+    if dtype.kind == "b":
+        raise TypeError("the result cannot be bool; pass a numeric type as output")
+    if dtype.kind not in "uif" or dtype.itemsize > 8:
+        stored_type(dtype)
+
+
 def _filter(input: Array, output: Destination, passes: Sequence[Pass]) -> Array:
+    if isinstance(input, MaskedArray) or isinstance(output, MaskedArray):
+        return _filter_masked(input, output, passes)
     if isinstance(output, np.ndarray):
         target = check_writable(output)
-        if target.shape != input.shape:
-            raise _core.InvalidArgument(
-                f"the output's shape is {target.shape}, not the input's {input.shape}"
-            )
+        _check_shape(target, input)
     else:
         dtype = input.dtype if output is None else np.dtype(output)
         output = target = np.empty(input.shape, dtype if dtype.isnative else dtype.newbyteorder("="))
-    if target.dtype.kind == "b":
-        raise TypeError("the result cannot be bool; pass a numeric type as output")
-    if target.dtype.kind not in "uif" or target.dtype.itemsize > 8:
-        stored_type(target.dtype)
+    _check_result_type(target.dtype)
     if not passes and target.dtype == input.dtype:
         target[...] = input
     elif input.size:
-        run_passes(passes or _separable_passes(input.shape, [_Line(0, [1], 0, "replicate")]), input, target)
+        run_passes(
+            passes or _separable_passes(input.shape, [_Line(0, [1], 0, "replicate")], False), input, target
+        )
     return output
 
 
 def _input(input: ArrayLike) -> Array:
-    array = as_array(input)
+    array = input if type(input) is np.ndarray else as_any_array(input)
     if array.ndim == 0:
         raise _core.InvalidArgument("the input has no axes")
     return array
@@ -163,8 +189,15 @@ def _input(input: ArrayLike) -> Array:
 
 @lru_cache(maxsize=64)
 def _dense_geometry(
-    shape: tuple[int, ...], lengths: tuple[int, ...], axes: Any, origin: Any, border: Border, correlate: bool
-) -> tuple[tuple[int, int], _core.ConvOptions, int, int]:
+    shape: tuple[int, ...],
+    lengths: tuple[int, ...],
+    axes: Any,
+    origin: Any,
+    border: Border,
+    correlate: bool,
+    is_masked: bool,
+) -> tuple[tuple[int, ...], list[int], _core.ConvOptions, Roles]:
+    """The weights' shape as three axes, the order in which the kernel has those, and the rest of a pass."""
     axes = _chosen_axes(axes, len(shape))
     if len(lengths) != len(axes) or 0 in lengths:
         raise _core.InvalidArgument(f"weights of shape {lengths} cannot filter {len(axes)} axes")
@@ -172,13 +205,13 @@ def _dense_geometry(
         raise _core.Unsupported("the axes must be in rising order; transpose the weights instead")
     anchors = dict(zip(axes, map(_anchor, lengths, _per_axis("origin", origin, len(axes))), strict=True))
     spans = {axis: length for axis, length in zip(axes, lengths, strict=True) if length > 1}
-    if len(spans) > 2:
-        raise _core.Unsupported(f"weights may be longer than 1 along two axes at most, not {lengths}")
-    rows, columns = _image_axes(shape, list(spans))
-    options = core_options(
-        (anchors.get(rows, 0), anchors.get(columns, 0)), border=border, correlate=correlate
-    )
-    return (spans.get(rows, 1), spans.get(columns, 1)), options, rows, columns
+    if len(spans) > 3:
+        raise _core.Unsupported(f"weights may be longer than 1 along three axes at most, not {lengths}")
+    roles = roles_for(shape, list(spans))
+    rising = sorted(range(3), key=lambda place: -1 if (axis := roles.spatial[place]) is None else axis)
+    size = tuple(spans.get(roles.spatial[place], 1) for place in rising)
+    options = _options(roles, {axis: anchors[axis] for axis in spans}, border, correlate, is_masked)
+    return size, list(map(rising.index, range(3))), options, roles
 
 
 def _dense(
@@ -191,11 +224,17 @@ def _dense(
     correlate: bool,
 ) -> Array:
     input, weights = _input(input), real_weights(weights)
-    size, options, rows, columns = _dense_geometry(
-        input.shape, weights.shape, _frozen(axes), _frozen(origin), border, correlate
+    size, order, options, roles = _dense_geometry(
+        input.shape,
+        weights.shape,
+        _frozen(axes),
+        _frozen(origin),
+        border,
+        correlate,
+        isinstance(input, MaskedArray),
     )
-    matrix = weights.reshape(size) if rows < columns else weights.reshape(size[::-1]).T.copy()
-    return _filter(input, output, [Pass(_core.Kernel(matrix[None]), options, rows, columns)])
+    kernel = _core.Kernel(np.ascontiguousarray(weights.reshape(size).transpose(order)))
+    return _filter(input, output, [Pass(kernel, options, roles)])
 
 
 def correlate(
@@ -265,7 +304,7 @@ def _gaussian_line(axis: int, sigma: float, order: int, radius: Any, border: Bor
 
 @lru_cache(maxsize=64)
 def _gaussian_passes(
-    shape: tuple[int, ...], axes: Any, cval: float, truncate: float, *given: Any
+    shape: tuple[int, ...], is_masked: bool, axes: Any, cval: float, truncate: float, *given: Any
 ) -> list[Pass]:
     axes = _chosen_axes(axes, len(shape))
     names = ("sigma", "order", "mode", "radius")
@@ -277,7 +316,7 @@ def _gaussian_passes(
         if sigma > 1e-15:
             reach = int(truncate * float(sigma) + 0.5) if radius is None else radius
             lines.append(_gaussian_line(axis, float(sigma), order, reach, _border(mode, cval)))
-    return _separable_passes(shape, lines)
+    return _separable_passes(shape, lines, is_masked)
 
 
 def gaussian_filter(
@@ -296,7 +335,11 @@ def gaussian_filter(
     input = _input(input)
     given = map(_frozen, (sigma, order, mode, radius))
     return _filter(
-        input, output, _gaussian_passes(input.shape, _frozen(axes), float(cval), float(truncate), *given)
+        input,
+        output,
+        _gaussian_passes(
+            input.shape, isinstance(input, MaskedArray), _frozen(axes), float(cval), float(truncate), *given
+        ),
     )
 
 
@@ -317,7 +360,9 @@ def gaussian_filter1d(
 
 
 @lru_cache(maxsize=64)
-def _uniform_passes(shape: tuple[int, ...], axes: Any, cval: float, *given: Any) -> list[Pass]:
+def _uniform_passes(
+    shape: tuple[int, ...], is_masked: bool, axes: Any, cval: float, *given: Any
+) -> list[Pass]:
     axes = _chosen_axes(axes, len(shape))
     names = ("size", "origin", "mode")
     settings = (_per_axis(name, value, len(axes)) for name, value in zip(names, given, strict=True))
@@ -326,7 +371,7 @@ def _uniform_passes(shape: tuple[int, ...], axes: Any, cval: float, *given: Any)
         if size > 1:
             weights = kernels.box((1, int(size))).weights[0].tolist()
             lines.append(_Line(axis, weights, _anchor(int(size), origin), _border(mode, cval)))
-    return _separable_passes(shape, lines)
+    return _separable_passes(shape, lines, is_masked)
 
 
 def uniform_filter(
@@ -342,7 +387,11 @@ def uniform_filter(
     """The mean over a box. An axis whose size is 1 or less is left alone."""
     input = _input(input)
     given = map(_frozen, (size, origin, mode))
-    return _filter(input, output, _uniform_passes(input.shape, _frozen(axes), float(cval), *given))
+    return _filter(
+        input,
+        output,
+        _uniform_passes(input.shape, isinstance(input, MaskedArray), _frozen(axes), float(cval), *given),
+    )
 
 
 def uniform_filter1d(

@@ -4,7 +4,7 @@ They take what a formula gives them, and also these:
 
 - for an image: a number, a vector with a number for each channel, or an array, which the pipeline holds;
 - for a kernel: an array, a `Kernel` or a `LiveKernel`;
-- for `size`, `anchor` and `scale`: a pair, in NumPy's order of rows and columns;
+- for `size`, `anchor` and `scale`: a pair, in NumPy's order of rows and columns, perhaps after planes;
 - for `type`: a NumPy type.
 """
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <mutex>
 
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -24,6 +26,16 @@ class Released {
 
  private:
   PyThreadState* thread_;
+};
+
+/// Takes the GIL back inside a Released. Meanwhile a fork does not wait for this call, since it holds the
+/// GIL.
+class Regained {
+ public:
+  Regained();
+  Regained(const Regained&) = delete;
+  Regained& operator=(const Regained&) = delete;
+  ~Regained();
 };
 
 template <class Call>
@@ -73,6 +85,14 @@ nb::object dispatch(const Operand& first, const Operand* out, Call call) {
 using Extent = std::pair<int, int>;
 
 inline Size to_size(Extent extent) { return {extent.second, extent.first}; }
+
+/// Where a region starts along z, y and x, and then its lengths.
+using Place = std::array<int, 6>;
+
+inline Rect to_rect(Place place) {
+  const auto [front, top, left, planes, rows, columns] = place;
+  return {left, top, columns, rows, front, planes};
+}
 
 nb::dict to_dict(const DeviceInfo& info);
 nb::dict to_dict(const StepReport& report);

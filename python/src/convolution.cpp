@@ -5,6 +5,7 @@
 
 #include "binding.hpp"
 #include "glconv/convolver.hpp"
+#include "glconv/error.hpp"
 #include "glconv/kernels.hpp"
 
 namespace glconv::python {
@@ -26,6 +27,18 @@ Kernel from_gain_samples(const std::vector<std::pair<double, double>>& pairs, do
   return released([&] { return from_gain(samples, tolerance, size); });
 }
 
+/// An empty text is a length that is not known.
+void make_pixel_size(PixelSize* self, std::string_view z, std::string_view y, std::string_view x) {
+  const auto length = [](std::string_view text) {
+    if (text.empty()) return Length();
+    Length side = parse_length(text);
+    if (side.unit.empty() || !(side.value > 0))
+      throw InvalidArgument("a pixel size is above 0 and has a unit, as in 0.1um, not " + std::string(text));
+    return side;
+  };
+  new (self) PixelSize{length(x), length(y), length(z)};
+}
+
 void bind_kernel(nb::module_& module) {
   nb::class_<Kernel>(module, "Kernel")
       .def("__init__",
@@ -35,7 +48,8 @@ void bind_kernel(nb::module_& module) {
                  Kernel({length(2), length(1), length(0)}, {weights.data(), weights.data() + weights.size()});
            })
       .def_static("separable", &Kernel::separable)
-      .def_static("parse", [](std::string_view text) { return parse_kernel(text); })
+      .def_static("parse",
+                  [](std::string_view text, const PixelSize& size) { return parse_kernel(text, size); })
       .def_static("parse_text",
                   [](const nb::bytes& text) {
                     return parse_kernel_text({text.c_str(), text.size()});
@@ -63,18 +77,22 @@ void bind_kernel(nb::module_& module) {
       .def("transposed", &kernels::transposed);
 }
 
-void bind_options(nb::module_& module) {
-  nb::class_<ConvOptions>(module, "ConvOptions")
-      .def("__init__", [](ConvOptions* self, std::variant<std::string_view, double> outside,
-                          std::string_view shape, std::string_view color, bool correlate,
-                          std::optional<Extent> anchor, bool normalize, double scale, double offset) {
-        const auto* name = std::get_if<std::string_view>(&outside);
-        const Border border =
-            name != nullptr ? parse_border(*name) : Border::constant(std::get<double>(outside));
-        const auto place = anchor ? std::optional(glm::ivec2(anchor->second, anchor->first)) : std::nullopt;
-        new (self) ConvOptions{
-            border, parse_shape(shape), parse_color_mode(color), correlate, place, normalize, scale, offset};
-      });
+/// The anchor is a row and a column, perhaps after a plane.
+void make_options(ConvOptions* self, std::variant<std::string_view, double> outside, std::string_view shape,
+                  std::string_view color, bool correlate, const std::vector<int>& anchor, bool normalize,
+                  double scale, double offset, std::string_view missing) {
+  const auto* name = std::get_if<std::string_view>(&outside);
+  new (self) ConvOptions{
+      .border = name != nullptr ? parse_border(*name) : Border::constant(std::get<double>(outside)),
+      .shape = parse_shape(shape),
+      .color = parse_color_mode(color),
+      .correlate = correlate,
+      .normalize = normalize,
+      .scale = scale,
+      .offset = offset,
+      .missing = parse_missing(missing)};
+  if (anchor.size() >= 2) self->anchor = glm::ivec2(anchor.back(), anchor[anchor.size() - 2]);
+  if (anchor.size() == 3) self->anchor_plane = anchor.front();
 }
 
 nb::object convolve_operand(const Convolver& convolver, const Operand& image, const Kernel& kernel,
@@ -93,8 +111,9 @@ nb::object convolve_operand(const Convolver& convolver, const Operand& image, co
 }  // namespace
 
 void bind_convolution(nb::module_& module) {
+  nb::class_<PixelSize>(module, "PixelSize").def("__init__", &make_pixel_size);
   bind_kernel(module);
-  bind_options(module);
+  nb::class_<ConvOptions>(module, "ConvOptions").def("__init__", &make_options);
   nb::class_<Convolver>(module, "Convolver")
       .def(nb::init<Device, PlanOptions>())
       .def("run", &convolve_operand, "image"_a, "kernel"_a, "options"_a, "type"_a.none(), "out"_a.none());

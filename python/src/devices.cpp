@@ -17,15 +17,17 @@ nb::dict to_dict(const VariantReport& variant) {
 
 void bind_operand(nb::module_& module) {
   nb::class_<Operand>(module, "Operand")
-      .def(nb::init<Operand::Array, bool>(), nb::arg("array").noconvert(), nb::arg("alpha"))
-      .def_prop_ro("shape", [](const Operand& self) { return self.shape(self.size(), self.format()); })
+      .def(nb::init<Operand::Array, bool, bool>(), nb::arg("array").noconvert(), nb::arg("alpha"),
+           nb::arg("is_volume"))
+      .def_prop_ro("axes", &Operand::axes)
+      .def_prop_ro("is_volume", &Operand::is_volume)
+      .def_prop_ro("shape",
+                   [](const Operand& self) { return shape_along(self.axes(), self.size(), self.format()); })
       .def_prop_ro("type", [](const Operand& self) { return to_string(self.format().type); })
       .def_prop_ro("alpha", [](const Operand& self) { return self.format().alpha; })
       .def_prop_ro("is_complex", &Operand::is_complex)
       .def("region",
-           [](const Operand& self, int top, int left, int rows, int columns) {
-             return self.alike(self.device().region({left, top, columns, rows}));
-           })
+           [](const Operand& self, Place place) { return self.alike(self.device().region(to_rect(place))); })
       .def("download", [](const Operand& self,
                           const Operand& to) { released([&] { self.device().download(to.host()); }); })
       .def("upload", [](const Operand& self, const Operand& from) {
@@ -77,6 +79,10 @@ void bind_devices(nb::module_& module) {
            [](Device* self, std::string_view selector) { released([&] { new (self) Device(selector); }); })
       .def("info", [](const Device& self) { return to_dict(released([&] { return self.info(); })); })
       .def("finish", [](const Device& self) { released([&] { self.finish(); }); })
+      .def("create",
+           [](const Device& self, const Operand& like) {
+             return like.alike(released([&] { return self.create(like.size(), like.format()); }));
+           })
       .def("upload", [](const Device& self, const Operand& array) {
         return array.alike(released([&] { return self.upload(array.host()); }));
       });

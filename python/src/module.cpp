@@ -25,22 +25,28 @@ void bind_errors(nb::module_& module) {
   const nb::exception<WrongResult> wrong(module, "WrongResult", error);
 }
 
-}  // namespace
-
-Released::Released() {
+PyThreadState* release_gil() {
   ++calls_in_flight;
-  thread_ = PyEval_SaveThread();
+  return PyEval_SaveThread();
 }
 
-Released::~Released() {
+void regain_gil(PyThreadState* thread) {
   if (--calls_in_flight == 0) calls_in_flight.notify_all();
   try {
-    PyEval_RestoreThread(thread_);
+    PyEval_RestoreThread(thread);
   } catch (...) {
     // At exit, Python unwinds a daemon thread that asks for the GIL. Letting that through would abort.
     while (true) pause();
   }
 }
+
+}  // namespace
+
+Released::Released() : thread_(release_gil()) {}
+Released::~Released() { regain_gil(thread_); }
+
+Regained::Regained() { regain_gil(PyGILState_GetThisThreadState()); }
+Regained::~Regained() { release_gil(); }
 
 }  // namespace glconv::python
 

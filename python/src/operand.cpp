@@ -1,6 +1,5 @@
 #include "operand.hpp"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -25,22 +24,29 @@ PixelType pixel_type_of(nb::dlpack::dtype dtype, bool complex) {
   throw nb::type_error("the array's type is no pixel type");
 }
 
-MutableView view_of(const Operand::Array& array, bool complex, bool alpha) {
+constexpr std::string_view all_axes = "zyxc";
+
+std::string axes_for(std::size_t rank, bool is_volume) {
+  constexpr std::array<std::string_view, 4> usual = {"x", "yx", "yxc", all_axes};
+  return std::string(is_volume && rank == 3 ? "zyx" : usual.at(rank - 1));
+}
+
+MutableView view_of(const Operand::Array& array, std::string_view axes, bool complex, bool alpha) {
   const PixelType type = pixel_type_of(array.dtype(), complex);
   const auto item = static_cast<std::ptrdiff_t>(array.itemsize());
-  std::array<int, 3> lengths = {1, 1, complex ? 2 : 1};
-  std::array<std::ptrdiff_t, 3> strides = {item * static_cast<std::ptrdiff_t>(array.size()), item,
+  std::array<int, 4> lengths = {1, 1, 1, complex ? 2 : 1};
+  std::array<std::ptrdiff_t, 4> strides = {0, item * static_cast<std::ptrdiff_t>(array.size()), item,
                                            complex ? item / 2 : item};
+  const std::size_t first = all_axes.find(axes.front());
   for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
     if (array.shape(axis) > std::numeric_limits<int>::max()) throw InvalidArgument("the array is too large");
-    const std::size_t place = array.ndim() == 1 ? 1 : axis;
-    lengths.at(place) = static_cast<int>(array.shape(axis));
-    strides.at(place) = array.stride(axis) * item;
+    lengths.at(first + axis) = static_cast<int>(array.shape(axis));
+    strides.at(first + axis) = array.stride(axis) * item;
   }
   return {const_cast<void*>(array.data()),
-          {lengths[1], lengths[0]},
-          {type, lengths[2], alpha},
-          {strides[0], strides[1], strides[2]}};
+          {lengths[2], lengths[1], lengths[0]},
+          {type, lengths[3], alpha},
+          {strides[1], strides[2], strides[3], strides[0]}};
 }
 
 [[noreturn]] void refuse_mixture() {
@@ -49,11 +55,11 @@ MutableView view_of(const Operand::Array& array, bool complex, bool alpha) {
 
 }  // namespace
 
-Operand::Operand(Array array, bool alpha)
+Operand::Operand(Array array, bool alpha, bool is_volume)
     : array_(std::move(array)),
-      axes_(array_.ndim()),
+      axes_(axes_for(array_.ndim(), is_volume)),
       complex_(array_.dtype().code == static_cast<std::uint8_t>(Code::Complex)) {
-  host_ = view_of(array_, complex_, alpha);
+  host_ = view_of(array_, axes_, complex_, alpha);
 }
 
 MutableView Operand::host() const {
@@ -66,23 +72,31 @@ const DeviceImage& Operand::device() const {
   return *device_;
 }
 
-std::vector<std::size_t> Operand::shape(Size size, Format format) const {
-  const auto rows = static_cast<std::size_t>(size.height);
-  const auto columns = static_cast<std::size_t>(size.width);
-  if (!complex_ && format.channels > 1) return {rows, columns, static_cast<std::size_t>(format.channels)};
-  if (axes_ == 3 && this->format().channels == 1) return {rows, columns, 1};
-  if (axes_ == 1 && rows == 1) return {columns};
-  return {rows, columns};
+std::string Operand::axes_of(Size size, Format format) const {
+  const bool has_channels =
+      !complex_ && (format.channels > 1 || (axes_.back() == 'c' && this->format().channels == 1));
+  if (is_volume() || size.depth > 1) return has_channels ? "zyxc" : "zyx";
+  if (has_channels) return "yxc";
+  return axes_.size() == 1 && size.height == 1 ? "x" : "yx";
+}
+
+std::vector<std::size_t> shape_along(std::string_view axes, Size size, Format format) {
+  const std::array lengths = {size.depth, size.height, size.width, format.channels};
+  std::vector<std::size_t> shape;
+  shape.reserve(axes.size());
+  for (const char axis : axes) shape.push_back(lengths.at(all_axes.find(axis)));
+  return shape;
 }
 
 Operand Operand::flat() const {
   Operand same = *this;
-  same.axes_ = std::min<std::size_t>(axes_, 2);
+  std::erase(same.axes_, 'c');
   return same;
 }
 
 nb::ndarray<nb::numpy> Operand::alike(Image image) const {
-  const std::vector<std::size_t> lengths = shape(image.size(), image.format());
+  const std::vector<std::size_t> lengths =
+      shape_along(axes_of(image.size(), image.format()), image.size(), image.format());
   return to_array(std::move(image), lengths, complex_);
 }
 
@@ -96,7 +110,7 @@ nb::ndarray<nb::numpy> to_array(Image image, const std::vector<std::size_t>& len
 
 Operand Operand::alike(DeviceImage image) const {
   Operand result = *this;
-  result.axes_ = shape(image.size(), image.format()).size();
+  result.axes_ = axes_of(image.size(), image.format());
   result.array_ = {};
   result.device_ = std::move(image);
   return result;

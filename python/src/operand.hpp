@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
@@ -10,13 +12,14 @@ namespace glconv::python {
 namespace nb = nanobind;
 
 /// A NumPy array or a device image, with what NumPy knows of it and glconv does not. An array of one axis is
-/// a row, of two an image, and of three an image with channels. A complex number is two channels.
+/// a row, of two an image, and of three an image with channels or a volume, and of four a volume with
+/// channels. A complex number is two channels.
 class Operand {
  public:
   using Array = nb::ndarray<nb::ro, nb::device::cpu>;
 
   /// The Python side checks the type and the number of axes, and that an output may be written.
-  Operand(Array array, bool alpha);
+  Operand(Array array, bool alpha, bool is_volume);
 
   bool on_device() const { return device_.has_value(); }
   /// These throw for the other kind.
@@ -31,8 +34,11 @@ class Operand {
 
   Size size() const { return device_ ? device_->size() : host_.size(); }
   Format format() const { return device_ ? device_->format() : host_.format(); }
+  /// Some of "zyxc", in that order.
+  const std::string& axes() const { return axes_; }
+  bool is_volume() const { return axes_.front() == 'z'; }
   /// Of a result. One channel has an axis only if this has one channel on an axis.
-  std::vector<std::size_t> shape(Size size, Format format) const;
+  std::string axes_of(Size size, Format format) const;
   bool is_complex() const { return complex_; }
 
   /// The same pixels, for a result that has no axis of channels.
@@ -45,7 +51,7 @@ class Operand {
   Array array_;
   MutableView host_;
   std::optional<DeviceImage> device_;
-  std::size_t axes_;
+  std::string axes_;
   bool complex_;
 };
 
@@ -58,6 +64,9 @@ std::vector<Either> pixels_of(const Operands& operands) {
   for (const Operand* operand : operands) pixels.push_back(operand->either<Either>());
   return pixels;
 }
+
+/// An image's lengths along some of "zyxc".
+std::vector<std::size_t> shape_along(std::string_view axes, Size size, Format format);
 
 /// An array that owns the image.
 nb::ndarray<nb::numpy> to_array(Image image, const std::vector<std::size_t>& lengths, bool complex = false);

@@ -10,17 +10,45 @@
 namespace glconv::python {
 namespace {
 
-using SharedPipeline = Guarded<Pipeline>;
+using namespace nb::literals;
 using Values = std::vector<std::pair<std::string, double>>;
-/// Top, left, rows and columns.
-using Place = std::tuple<int, int, int, int>;
+
+/// Ctrl-C stops it between iterations.
+class CalledPipeline : public Pipeline {
+ public:
+  CalledPipeline(const Device& device, const PlanOptions& plan) : Pipeline(device, plan) {
+    on_progress([this](double done) {
+      const Regained gil;
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      if (watcher) watcher(done);
+    });
+  }
+  CalledPipeline(const CalledPipeline&) = delete;
+  CalledPipeline& operator=(const CalledPipeline&) = delete;
+  ~CalledPipeline() = default;
+
+  /// Unless told otherwise, what a mask hides stays missing.
+  void expect_masks(bool on) { missing(on && own_mode == Missing::automatic ? Missing::keep : own_mode); }
+
+  Missing own_mode = Missing::automatic;
+  /// Of the call that is running, if it has one.
+  nb::handle watcher;
+};
+
+using SharedPipeline = Guarded<CalledPipeline>;
 
 void configure(SharedPipeline& self, std::optional<std::string_view> output,
-               std::optional<std::string_view> between, bool linear_light, bool count_clipped, bool verify) {
-  self.use([&](Pipeline& pipeline) {
+               std::optional<std::string_view> between, std::string_view missing, const PixelSize& pixel_size,
+               bool linear_light, bool count_clipped, bool verify) {
+  self.use([&](CalledPipeline& pipeline) {
     if (output) pipeline.output_type(parse_pixel_type(*output));
     if (between) pipeline.intermediate_type(parse_pixel_type(*between));
-    pipeline.linear_light(linear_light).count_clipped(count_clipped).verify(verify);
+    pipeline.pixel_size(pixel_size);
+    pipeline.own_mode = parse_missing(missing);
+    pipeline.missing(pipeline.own_mode)
+        .linear_light(linear_light)
+        .count_clipped(count_clipped)
+        .verify(verify);
   });
 }
 
@@ -64,14 +92,36 @@ class Assignment {
   Values earlier_;
 };
 
-/// Other calls never see these values.
+/// What goes for one call alone.
+struct Terms {
+  const Values& values;
+  bool has_masks = false;
+  nb::handle watcher = {};
+};
+
 template <class Call>
-void use_with(SharedPipeline& self, const Values& values, Call call) {
-  self.use([&](Pipeline& pipeline) {
+void use_with(SharedPipeline& self, const Terms& terms, Call call) {
+  self.use([&](CalledPipeline& pipeline) {
+    pipeline.expect_masks(terms.has_masks);
+    pipeline.watcher = terms.watcher;
     Assignment assignment(pipeline);
-    assignment.set(values);
+    assignment.set(terms.values);
     call(pipeline);
   });
+}
+
+bool spans_planes(SharedPipeline& self, const Values& values) {
+  return self.use([&](Pipeline& pipeline) {
+    Assignment assignment(pipeline);
+    assignment.set(values);
+    return pipeline.spans_planes();
+  });
+}
+
+std::string text(SharedPipeline& self) {
+  std::string formula;
+  use_with(self, {{}}, [&](const Pipeline& pipeline) { formula = pipeline.text(); });
+  return formula;
 }
 
 void set(SharedPipeline& self, const Values& values) {
@@ -89,13 +139,16 @@ std::vector<Layout> layouts_of(const Operands& operands) {
   return layouts;
 }
 
-/// A statistic is a scalar, or has a value for each channel.
+/// A statistic has no rows and columns, and channels only if they are several.
+std::string axes_of(const Pipeline& pipeline, std::size_t output, Layout layout, const Operand& first) {
+  std::string axes = first.axes_of(layout.size, layout.format);
+  if (layout.size.area() != 1 || !pipeline.is_statistic(output)) return axes;
+  return std::string(axes.front() == 'z' ? "z" : "") + (layout.format.channels > 1 ? "c" : "");
+}
+
 std::vector<std::size_t> shape_of(const Pipeline& pipeline, std::size_t output, Layout layout,
                                   const Operand& first) {
-  if (layout.size.area() != 1 || !pipeline.is_statistic(output))
-    return first.shape(layout.size, layout.format);
-  if (layout.format.channels == 1) return {};
-  return {static_cast<std::size_t>(layout.format.channels)};
+  return shape_along(axes_of(pipeline, output, layout, first), layout.size, layout.format);
 }
 
 struct Result {
@@ -136,7 +189,7 @@ std::vector<Result> results_on_device(Pipeline& pipeline, const Device& device, 
 nb::list run(SharedPipeline& self, const Device& device, const Operands& inputs, const Values& values) {
   const Operand& first = *inputs.at(0);
   std::vector<Result> results;
-  use_with(self, values, [&](Pipeline& pipeline) {
+  use_with(self, {values}, [&](Pipeline& pipeline) {
     results =
         first.on_device() ? results_on_device(pipeline, device, inputs) : results_on_host(pipeline, inputs);
   });
@@ -149,35 +202,32 @@ nb::list run(SharedPipeline& self, const Device& device, const Operands& inputs,
   return arrays;
 }
 
-void run_into(SharedPipeline& self, const Operands& inputs, const Values& values, const Operands& outputs) {
-  use_with(self, values,
+void run_into(SharedPipeline& self, const Operands& inputs, const Values& values, const Operands& outputs,
+              bool has_masks, const std::optional<nb::callable>& watcher) {
+  use_with(self, {values, has_masks, watcher ? nb::handle(*watcher) : nb::handle()},
            [&](Pipeline& pipeline) { pipeline.run(pixels_of<Source>(inputs), pixels_of<Target>(outputs)); });
 }
 
 // The next three read only the sizes and formats of `inputs`.
 
-/// The shape of each result, its rows and columns, and its type.
-auto result_layouts(SharedPipeline& self, const Operands& inputs, const Values& values) {
-  std::vector<std::tuple<std::vector<std::size_t>, Extent, std::string>> results;
-  use_with(self, values, [&](const Pipeline& pipeline) {
+/// The axes of each result, its lengths along them, its type, and whether it has alpha.
+auto result_layouts(SharedPipeline& self, const Operands& inputs, const Values& values, bool has_masks) {
+  std::vector<std::tuple<std::string, std::vector<std::size_t>, std::string, bool>> results;
+  use_with(self, {values, has_masks}, [&](const Pipeline& pipeline) {
     for (const Layout& layout : pipeline.output_layouts(layouts_of(inputs))) {
-      results.emplace_back(shape_of(pipeline, results.size(), layout, *inputs.front()),
-                           Extent(layout.size.height, layout.size.width), to_string(layout.format.type));
+      const std::string axes = axes_of(pipeline, results.size(), layout, *inputs.front());
+      results.emplace_back(axes, shape_along(axes, layout.size, layout.format), to_string(layout.format.type),
+                           layout.format.alpha);
     }
   });
   return results;
-}
-
-Rect to_rect(Place place) {
-  const auto [top, left, rows, columns] = place;
-  return {left, top, columns, rows};
 }
 
 auto needs(SharedPipeline& self, Place region, const Operands& inputs) {
   std::vector<std::pair<int, Place>> places;
   self.use([&](const Pipeline& pipeline) {
     for (const auto& [input, rect] : pipeline.needs(to_rect(region), layouts_of(inputs)))
-      places.emplace_back(input, Place(rect.y, rect.x, rect.height, rect.width));
+      places.emplace_back(input, Place{rect.z, rect.y, rect.x, rect.depth, rect.height, rect.width});
   });
   return places;
 }
@@ -188,7 +238,7 @@ void run_region(SharedPipeline& self, Place region, const Operands& inputs, cons
   std::vector<MutableView> targets;
   for (const Operand* operand : needed) sources.emplace_back(operand->host());
   for (const Operand* operand : outputs) targets.push_back(operand->host());
-  self.use([&](Pipeline& pipeline) {
+  use_with(self, {{}}, [&](Pipeline& pipeline) {
     pipeline.run_region(to_rect(region), layouts_of(inputs), sources, targets);
   });
 }
@@ -200,10 +250,11 @@ Values parameters(SharedPipeline& self) {
   return values;
 }
 
-std::optional<std::tuple<int, int, int, int, bool>> reach_of(SharedPipeline& self) {
+std::optional<std::tuple<int, int, int, int, bool, int, int>> reach_of(SharedPipeline& self) {
   const auto reach = self.use([](const Pipeline& pipeline) { return pipeline.reach(); });
   if (!reach) return std::nullopt;
-  return std::tuple(reach->above, reach->below, reach->left, reach->right, reach->wraps);
+  return std::tuple(reach->above, reach->below, reach->left, reach->right, reach->wraps, reach->front,
+                    reach->back);
 }
 
 auto last_run(SharedPipeline& self) {
@@ -231,7 +282,8 @@ void bind_pipeline(nb::module_& module) {
              self.use([&](Pipeline& pipeline) { pipeline.keep_output(name); });
            })
       .def("set", &set)
-      .def("text", [](SharedPipeline& self) { return self.use(std::mem_fn(&Pipeline::text)); })
+      .def("text", &text)
+      .def("spans_planes", &spans_planes)
       .def("inputs", [](SharedPipeline& self) { return self.use(std::mem_fn(&Pipeline::inputs)); })
       .def("outputs", [](SharedPipeline& self) { return self.use(std::mem_fn(&Pipeline::outputs)); })
       .def("parameters", &parameters)
@@ -240,7 +292,7 @@ void bind_pipeline(nb::module_& module) {
              return self.use([&](const Pipeline& pipeline) { return pipeline.is_statistic(output); });
            })
       .def("run", &run)
-      .def("run_into", &run_into)
+      .def("run_into", &run_into, "inputs"_a, "values"_a, "outputs"_a, "has_masks"_a, "watcher"_a.none())
       .def("result_layouts", &result_layouts)
       .def("needs", &needs)
       .def("run_region", &run_region)

@@ -30,6 +30,66 @@ def test_chunks_equal_the_one_piece_result(seed: int) -> None:
     assert_allclose(lazy.compute(scheduler="sync"), pipeline(image), rtol=1e-12, strict=True)
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_named_axes_in_any_chunks_equal_the_one_piece_result(seed: int) -> None:
+    rng = np.random.default_rng(seed)
+    axes = ["tczyx", "zyx", "czyx", "".join(rng.permutation([*"tczyx"]))][seed % 4]
+    shape = [rng.integers(1, 4) if axis in "tc" else rng.integers(7, 13) for axis in axes]
+    image, pipeline = rng.integers(0, 9, shape).astype(float), Pipeline("cpu")
+    for depth in rng.permutation([rng.integers(2, 5), rng.integers(1, 3)]):
+        kernel = rng.integers(1, 4, (depth, *rng.integers(1, 4, 2)))
+        pipeline.convolve(
+            kernel, border=BORDERS[seed % 6], shape=["same", "same", "full", "valid"][seed // 6]
+        )
+    chunks = tuple(rng.integers(n // 4, n) + 1 for n in shape)
+    lazy = map_overlap(pipeline, da.from_array(image, chunks=chunks), axes=axes)
+    assert_allclose(lazy.compute(scheduler="sync"), pipeline(image, axes=axes), rtol=1e-12, strict=True)
+
+
+@pytest.mark.parametrize("axes", ["tczyx", "tcyx"])
+@pytest.mark.parametrize(
+    "text", ["box(in - dark, size=3) * held", "in / mean(in + dark)", "max(in + dark)", "luma(in) + dark"]
+)
+def test_stacks_with_further_inputs_and_statistics(text: str, axes: str, rng: np.random.Generator) -> None:
+    image, (dark, held) = rng.random((2, 3, 4, 8, 9)[-len(axes) :]), rng.random((2, 8, 9))
+    image = image if "z" in axes else image[:, :3]
+    pipeline = Pipeline.parse(f"dark = input(); held = input(); {text}", "cpu")
+    pipeline.bind(**{"held": held} if "held" in text else {})
+    lazy = map_overlap(
+        pipeline, da.from_array(image, chunks=(1, 1, 1, 5, 5)[-len(axes) :]), axes=axes, dark=dark
+    )
+    assert_allclose(lazy.compute(), pipeline(image, axes=axes, dark=dark), rtol=1e-12, strict=True)
+
+
+def test_a_chunk_reads_only_the_planes_that_it_needs() -> None:
+    read = set()
+
+    def planes(block_id: tuple[int, ...]) -> np.ndarray:
+        read.add(block_id[:2])
+        return np.ones((1, 4, 8, 8))
+
+    image = da.map_blocks(planes, chunks=((1,) * 3, (4,) * 9, (8,), (8,)), meta=np.empty((0,) * 4))
+    lazy = map_overlap(Pipeline().convolve(np.ones((3, 3, 3))), image, axes="tzyx")
+    assert_array_equal(lazy[1, 16:20].compute(), 27)
+    assert read == {(1, 3), (1, 4), (1, 5)}
+
+
+@pytest.mark.parametrize("dtype", ["u2", "f4"])
+def test_masked_chunks_come_back_masked(dtype: str, rng: np.random.Generator) -> None:
+    image = np.ma.masked_less(rng.integers(0, 999, (6, 12, 14)).astype(dtype), 99)
+    pipeline = Pipeline("cpu").convolve("box:size=3x3x3")
+    lazy, expected = da.from_array(image, chunks=(2, 7, 7), asarray=False), pipeline(image)
+    for result in (
+        map_overlap(pipeline, lazy).compute(),
+        map_overlap(pipeline, image).compute(),
+        pipeline(lazy),
+    ):
+        assert_array_equal(result.mask, image.mask)
+        assert_allclose(result.filled(0), expected.filled(0), rtol=1e-5, atol=dtype == "u2", strict=True)
+    with pytest.raises(TypeError, match="lose the array's mask"):
+        map_overlap(Pipeline.parse("in > 5"), lazy, axes="zyx")
+
+
 def test_the_pipeline_is_taken_as_it_was() -> None:
     pipeline = Pipeline().convolve("box")
     lazy = map_overlap(pipeline, da.full((20, 20, 4), 9, dtype=np.uint8, chunks=7), alpha=True)

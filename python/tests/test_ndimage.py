@@ -8,7 +8,7 @@ import pytest
 import scipy.ndimage
 from numpy.testing import assert_allclose, assert_array_equal
 
-from glconv import ndimage
+from glconv import _core, ndimage
 
 MODES = ["reflect", "constant", "nearest", "mirror", "wrap", "grid-mirror", "grid-constant", "grid-wrap"]
 TYPES = ["f4", "f4", "f8", ">f4", "u1", "u2", "i2", "i4", "i1", "u4", "i8"]
@@ -34,7 +34,7 @@ def random_arguments(rng: Generator, name: str, rank: int) -> dict[str, Any]:
     given |= {"mode": str(rng.choice(MODES)), "cval": float(rng.choice([0, 7.5]))}
     if name in ("convolve", "correlate"):
         given.get("axes", []).sort(key=lambda axis: axis % rank)
-        shape = rng.permutation([*rng.integers(1, 7, 2), 1, 1][:count])
+        shape = rng.permutation([*rng.integers(1, 7, 3), 1][:count])
         return given | {"weights": rng.normal(size=shape), "origin": [random_origin(rng, n) for n in shape]}
     if name in ("convolve1d", "correlate1d"):
         length = int(rng.integers(1, 12))
@@ -114,6 +114,15 @@ def test_nan_reaches_only_what_it_touches() -> None:
     )
 
 
+@pytest.mark.parametrize("sigma", [1, (0, 1, 1), (1, 0, 1), (1, 1, 0), (1, 0, 0)])
+def test_a_volume_is_one_call(sigma: Any, rng: Generator, monkeypatch: pytest.MonkeyPatch) -> None:
+    calls, run = [], _core.Convolver.run
+    monkeypatch.setattr(_core.Convolver, "run", lambda *given: calls.append(run(*given)))
+    volume = rng.random((20, 22, 24))
+    assert_allclose(ndimage.gaussian_filter(volume, sigma), scipy.ndimage.gaussian_filter(volume, sigma))
+    assert len(calls) == 1
+
+
 def test_no_filtering_is_an_exact_copy() -> None:
     assert ndimage.gaussian_filter([2**60 + 1], 0).tolist() == [2**60 + 1]
 
@@ -125,7 +134,11 @@ def test_empty_arrays() -> None:
 @pytest.mark.parametrize(
     ("change", "error", "cause"),
     [
-        ({"weights": np.ones((2, 2, 2))}, NotImplementedError, "two axes at most"),
+        (
+            {"input": np.ones((3,) * 4), "weights": np.ones((2,) * 4)},
+            NotImplementedError,
+            "three axes at most",
+        ),
         ({"weights": np.ones((2, 2)), "axes": (1, 0)}, NotImplementedError, "rising order"),
         ({"weights": np.ones((2, 2))}, ValueError, "cannot filter 3 axes"),
         ({"weights": np.full((1, 1, 1), 1j)}, TypeError, "complex"),

@@ -2,6 +2,7 @@
 #include "core/values.hpp"
 #include "glconv/convolver.hpp"
 #include "ops/conv/problem.hpp"
+#include "ops/conv/volume/problem.hpp"
 #include "tune/tuner.hpp"
 
 namespace glconv {
@@ -23,9 +24,14 @@ Image conv2(std::vector<double> column, std::vector<double> row, ImageView image
 TuneReport tune(const Device& device, ImageView sample, const Kernel& kernel, const ConvOptions& options,
                 const PlanOptions& plan) {
   if (sample.channels() > 4) sample = sample.channel_range(0, 4);
-  conv::Problem problem(kernel, options, sample.format(), arithmetic_type(sample.type()), sample.size());
-  problem.time_on(sample);
-  return tuner::tune(device.state(), problem, plan);
+  if (kernel.depth() == 1) sample = sample.plane(sample.depth() / 2);
+  const auto search = [&](auto problem) {
+    problem.time_on(sample);
+    return tuner::tune(device.state(), problem, plan);
+  };
+  const PixelType output = arithmetic_type(sample.type());
+  if (kernel.depth() > 1) return search(conv::volume::Problem(kernel, options, sample.format(), output, sample.size()));
+  return search(conv::Problem(kernel, options, sample.format(), output, sample.size()));
 }
 
 }  // namespace glconv

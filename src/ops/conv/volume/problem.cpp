@@ -79,6 +79,9 @@ std::vector<tuner::Probe> Problem::probes() const {
   return probes;
 }
 
-tuner::Probe Problem::workload() const { return probe("noise", noise_image(size_, spec_->plane.input), 4e6); }
+tuner::Probe Problem::workload() const {
+  return probe(sample_ ? "the sample" : "noise",
+               sample_ ? Image(*sample_) : noise_image(size_, spec_->plane.input), 4e6);
+}
 
 }  // namespace glconv::conv::volume

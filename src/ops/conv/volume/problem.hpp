@@ -9,6 +9,9 @@ class Problem final : public tuner::Problem {
  public:
   Problem(Kernel kernel, const ConvOptions& options, Format input, PixelType output, Size size);
 
+  /// The workload is this volume, which has to outlive the problem, in place of noise.
+  void time_on(ImageView sample) { sample_ = sample; }
+
   std::string key() const override;
   std::vector<tuner::Variant> cpu_variants() const override;
   std::vector<tuner::Variant> shader_variants(gl::Context& context) const override;
@@ -22,6 +25,7 @@ class Problem final : public tuner::Problem {
   ConvOptions options_;
   SpecPtr spec_;
   Size size_;
+  std::optional<ImageView> sample_;
 };
 
 }  // namespace glconv::conv::volume
