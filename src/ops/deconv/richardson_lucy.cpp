@@ -30,10 +30,9 @@ constexpr double least_seen = 1e-6;
 /// and one below this share takes shorter steps, since its correction is mostly rounding.
 constexpr double well_seen = 0.01;
 
-/// A float32 transform is accurate enough only where all sums are alike. Estimates are lifted by this much to
-/// make them so, if the blurred image is nowhere darker than the second, so that the model's error stays far
-/// below noise.
-constexpr double pedestal = 0.5;
+/// A float32 transform is accurate enough only where all sums are alike, so estimates are lifted by the
+/// image's peak. That is done only if the blurred image is nowhere below this share of it, so that the
+/// model's error stays far below noise.
 constexpr double darkest_for_pedestal = 1e-3;
 
 /// The part of an estimate that lies under the image.
@@ -102,11 +101,12 @@ Numbers numbers_for(const Numbers& measured, double background, int repeat) {
   const double peak = measured.contains("peak") ? measured.at("peak") : 0;
   const double unit = peak > 1e-300 ? std::ldexp(1.0, std::ilogb(peak)) : 0;
   const double scale = unit > 0 ? 1 / unit : 0;
-  const bool is_even = measured.contains("darkness") && -measured.at("darkness") >= darkest_for_pedestal;
+  const bool is_even =
+      measured.contains("darkness") && -measured.at("darkness") >= darkest_for_pedestal * peak * scale;
   return {{"unit", unit},
           {"scale", scale},
           {"background", background * scale < darkest * darkest ? 0 : std::min(background * scale, 1e7)},
-          {"pedestal", is_even ? pedestal : 0},
+          {"pedestal", is_even ? peak * scale : 0},
           {"momentum", repeat / (repeat + 2.0)},
           {"overshoot", 0.8 * repeat / (repeat + 1.0)}};
 }

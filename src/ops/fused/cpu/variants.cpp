@@ -13,6 +13,9 @@
 namespace glconv::fused {
 namespace {
 
+/// With fewer, an image keeps its own rows.
+constexpr std::int64_t fewest_rows = 16;
+
 /// On one thread.
 double seconds_per_pixel(const program::Program& program) {
   constexpr double per_vector = 0.118e-9;
@@ -29,6 +32,10 @@ double seconds_per_pixel(const program::Program& program) {
   const double lanes =
       std::max(4.0 * cpu::target().float_lanes / static_cast<double>(size_of(program.arithmetic)), 1.0);
   return products * per_vector / lanes + static_cast<double>(bytes) * per_byte;
+}
+
+bool is_pointwise(const program::Program& program) {
+  return program.filters.empty() && !depends_on_place(program);
 }
 
 /// How the output is cut into tasks.
@@ -71,7 +78,7 @@ class StripSolver final : public Solver {
     const auto is_one_run = [&](const Surface& image) {
       return image.host().strides().row == static_cast<std::ptrdiff_t>(image.host().row_bytes());
     };
-    if (!is_pointwise_ || size.area() < 16 * widest_ || !std::ranges::all_of(inputs, is_one_run) ||
+    if (!is_pointwise_ || size.area() < fewest_rows * widest_ || !std::ranges::all_of(inputs, is_one_run) ||
         !std::ranges::all_of(outputs, is_one_run))
       return run_strips(inputs, outputs);
     // Cut into rows as wide as a strip, each batch is one run of memory, whatever the image's own width.
@@ -109,7 +116,7 @@ class StripSolver final : public Solver {
 
   ProgramPtr program_;
   int widest_;
-  bool is_pointwise_ = program_->filters.empty() && !depends_on_place(*program_);
+  bool is_pointwise_ = is_pointwise(*program_);
   std::vector<Surface> reshaped_;
   double seconds_each_ = seconds_per_pixel(*program_);
   Strips<T> strips_{*program_};
@@ -119,12 +126,16 @@ class StripSolver final : public Solver {
 }  // namespace
 
 std::vector<tuner::Variant> cpu_variants(const Setting& setting) {
-  constexpr double cache_bytes = 700 << 10;
   const program::Program& program = *setting.program;
+  // Arithmetic alone loads and stores as often as it computes, and has no halo to pay for narrow strips.
+  const double cache_bytes = is_pointwise(program) ? 32 << 10 : 700 << 10;
   const Stages stages(program);
   std::vector<tuner::Variant> variants;
   for (const int widest : {256, 512, 1024, 2048}) {
-    const Layout layout(setting.size, stages.halo, widest, seconds_per_pixel(program));
+    const bool is_reshaped = is_pointwise(program) && setting.size.area() >= fewest_rows * widest;
+    const Size size =
+        is_reshaped ? Size{widest, static_cast<int>(setting.size.area() / widest)} : setting.size;
+    const Layout layout(size, stages.halo, widest, seconds_per_pixel(program));
     const double bytes =
         1.0 * stages.rows * layout.task.width * static_cast<double>(size_of(program.arithmetic));
     variants.push_back({.name = fmt::format("cpu/fused:{}", widest),

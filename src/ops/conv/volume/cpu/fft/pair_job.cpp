@@ -17,6 +17,14 @@ Size PairJob<T>::source_extent(int tile) const {
 }
 
 template <class T>
+bool PairJob<T>::all_under_kernel(int plane, bool Source::*property) {
+  for (int k = 0; k < depth_; ++k) {
+    if (!(source(plane + k).*property)) return false;
+  }
+  return true;
+}
+
+template <class T>
 void PairJob<T>::read(int plane, const TilePair<T>& tiles) {
   reader_.open(operands_, pair_[0].z + plane);
   for (const int tile : {0, 1}) {
@@ -69,11 +77,17 @@ bool PairJob<T>::push(int plane) {
   if (levels.peak > 1 && gain_for<T>(levels.peak) != 1) return false;
   const TilePair<T>& tiles = piles_.front().tiles();
   Source& own = source(plane);
+  own.is_non_negative = true;
   for (const int tile : {0, 1}) {
     own.is_lit[tile].clear();
-    for (const Cell& cell : gauge_.map(tile).cells) own.is_lit[tile].push_back(cell.peak > 0);
+    for (const Cell& cell : gauge_.map(tile).cells) {
+      own.is_lit[tile].push_back(cell.peak > 0);
+      // Beside a peak, a small negative integer could be rounded away.
+      own.is_non_negative &= cell.mean == cell.mean_magnitude &&
+                             cell.peak * cell_side * cell_side * std::numeric_limits<T>::epsilon() < 1;
+    }
   }
-  own.is_whole = plan_.spec.weights.whole;
+  own.is_whole = true;
   for (int line = 0; own.is_whole && !plan_.spec.plane.source_is_whole() && line < tiles.lines(); ++line) {
     checks_.mark_fractions(tiles.line(line), tiles.line_values(), words_.data());
     own.is_whole = count_bits(words_.data(), std::ssize(words_)) == 0;
@@ -141,14 +155,15 @@ std::vector<Rect> PairJob<T>::prove(int plane, double error) {
   if (snaps) {
     // Where only some pixels are whole, a sum that is near an integer may be that integer.
     for (int line = 0; line < sums.lines(); ++line) checks_.snap(sums.line(line), sums.line_values(), error);
-    bool is_whole = true;
-    for (int k = 0; k < depth_; ++k) is_whole = is_whole && source(plane + k).is_whole;
-    error = is_whole ? 0 : 2 * error;
+    error = all_under_kernel(plane, &Source::is_whole) ? 0 : 2 * error;
   }
   put_back_non_finite(plane);
   const double least = must_be_exact && !snaps ? accuracy_rule(plan_.spec.plane.arithmetic).exact_below : 0;
   if ((least == 0 && error <= plan_.budget.slack) || !proof_.doubt_small_sums(sums, pair_, error, least))
     return {};
+  const bool counts_light = plan_.spec.weights.non_negative && all_under_kernel(plane, &Source::is_whole) &&
+                            all_under_kernel(plane, &Source::is_non_negative);
+  if (counts_light && 2 * error < plan_.lightest) proof_.settle_zeros(sums, pair_, plan_.lightest);
   if (least == 0) {
     witnessed_.reshape(plan_.tile, 1);
     read(plane + plan_.witness_plane, witnessed_);

@@ -36,12 +36,14 @@ class PairJob {
     std::array<NonFinite<T>, 2> non_finite = {NonFinite<T>(1), NonFinite<T>(1)};
     bool is_finite = true;
     bool is_whole = true;
+    bool is_non_negative = true;
     /// For each cell of each tile, whether it holds more than zeros.
     std::array<std::vector<bool>, 2> is_lit;
   };
 
   Size source_extent(int tile) const;
   Source& source(int plane) { return sources_[plane % sources_.size()]; }
+  bool all_under_kernel(int plane, bool Source::*property);
   void read(int plane, const TilePair<T>& tiles);
   /// Also takes NaN and Inf out.
   Levels read_and_measure(int plane);

@@ -86,7 +86,10 @@ Piles cut_into_piles(const Spec& spec, Size output, std::optional<Size> tile) {
 }
 
 KernelPlan::KernelPlan(const Spec& own_spec, Size tile_size)
-    : spec(own_spec), tile(tile_size), budget(spec.plane, spec.taps, spec.weights) {
+    : spec(own_spec),
+      tile(tile_size),
+      budget(spec.plane, spec.taps, spec.weights),
+      lightest(smallest_non_zero(spec.taps.weights())) {
   constexpr std::size_t most_witnesses = 24;
   double heaviest = 0;
   for (int z = 0; z < spec.taps.depth(); ++z) {

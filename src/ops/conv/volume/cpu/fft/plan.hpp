@@ -53,6 +53,8 @@ class KernelPlan {
   const Spec& spec;
   const Size tile;
   const ErrorBudget budget;
+  /// The least magnitude of a weight, but for 0.
+  const double lightest;
   /// The heaviest taps of the heaviest plane.
   int witness_plane = 0;
   std::vector<Tap> witnesses;

@@ -33,6 +33,23 @@ bool Proof<T>::doubt_small_sums(const TilePair<T>& sums, const Pair& pair, doubl
 }
 
 template <class T>
+void Proof<T>::settle_zeros(const TilePair<T>& sums, const Pair& pair, double least) {
+  const T* const limits = row_of(0, least / 2);
+  const T* const zeros = row_of(1, 0);
+  std::vector<std::uint64_t> faint(words_);
+  for (const int tile : {0, 1}) {
+    for (int y = 0; y < pair[tile].height; ++y) {
+      loops_.mark_reaching(sums.row(tile, y), limits, pair[tile].width, faint.data());
+      for (int word = 0; word * 64 < pair[tile].width; ++word) {
+        faint[word] = ~faint[word] & doubts(tile, y)[word];
+        doubts(tile, y)[word] ^= faint[word];
+      }
+      loops_.copy_marked(zeros, sums.row(tile, y), pair[tile].width, faint.data(), false);
+    }
+  }
+}
+
+template <class T>
 void Proof<T>::hear_witnesses(const TilePair<T>& sums, const Pair& pair, double error,
                               const TilePair<T>& source) {
   const ErrorBudget& budget = plan_.budget;

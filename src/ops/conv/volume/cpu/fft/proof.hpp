@@ -16,6 +16,8 @@ class Proof {
 
   /// Marks those that are too small for this error, or smaller than `least`. Returns whether there are any.
   bool doubt_small_sums(const TilePair<T>& sums, const Pair& pair, double error, double least);
+  /// For sums that are known to be either 0 or at least `least`, and are off by less than half of that.
+  void settle_zeros(const TilePair<T>& sums, const Pair& pair, double least);
   /// Clears those whose pixels under the witnesses are large enough. `source` is the witnesses' plane.
   void hear_witnesses(const TilePair<T>& sums, const Pair& pair, double error, const TilePair<T>& source);
   /// Covers the rest by rectangles, in the coordinates of one tile. Where `is_dark` says that a rectangle of
