@@ -29,10 +29,13 @@ std::vector<Option> options_in(ConvOptions& own) {
   const auto setter = [](auto& target, auto parse) {
     return [&target, parse](const std::string& text) { target = parse(text); };
   };
-  const auto to_anchor = [](const std::string& text) {
-    const auto [x, y] = to_integer_pair(text);
-    return glm::ivec2(x, y);
+  const auto set_anchor = [&own](const std::string& text) {
+    const std::size_t end = text.find(',', text.find(',') + 1);
+    const auto [x, y] = to_integer_pair(text.substr(0, end));
+    own.anchor = {x, y};
+    own.anchor_plane = end == text.npos ? std::nullopt : std::optional(to_integer(text.substr(end + 1)));
   };
+  const std::string plane = own.anchor_plane ? fmt::format(",{}", *own.anchor_plane) : "";
   return {
       {{"--border", "BORDER", "replicate (default), zero, constant=V, symmetric, reflect101 or wrap"},
        setter(own.border, parse_border),
@@ -43,10 +46,14 @@ std::vector<Option> options_in(ConvOptions& own) {
       {{"--color", "MODE", "auto (default), each, keep-alpha, weighted, luma or first"},
        setter(own.color, parse_color_mode),
        std::string(to_string(own.color))},
+      {{"--missing", "MODE",
+        "spread, interpolate or keep (default: keep where the file marks\nmissing pixels, else spread)"},
+       setter(own.missing, parse_missing),
+       std::string(to_string(own.missing))},
       flag("--correlate", "Do not flip the kernel", own.correlate),
-      {{"--anchor", "X,Y", "The kernel's element that lies over the output pixel, from 0,0"},
-       setter(own.anchor, to_anchor),
-       own.anchor ? fmt::format("{},{}", own.anchor->x, own.anchor->y) : ""},
+      {{"--anchor", "X,Y[,Z]", "The kernel's element that lies over the output pixel, from 0,0"},
+       set_anchor,
+       own.anchor ? fmt::format("{},{}{}", own.anchor->x, own.anchor->y, plane) : ""},
       flag("--normalize", "Divide each kernel by its sum", own.normalize),
       {{"--scale", "A", "Multiply the final result by A"},
        setter(own.scale, to_real),

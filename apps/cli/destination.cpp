@@ -40,8 +40,11 @@ PixelType Destination::type_for(const std::filesystem::path& path, PixelType inp
   return input == PixelType::u16 ? input : storable_type(path, input, write_);
 }
 
-void Destination::write(const std::filesystem::path& path, ImageView image, const Metadata& metadata) const {
-  for (const std::string& loss : write_image(path, image, write_, metadata)) say(loss);
+void Destination::write(const std::filesystem::path& path, ImageView image, const Metadata& metadata,
+                        std::optional<PixelType> type) const {
+  WriteOptions options = write_;
+  if (type && storable_type(path, *type, write_) == *type) options.type = type;
+  for (const std::string& loss : write_image(path, image, options, metadata)) say(loss);
 }
 
 std::string output_name(const std::filesystem::path& path) {

@@ -25,8 +25,9 @@ class Destination {
   /// The type to compute a result in for write(): --out-type if given; else `result` where the file can hold
   /// it; else the closest it has to `input`.
   PixelType type_for(const std::filesystem::path& path, PixelType input, PixelType result) const;
-  /// Also tells the user what the format could not hold.
-  void write(const std::filesystem::path& path, ImageView image, const Metadata& metadata = {}) const;
+  /// Also tells the user what the format could not hold. `type` is from type_for(), if the image has another.
+  void write(const std::filesystem::path& path, ImageView image, const Metadata& metadata = {},
+             std::optional<PixelType> type = {}) const;
 
  private:
   WriteOptions write_;

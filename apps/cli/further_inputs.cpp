@@ -51,7 +51,7 @@ FileFilter::FurtherInputs FurtherInputs::beside(const fs::path& first, const Pip
     }
     const fs::path extension = file.extension();
     const bool is_raw = extension == ".raw" || extension == ".yuv" || extension == ".rgb";
-    files[name] = {file, {.raw = is_raw ? read.raw : ""}};
+    files[name] = {file, {.raw = is_raw ? read.raw : "", .axes = extension == ".npy" ? read.axes : ""}};
   }
   return files;
 }

@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "glconv/io.hpp"
+
 namespace glconv::cli {
 namespace {
 
@@ -39,8 +41,15 @@ void print_log(std::string_view text) noexcept {
   if (!text.ends_with('\n')) put_error_text("\n");
 }
 
+std::string message_for(const std::exception& error) {
+  const bool is_about_axes = dynamic_cast<const UnclearAxes*>(&error) != nullptr;
+  return std::string(error.what()) + (is_about_axes ? " (see --axes)" : "");
+}
+
+bool has_terminal() { return isatty(STDERR_FILENO) != 0; }
+
 void show_progress(std::string_view text, bool always) {
-  if (isatty(STDERR_FILENO)) {
+  if (has_terminal()) {
     clear_progress();
     // A line that wrapped could not be taken back.
     put_error_text(text.substr(0, 79));

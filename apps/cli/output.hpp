@@ -24,6 +24,10 @@ void print(std::string_view text);
 void say(std::string_view message) noexcept;
 /// Text on standard error, as it is, ending in a newline.
 void print_log(std::string_view text) noexcept;
+/// Its own, and the option that may help.
+std::string message_for(const std::exception& error);
+/// Whether standard error is one.
+bool has_terminal();
 /// On a terminal, a line that the next output replaces. Elsewhere nothing, unless `always`.
 void show_progress(std::string_view text, bool always = false);
 

@@ -2,6 +2,7 @@
 
 #include "cli/arguments.hpp"
 #include "glconv/io.hpp"
+#include "glconv/length.hpp"
 
 namespace glconv::cli {
 
@@ -9,6 +10,10 @@ namespace glconv::cli {
 void define_page(const Arguments& arguments, ReadOptions& options);
 /// The number of the first page that the options choose in this file, if they choose any.
 std::optional<int> page_number(const std::filesystem::path& file, const ReadOptions& options);
+/// --axes, for arrays and stacks that do not name theirs.
+void define_axes(const Arguments& arguments, ReadOptions& options);
+/// --pixel-size, for files that do not state theirs.
+void define_pixel_size(const Arguments& arguments, PixelSize& size);
 /// --raw, for video with no header.
 void define_raw(const Arguments& arguments, ReadOptions& options);
 

@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "cli/registered.hpp"
 #include "glconv/io.hpp"
+#include "glconv/kernel_files.hpp"
 #include "glconv/kernels.hpp"
 
 namespace glconv::cli {
@@ -80,6 +81,7 @@ const Registered<StepKind> kernel_step({
               "Convolve with a generator (gaussian:sigma=2), a literal\n"
               "('[1 2 1; 0 0 0; -1 -2 -1]') or a file; see 'glconv kernel --help'"},
     .kernel = [](const Values& values) { return load_kernel(values[0]); },
+    .weights = [](const Values& values) { return load_kernel_argument(values[0]); },
 });
 
 const Registered<StepKind> formula_step({

@@ -20,6 +20,10 @@ void append_scaling(Pipeline& pipeline, const ConvOptions& options) {
   pipeline.convolve(Kernel{{1.0}}, {.color = color, .scale = options.scale, .offset = options.offset});
 }
 
+Argument weights_of(const StepText& step) {
+  return step.kind->weights != nullptr ? step.kind->weights(step.values) : step.kind->kernel(step.values);
+}
+
 std::vector<PipelineParameter> with_settings(std::vector<PipelineParameter> parameters,
                                              const StepText& step) {
   for (const auto& [name, text] : step.settings()) {
@@ -145,6 +149,7 @@ void Steps::refuse_options_for_formula() const {
   ConvOptions shared = options_;
   shared.scale = 1;
   shared.offset = 0;
+  shared.missing = Missing::automatic;
   const Arguments::Values words = words_for(shared);
   if (words.empty()) return;
   refuse("{0} does not reach into a formula; write {1}=... in its calls, and --set {1}=... after a kernel",
@@ -157,12 +162,12 @@ Steps::Findings Steps::append_to(Pipeline& pipeline, const std::function<void(st
   Findings findings;
   findings.texts.resize(steps_.size());
   findings.parameters.resize(steps_.size());
-  pipeline.linear_light(linear_light_);
+  pipeline.linear_light(linear_light_).missing(options_.missing);
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     const StepText& step = steps_[i];
     const ConvOptions options = options_for(i);
     if (step.kind->kernel != nullptr) {
-      convolve ? convolve(i) : void(pipeline.convolve(step.kind->kernel(step.values), options));
+      convolve ? convolve(i) : void(pipeline.then(nodes::convolve(Node::input(), weights_of(step), options)));
       continue;
     }
     if (step.kind->formula != nullptr) {

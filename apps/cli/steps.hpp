@@ -22,6 +22,8 @@ struct StepKind {
   std::string_view function = {};
   /// For a plain convolution.
   Kernel (*kernel)(const Arguments::Values& values) = nullptr;
+  /// Beside it, where the kernel may have to wait for an image's pixel size.
+  Argument (*weights)(const Arguments::Values& values) = nullptr;
   /// For a formula, which states its own options.
   Formula (*formula)(const Arguments::Values& values) = nullptr;
   /// For any other step.

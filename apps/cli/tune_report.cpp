@@ -90,7 +90,7 @@ Json as_json(const TunedProblem& problem, const TuneReport& report) {
 }  // namespace
 
 Rate pixel_rate(Size output) {
-  return {"Mpixel/s", "mpixels_per_second", static_cast<double>(output.area()) / 1e6};
+  return {"Mpixel/s", "mpixels_per_second", static_cast<double>(output.volume()) / 1e6};
 }
 
 void print_report(const TunedProblem& problem, const TuneReport& report, bool json) {

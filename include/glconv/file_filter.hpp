@@ -20,6 +20,12 @@ struct FileReport {
   RunReport run;
   /// Lines for the user about what the output could not hold.
   std::vector<std::string> notes;
+  /// The pages or frames that are pictures.
+  std::int64_t pictures = 0;
+  /// How many values of the pictures that were written are missing.
+  std::int64_t missing = 0;
+  /// What the steps that leave it open did about missing pixels.
+  Missing missing_mode = Missing::spread;
 };
 
 /// The statistics of one picture: a page, or one of its layers, Bayer colours or fields.
@@ -29,14 +35,17 @@ struct Measurement {
   /// One pixel for each of the pipeline's outputs.
   std::vector<Image> values;
   std::vector<StepReport> steps;
-  /// What the values leave out of account, such as a calibration or a no-data value.
+  /// What the values leave out of account, such as a calibration.
   std::vector<std::string> notes;
 };
 
 /// Takes files through a pipeline with all their pages and metadata. Only pictures are filtered:
 /// uncertainties are propagated, and flags, masks, depths and tables pass. Reading, filtering and writing
-/// overlap, and a large image goes in bands of rows, so that it need not fit into memory. Link glconv::io for
-/// it.
+/// overlap. A large image goes in bands of rows, and a volume under a 3-D step in slabs along its Z axis, so
+/// that neither need fit into memory. Link glconv::io for it.
+///
+/// Where the pipeline does not say, each file gives it its pixel size, and Missing::keep if it marks missing
+/// pixels.
 class FileFilter {
  public:
   struct Options {
@@ -44,6 +53,11 @@ class FileFilter {
     WriteOptions write = {};
     /// The least that a band holds. A tall kernel makes bands larger.
     std::size_t band_bytes = std::size_t{4} << 20;
+    /// The most that the slabs in memory hold together, unless the kernel's depth alone takes more.
+    std::size_t volume_bytes = std::size_t{1536} << 20;
+    /// What was done, for formats that keep a record, and Metadata::gain. By default the steps tell both.
+    std::string history = {};
+    std::optional<double> gain = {};
   };
   struct FurtherInput {
     std::filesystem::path path;
@@ -53,7 +67,7 @@ class FileFilter {
   /// frame, and a stack or video of as many goes in step.
   using FurtherInputs = std::map<std::string, FurtherInput>;
   /// Is told the pages or frames done so far, with a fraction, and how many there are, or 0 if that is
-  /// unknown.
+  /// unknown. It takes the place of Pipeline::on_progress(), and what it throws ends the call.
   using Progress = std::function<void(double done, std::int64_t pages)>;
 
   /// In linear light, each file says what white is.
@@ -75,7 +89,7 @@ class FileFilter {
 
   Pipeline pipeline_;
   std::mutex pipeline_mutex_;
-  /// Never runs, so it answers questions about sizes while the other is busy.
+  /// As it was given. It never runs, so it can be asked and copied while the other is busy.
   const Pipeline steps_;
   Options options_;
 };

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "glconv/error.hpp"
 #include "glconv/image.hpp"
 #include "glconv/kernel.hpp"
 #include "glconv/metadata.hpp"
@@ -21,6 +22,18 @@ struct ReadOptions {
   std::string raw = {};
   /// Take only the planes of this name, in either case: "SCI", or "SCI,2" where several have it.
   std::string name = {};
+  /// What the axes are, from the slowest, as in "zyx", "yxc" or "tzcyx"; q is any other. It overrides what
+  /// the file says, and means nothing for a file of one plane.
+  std::string axes = {};
+  /// Take note of what the file marks as missing, in Metadata::missing. An image that has such pixels comes
+  /// as floats, with NaN in their place.
+  bool missing_as_nan = false;
+};
+
+/// A file does not say what its axes are, or has no Z. ReadOptions::axes may settle that.
+class UnclearAxes : public Error {
+ public:
+  using Error::Error;
 };
 
 /// One image of a file.
@@ -40,6 +53,11 @@ std::vector<Plane> list_planes(const std::filesystem::path& path, const ReadOpti
 /// and the cause.
 Image read_image(const std::filesystem::path& path, const ReadOptions& options = {},
                  Metadata* metadata = nullptr);
+
+/// The planes along a file's Z axis, as one image. Where it has several volumes, such as channels or times,
+/// ReadOptions::page chooses the one that holds that page.
+Image read_volume(const std::filesystem::path& path, const ReadOptions& options = {},
+                  Metadata* metadata = nullptr);
 
 enum class Compression : std::uint8_t { automatic, none, deflate };
 Compression parse_compression(std::string_view name);
@@ -71,13 +89,18 @@ PixelType storable_type(const std::filesystem::path& path, PixelType wanted,
 
 /// Returns one line for the user about each thing that the format could not hold. The file appears whole or
 /// not at all: a failure leaves an existing one as it was. Refuses to replace the file that the metadata came
-/// from if a page, a plane, a table or a video of that file would be lost.
+/// from if a page, a plane, a table or a video of that file would be lost. A volume becomes a stack along Z,
+/// and is refused where the format holds only one plane.
 std::vector<std::string> write_image(const std::filesystem::path& path, ImageView image,
                                      const WriteOptions& options = {}, const Metadata& metadata = {});
 
 /// Throws, as write_image() would, if writing to `path` would replace the file that the metadata came from,
 /// and lose a part of it that was not read.
 void check_replacement(const std::filesystem::path& path, const Metadata& metadata);
+
+/// For the handler of a signal that ends the process. Where a file system has no nameless files, unfinished
+/// outputs are hidden files, which this removes.
+void remove_unfinished_files() noexcept;
 
 /// Matrices in .npy files, as Gemm takes them: complex numbers are two channels. A 1-D array is one row.
 Image read_matrix(const std::filesystem::path& path);

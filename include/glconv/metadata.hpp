@@ -48,6 +48,17 @@ struct Metadata {
   /// What the channels stand for. The usual meaning of three channels, before any alpha, is RGB.
   enum class Colors : std::uint8_t { usual, rgb_and_more, bands, cmyk };
 
+  /// How a file tells pixels that are missing. Among floats, NaN always does.
+  struct Marks {
+    /// GDAL's: a page of the TIFF file, or a .msk file.
+    enum class Mask : std::uint8_t { none, inside, beside };
+    /// GDAL's no-data value, or FITS's BLANK.
+    std::optional<double> value = {};
+    Mask mask = Mask::none;
+    /// What the pixels are read as where none is missing.
+    PixelType type = PixelType::f32;
+  };
+
   std::vector<Item> items;
   std::optional<Resolution> resolution;
   Colors colors = Colors::usual;
@@ -69,6 +80,9 @@ struct Metadata {
   std::optional<double> gain = 1;
   /// The value of white in what read_image() gave, such as 4095 for 12 bits, if the file says.
   std::optional<double> white;
+  /// Only after ReadOptions::missing_as_nan, and where the file has a way to say what is missing. NaN is then
+  /// written in that way, and no other value looks like it.
+  std::optional<Marks> missing;
   /// Lines for the user about what reading left behind. Writing reports them.
   std::vector<std::string> remarks;
   /// What reading left behind that exists nowhere else, as in "its other pages". Writing refuses to replace

@@ -100,6 +100,9 @@ class Pipeline {
   /// Whether this output depends on images only through statistics, such as mean().
   bool is_statistic(std::size_t output) const;
   bool is_in_linear_light() const;
+  /// What missing() and pixel_size() were given.
+  Missing missing_mode() const;
+  PixelSize given_pixel_size() const;
   /// Whether some step runs across the planes of a volume.
   bool spans_planes() const;
   /// These two are for one input and one output.

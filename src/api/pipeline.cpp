@@ -226,6 +226,10 @@ bool Pipeline::is_statistic(std::size_t output) const { return state_->recipe().
 
 bool Pipeline::is_in_linear_light() const { return state_->recipe().light().is_linear; }
 
+Missing Pipeline::missing_mode() const { return state_->recipe().missing(); }
+
+PixelSize Pipeline::given_pixel_size() const { return state_->recipe().pixel_size(); }
+
 Pipeline& Pipeline::output_type(PixelType type) {
   state_->recipe().set_output_type(type);
   return *this;

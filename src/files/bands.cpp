@@ -5,6 +5,7 @@
 
 #include "files/parts.hpp"
 #include "files/unfiltered.hpp"
+#include "io/missing.hpp"
 
 namespace glconv::files {
 
@@ -50,12 +51,8 @@ bool BandReader::start_page() {
   return true;
 }
 
-std::optional<Band> BandReader::next() {
-  if ((!plan_ || next_row_ == plan_->result.size.height) && !start_page()) return std::nullopt;
-  Band band{plan_, band_from(next_row_)};
-  next_row_ += band.region.height;
-  if (plan_->treatment == Treatment::leave_out) return band;
-  band.stands_alone = band.starts_page() && band.ends_page();
+void BandReader::read(Band& band) {
+  band.stands_alone = band.region.size() == plan_->result.size;
   band.needs = band.stands_alone ? whole_of(plan_->pages) : steps_.needs(band.region, layouts_);
   if (plan_->treatment != Treatment::filter) band.needs.resize(1);
   if (const std::optional<Reach> reach = steps_.reach();
@@ -69,8 +66,30 @@ std::optional<Band> BandReader::next() {
   std::vector<Need> wanted = band.needs;
   const bool copies = has_unfiltered_layers(plan_->page().meaning());
   if (copies) wanted.push_back({0, rows_behind(band.region, plan_->page().size, plan_->placement())});
-  band.rows = inputs_.take(wanted, last_needs_);
-  if (copies) band.unfiltered = band.rows.back();
+  const std::vector<Rows> rows = inputs_.take(wanted, last_needs_);
+  band.pixels = views_of(rows, band.needs);
+  for (const Rows& some : rows) band.owners.push_back(some.pixels);
+  if (copies) band.unfiltered = rows.back();
+  if (plan_->treatment != Treatment::propagate) return;
+  Image known = inputs_.first_reader().read_mask(0, plan_->page().size.height);
+  if (io::has_value_within(known, 0, 0)) band.known = std::move(known);
+}
+
+std::optional<Band> BandReader::next() {
+  if ((!plan_ || next_row_ == plan_->result.size.height) && !start_page()) return std::nullopt;
+  Band band{plan_, band_from(next_row_)};
+  Piece& piece =
+      band.pieces.emplace_back(Piece{next_row_ == 0 ? std::optional(plan_->result) : std::nullopt});
+  next_row_ += band.region.height;
+  if (plan_->treatment != Treatment::leave_out) {
+    read(band);
+    piece.result = band.result;
+    piece.place = {0, band.region.y - band.computed.y, band.region.width, band.region.height};
+  }
+  const io::Page& page = plan_->page();
+  band.done = (static_cast<double>(pages_done_) + 1.0 * next_row_ / plan_->result.size.height) / page.planes;
+  band.total = page.count / page.planes;
+  band.is_last = next_row_ == plan_->result.size.height && ++pages_done_ == page.count;
   return band;
 }
 

@@ -12,10 +12,12 @@ class PageFilter {
  public:
   explicit PageFilter(Pipeline& pipeline) : pipeline_(pipeline) {}
 
-  /// Gives the rows `computed`. They are of this type, unless they need one that is more precise.
-  Image operator()(const Band& band, PixelType type);
+  /// Gives the rows `computed`. They are of this type, unless they need one that is more precise or has NaN.
+  /// `progress` is told the share that is done of steps that iterate.
+  Image operator()(const Band& band, PixelType type, const std::function<void(double)>& progress = {});
   /// The pipeline's statistics of one part of these whole pages.
-  std::vector<Image> measure(const Pages& pages, const Part& part, std::span<const ImageView> pixels);
+  std::vector<Image> measure(const Pages& pages, const Settings& settings, const Part& part,
+                             std::span<const ImageView> pixels);
   /// How the first picture ran.
   const std::vector<StepReport>& steps() const { return steps_; }
 
@@ -27,8 +29,9 @@ class PageFilter {
   };
 
   Pipeline& on_lattice(const Pages& pages, const Part& part);
-  Pipeline& pipeline_for(const Pages& pages, const Part& part);
-  void run(const Band& band, std::span<const ImageView> pixels, MutableView result);
+  Pipeline& pipeline_for(const Pages& pages, const Settings& settings, const Part& part, bool is_widened);
+  void run(const Band& band, std::span<const ImageView> pixels, MutableView result,
+           const std::function<void(double)>& progress = {});
   const Image* correction_for(const Band& plane);
 
   Pipeline& pipeline_;
@@ -36,6 +39,7 @@ class PageFilter {
   /// By neutral value, which tells chroma from alpha, and by the number of fields.
   std::map<std::pair<int, int>, Image> corrections_;
   std::vector<StepReport> steps_;
+  bool checked_white_ = false;
 };
 
 }  // namespace glconv::files

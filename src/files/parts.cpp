@@ -12,7 +12,7 @@ Size picture_size_of(const io::Page& page) {
 }
 
 Size lattice_size(Size image, Size cell, int x, int y) {
-  return {ceil_div(image.width - x, cell.width), ceil_div(image.height - y, cell.height)};
+  return {ceil_div(image.width - x, cell.width), ceil_div(image.height - y, cell.height), image.depth};
 }
 
 /// Every cell's pixel at (x, y).
@@ -22,7 +22,7 @@ View lattice_of(View image, Size cell, int x, int y) {
   return {image.address(x, y),
           lattice_size(image.size(), cell, x, y),
           image.format(),
-          {strides.row * cell.height, strides.pixel * cell.width, strides.channel}};
+          {strides.row * cell.height, strides.pixel * cell.width, strides.channel, strides.plane}};
 }
 
 Format format_of(const Layer& layer, PixelType type) {

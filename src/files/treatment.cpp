@@ -54,7 +54,7 @@ void describe_other(io::Page& page, Treatment treatment, bool resizes) {
   } else if (page.meaning().role == Role::preview) {
     io::note_preview(page.metadata.remarks);
   } else if (page.meaning().role == Role::uncertainty) {
-    page.lose(fmt::format("{}, which can be propagated only through convolutions", title));
+    page.lose(fmt::format("{}, which can be propagated only through convolutions in a plane", title));
   } else {
     page.lose(fmt::format("{}, which cannot follow the result", title));
   }
@@ -62,14 +62,65 @@ void describe_other(io::Page& page, Treatment treatment, bool resizes) {
 
 }  // namespace
 
-Effect::Effect(const Pipeline& steps) : steps_(steps), without_light_(steps), linear_(steps.linear_steps()) {
-  if (steps.outputs().size() > 1) {
+Effect::Effect(const Pipeline& given, const FileFilter::Options& options)
+    : given_(given), options_(options), steps_(given), without_light_(given) {
+  if (given.outputs().size() > 1) {
     fail<InvalidArgument>("a file holds one result, but the pipeline has the outputs {}; keep one",
-                          fmt::join(steps.outputs(), ", "));
+                          fmt::join(given.outputs(), ", "));
   }
-  without_light_.linear_light(false);
+  // What is asked here is about the pixels that are known.
+  steps_.missing(Missing::automatic);
+  without_light_.linear_light(false).missing(Missing::automatic);
+  try {
+    study_steps();
+    studied_ = given.given_pixel_size();
+  } catch (const InvalidArgument&) {
+    // The first page gives the pixel size, or else the same error.
+  }
+}
+
+void Effect::take_settings(const Pages& pages) {
+  const Meaning& meaning = pages.front()->meaning();
+  // Errors and masks follow their picture, and often have no coordinates of their own.
+  if (meaning.role != Role::picture && last_picture_) return;
+  settings_ = Settings::of(pages, given_);
+  PixelSize size = settings_.pixel_size;
+  if (studied_ == size && !has_lattices(meaning)) return;
+  try {
+    steps_.pixel_size(size);
+    if (has_lattices(meaning) && steps_.reach())
+      steps_.pixel_size(size = settings_.pixel_size_on_lattices(meaning));
+    without_light_.pixel_size(size);
+    if (studied_ != size) study_steps();
+  } catch (const InvalidArgument& error) {
+    fail<InvalidArgument>("{}: {}", pages.front()->metadata.source.string(), error.what());
+  }
+  studied_ = size;
+}
+
+/// Either reading of an array gives the same result, unless that depends on a pixel's neighbours.
+void Effect::check_axes(const Pages& pages) const {
+  const auto unclear = std::ranges::find(pages, true, &io::Page::may_be_volume);
+  if (unclear == pages.end()) return;
+  std::vector<Layout> inputs = Part().layouts_of(pages);
+  const Size size = inputs.front().size;
+  const auto is_one_pixel = [](const Need& need) { return need.rect.size().area() == 1; };
+  if (steps_.output_layouts(inputs).front().size == size &&
+      std::ranges::all_of(steps_.needs({size.width / 2, size.height / 2, 1, 1}, inputs), is_one_pixel))
+    return;
+  const io::Page& page = **unclear;
+  fail<UnclearAxes>(
+      "the array in '{}', of {}x{}x{}, may be a volume or an image of {} channels; name its axes, zyx or yxc",
+      page.metadata.source.string(), page.size.height, page.size.width, page.format.channels,
+      page.format.channels);
+}
+
+void Effect::study_steps() {
+  linear_ = steps_.linear_steps();
+  if (steps_.spans_planes()) linear_.reset();
+  values_ = io::Values::changed;
+  history_ = linear_ ? "" : "filtered";
   if (!linear_) return;
-  history_.clear();
   if (std::ranges::all_of(*linear_, only_averages)) values_ = io::Values::within_range;
   if (std::ranges::all_of(*linear_, only_moves)) values_ = io::Values::unchanged;
   gain_ = 1;
@@ -96,8 +147,12 @@ Effect::Geometry Effect::geometry_of(const Pages& pages, Treatment treatment) {
   const std::vector<Part> parts = parts_of(*pages.front());
   const std::vector<Layout> inputs = (parts.empty() ? Part() : parts.front()).layouts_of(pages);
   // A mask follows its picture, and may lack the channels that the steps ask for.
-  if (treatment != Treatment::filter && last_picture_ && last_picture_->input == inputs.front().size)
-    return *last_picture_;
+  const Size own = inputs.front().size;
+  if (treatment != Treatment::filter && last_picture_ && last_picture_->input.plane() == own.plane()) {
+    Geometry same = *last_picture_;
+    if (own.depth != same.input.depth) same.size.depth = own.depth;
+    return same;
+  }
   Geometry geometry{inputs.front().size, steps_.output_layouts(inputs).front().size,
                     without_light_.lineage(inputs)};
   if (treatment == Treatment::filter) last_picture_ = geometry;
@@ -155,7 +210,11 @@ void Effect::describe_picture(PagePlan& plan, const Lineage& lineage) const {
   io::change_format(result, format_of(plan.pages));
   result.values = values_;
   result.metadata.gain = linear_ ? gain_ : lineage.keeps_levels ? std::optional(1.0) : std::nullopt;
-  result.history = history_;
+  if (options_.gain) result.metadata.gain = options_.gain;
+  result.history = options_.history.empty() ? history_ : options_.history;
+  const auto has_marks = [](const auto& page) { return page->metadata.missing.has_value(); };
+  if (!result.metadata.missing && std::ranges::any_of(plan.pages, has_marks))
+    result.metadata.missing.emplace();
   for (const std::string& note : notes_on_further_inputs(plan.pages)) result.remark(note);
   if (result.neutral && !result.metadata.gain)
     result.remark(
@@ -166,7 +225,9 @@ void Effect::describe_picture(PagePlan& plan, const Lineage& lineage) const {
 }
 
 PagePlan Effect::plan_for(Pages pages) {
-  PagePlan plan{std::move(pages)};
+  take_settings(pages);
+  check_axes(pages);
+  PagePlan plan{.pages = std::move(pages), .settings = settings_};
   const io::Page& page = plan.page();
   io::Page& result = plan.result = page;
   result.source_type = page.format.type;
@@ -181,6 +242,7 @@ PagePlan Effect::plan_for(Pages pages) {
     if (plan.treatment == Treatment::filter) describe_picture(plan, geometry.lineage);
     if (plan.treatment == Treatment::copy && !placement) plan.treatment = Treatment::leave_out;
   }
+  if (plan.treatment == Treatment::propagate) plan.linear_steps = *linear_;
   if (plan.treatment != Treatment::filter) describe_other(result, plan.treatment, plan.placement().resizes());
   for (const Layer& layer : page.meaning().layers) {
     if (!is_filtered(layer))

@@ -244,7 +244,52 @@ void propagate_factors(std::span<const LinearStep> steps, Uncertainty form, Imag
   }
 }
 
+/// The share of each output's weight that lies on known pixels. A constant border is known.
+Image known_share(std::span<const LinearStep> steps, ImageView known) {
+  Pipeline shares(Device("cpu"));
+  shares.then(Node::input() > 0).output_type(PixelType::f64);
+  const auto sizes = [](std::span<const double> weights) {
+    std::vector<double> all(weights.size());
+    std::ranges::transform(weights, all.begin(), [](double weight) { return std::abs(weight); });
+    return all;
+  };
+  for (const LinearStep& step : steps) {
+    const Kernel& taps = step.taps;
+    const int growth = step.growth.width + step.growth.height;
+    const Shape shape = growth > 0 ? Shape::full : growth < 0 ? Shape::valid : Shape::same;
+    shares.convolve(taps.is_pair() ? Kernel::separable(sizes(taps.column_factor()), sizes(taps.row_factor()))
+                                   : Kernel(taps.size(), sizes(taps.weights())),
+                    {.border = {step.border.mode, 1},
+                     .shape = shape,
+                     .correlate = true,
+                     .anchor = growth == 0 ? std::optional(glm::ivec2(step.left, step.above)) : std::nullopt,
+                     .normalize = taps.abs_sum() > 0});
+  }
+  return shares(known);
+}
+
 }  // namespace
+
+void propagate_around_gaps(std::span<const LinearStep> steps, Uncertainty form, ImageView input,
+                           ImageView known, ImageView picture, MutableView output) {
+  Image variance = to_variance(input, form);
+  const Image mask(known);
+  for (std::int64_t i = 0; i < input.size().area(); ++i) {
+    if (mask.view().row<std::uint8_t>(0)[i] == 0) variance.view().row<double>(0)[i] = 0;
+  }
+  Image result = Image::uninitialized(output.size(), {PixelType::f64});
+  propagate(steps, Uncertainty::variance, variance, result);
+  const Image shares = known_share(steps, mask);
+  const Image values(picture);
+  // A weight of zero is how an inverse says that nothing is known.
+  const double unknown = is_inverse(form) ? INFINITY : NAN;
+  for (std::int64_t i = 0; i < output.size().area(); ++i) {
+    const double share = shares.view().row<double>(0)[i];
+    double& sum = result.view().row<double>(0)[i];
+    sum = std::isnan(values.view().row<float>(0)[i]) ? unknown : share > 0 ? sum / (share * share) : sum;
+  }
+  from_variance(result, form, output);
+}
 
 void propagate(std::span<const LinearStep> steps, Uncertainty form, ImageView input, MutableView output) {
   if (std::ranges::all_of(steps, [](const LinearStep& step) { return step.taps.is_pair(); }))

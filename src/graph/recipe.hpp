@@ -45,6 +45,7 @@ class Recipe {
 
   const Light& light() const { return light_; }
   Missing missing() const { return missing_; }
+  const PixelSize& pixel_size() const { return pixel_size_; }
   std::vector<std::string> output_names() const;
   bool is_statistic(std::size_t output) const;
   template <class Question>

@@ -12,5 +12,6 @@ target_include_directories(glconv_io SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(glconv_io PUBLIC glconv PRIVATE fmt::fmt PkgConfig::GLCONV_CODECS
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # Their loops over pixels are left to the compiler's vectoriser.
-set_source_files_properties(codec.cpp conversion.cpp png/write.cpp tiff/strips.cpp ../files/uncertainty.cpp
+set_source_files_properties(codec.cpp conversion.cpp marker.cpp missing.cpp png/write.cpp tiff/strips.cpp
+                            ../files/uncertainty.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-math-errno;-fno-trapping-math>")

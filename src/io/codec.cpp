@@ -115,11 +115,18 @@ std::optional<Rect> frame_of(const Page& page) {
 }
 
 bool has_moved(const Page& page) {
-  return page.metadata.turned != 1 || growth_of(page) != Size{} || placement_of(page) != Placement();
+  return page.metadata.turned != 1 || growth_of(page) != Size{} || placement_of(page) != Placement() ||
+         page.added_planes.value_or(0) != 0;
 }
 
 bool has_new_type(const Page& page) {
   return page.source_type.value_or(page.format.type) != page.format.type;
+}
+
+std::int64_t count_planes(std::span<const Axis> axes) {
+  std::int64_t planes = 1;
+  for (const Axis& axis : axes) planes *= axis.length;
+  return planes;
 }
 
 std::vector<Axis> placed(std::vector<Axis> axes, std::int64_t plane) {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "glconv/io.hpp"
 #include "io/bytes.hpp"
@@ -13,6 +14,7 @@
 namespace glconv::io {
 
 using Kind = Metadata::Kind;
+using Marks = Metadata::Marks;
 using Notes = std::vector<std::string>;
 
 /// How a result's values relate to those that were read.
@@ -59,6 +61,12 @@ struct Page {
   bool has_new_channels = false;
   /// False if nobody knows where it shows the input's pixels.
   bool is_placed = true;
+  /// Its channels could as well be the columns of a volume, since its array has no named axes.
+  bool may_be_volume = false;
+  /// Whether Reader::read_mask() tells its missing pixels or, for an uncertainty, those of its picture.
+  bool has_mask = false;
+  /// If the file's pages are no longer the input's one for one: how many planes its volume gained.
+  std::optional<int> added_planes = {};
 
   Meaning& meaning() { return metadata.meaning; }
   const Meaning& meaning() const { return metadata.meaning; }
@@ -77,6 +85,11 @@ struct Wanted {
   bool previews = false;
   /// A palette's indices, in place of its colours.
   bool indices = false;
+  /// Planes that lie along no named axis count as a volume.
+  bool volumes = false;
+  /// These two are as in ReadOptions. A picture's mask is then no page.
+  bool missing_as_nan = false;
+  std::string axes = {};
 };
 
 class Decoder {
@@ -91,6 +104,8 @@ class Decoder {
   virtual std::optional<Page> next_page() = 0;
   /// `rows` has the page's width and format, and no gaps.
   virtual void read_rows(int first, MutableView rows) = 0;
+  /// The same for a page that has a mask: one channel of u8, which is 0 where a pixel is missing.
+  virtual void read_mask(int /*first*/, MutableView /*rows*/) {}
 };
 
 /// For a file of one page, which the constructor describes.
@@ -144,6 +159,8 @@ class Encoder {
   virtual void write_rows(ImageView rows) = 0;
   /// Is shown a page that the output goes without, since its metadata may hold other parts of the file.
   virtual void skip_page(const Page& /*page*/) {}
+  /// Says that this value is missing in the latest page, which had none. Only where the format holds marks.
+  virtual void declare_missing(double /*value*/) {}
   virtual void finish() {}
 };
 
@@ -162,6 +179,9 @@ class RowCollector {
 
 enum class Alpha : std::uint8_t { none, straight, premultiplied, either, as_data };
 
+/// What a format can mark missing pixels with, apart from NaN.
+enum class Marking : std::uint8_t { none, integer, value_or_mask };
+
 /// What a format can be given to write.
 struct Holds {
   /// The type that stands in for `wanted`.
@@ -170,6 +190,9 @@ struct Holds {
   /// Only grey and RGB, apart from alpha and CMYK.
   bool only_pictures = false;
   bool pages = false;
+  /// Its pages have to be the planes of one array.
+  bool one_array = false;
+  Marking marking = Marking::none;
   bool video = false;
   bool cmyk = false;
   bool resolution = false;
@@ -234,6 +257,8 @@ std::optional<Rect> frame_of(const Page& page);
 bool has_moved(const Page& page);
 bool has_new_type(const Page& page);
 
+/// How many planes a series with these axes has.
+std::int64_t count_planes(std::span<const Axis> axes);
 /// Sets each axis's index to that of the series' plane of this number.
 std::vector<Axis> placed(std::vector<Axis> axes, std::int64_t plane);
 /// Whether anything but padding follows a file's last image.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <limits>
 
 #include "core/parallel.hpp"
 #include "core/values.hpp"
@@ -103,13 +105,61 @@ void change_pixels(const Conversion& plan, Format from, T* values, int width) {
 /// leaves it only at the top.
 template <class T>
 int limit_values(T* values, int count, T lowest, T highest) {
-  int inside = 0;
+  int outside = 0;
   for (int i = 0; i < count; ++i) {
     const T value = values[i];
-    inside += static_cast<int>(value >= lowest - T{0.5}) & static_cast<int>(value < highest + T{0.5});
+    outside += static_cast<int>(value < lowest - T{0.5}) | static_cast<int>(value >= highest + T{0.5});
     values[i] = value > highest ? highest : value;
   }
-  return count - inside;
+  return outside;
+}
+
+/// A no-data value, the values that readers would take for it, and the nearest that they would not.
+template <class T>
+struct NoData {
+  NoData(double no_data, PixelType type) {
+    const double lowest = lowest_value(type);
+    const double highest = highest_value(type);
+    value = static_cast<T>(std::isfinite(no_data) ? std::clamp(no_data, lowest, highest) : no_data);
+    // GDAL compares floats within a few units of float32's last place.
+    const double step = is_integer(type) ? 1
+                        : std::isfinite(no_data)
+                            ? std::max<double>(2e-6 * std::abs(value), std::numeric_limits<float>::min())
+                            : 0;
+    const double reach = no_data == 0 && !is_integer(type) ? step : step / 2;
+    const bool is_lowest = value - step < lowest;
+    const bool is_highest = value + step > highest;
+    low = static_cast<T>(is_lowest ? is_integer(type) ? -INFINITY : std::min<double>(value, lowest)
+                                   : value - reach);
+    high = static_cast<T>(is_highest ? is_integer(type) ? INFINITY : std::max<double>(value, highest)
+                                     : value + reach);
+    below = static_cast<T>(std::clamp(is_lowest ? value + step : value - step, lowest, highest));
+    above = static_cast<T>(std::clamp(is_highest ? value - step : value + step, lowest, highest));
+  }
+
+  void mark(T* values, int count) const {
+    const NoData own = *this;
+    for (int i = 0; i < count; ++i) {
+      const T given = values[i];
+      const T moved = given < own.value ? own.below : own.above;
+      const T valid = given >= own.low && given <= own.high ? moved : given;
+      values[i] = std::isnan(given) ? own.value : valid;
+    }
+  }
+
+  T value, low, high, below, above;
+};
+
+template <class T>
+void mark_missing(const Conversion& plan, T* values, int width) {
+  const NoData<T> no_data(*plan.no_data, plan.output.type);
+  const int channels = plan.output.channels;
+  const int alpha = plan.alpha_channel;
+  if (alpha < 0) return no_data.mark(values, width * channels);
+  for (int x = 0; x < width; ++x, values += channels) {
+    no_data.mark(values, alpha);
+    no_data.mark(values + alpha + 1, channels - alpha - 1);
+  }
 }
 
 template <class T>
@@ -127,6 +177,7 @@ std::int64_t convert_rows(const Conversion& plan, ImageView from, MutableView to
         clipped += limit_values<T>(values.data(), count, lowest_value(to.type()),
                                    plan.highest.value_or(highest_value(to.type())));
       }
+      if (plan.no_data && !std::isnan(*plan.no_data)) mark_missing(plan, values.data(), to.width());
       store(values.data(), to.row(y), count, 1, 0);
     }
   });

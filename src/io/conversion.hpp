@@ -23,6 +23,9 @@ struct Conversion {
   /// Of an integer type, if the file uses only some of its bits.
   std::optional<double> highest = {};
   Format output = {};
+  /// NaN becomes this, and other values keep off it, except in the channel of alpha.
+  std::optional<double> no_data = {};
+  int alpha_channel = -1;
 
   /// Changes `page` into what the format will be given, and says what that costs.
   static Conversion plan(Page& page, const FileFormat& format, const WriteOptions& options, Notes& notes);

@@ -1,17 +1,20 @@
 #include "io/file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <random>
 #include <system_error>
 #include <tuple>
 
+#include "glconv/io.hpp"
 #include "io/bytes.hpp"
 
 namespace glconv::io {
@@ -20,6 +23,15 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t block_bytes = 1 << 16;
+
+/// The names of the hidden files that are being written, where a signal's handler can read them.
+std::array<std::atomic<const char*>, 64> unfinished;
+
+void replace_unfinished(const char* from, const char* to) {
+  for (std::atomic<const char*>& slot : unfinished) {
+    if (const char* expected = from; slot.compare_exchange_strong(expected, to)) return;
+  }
+}
 
 [[noreturn]] void fail_with(int code) { fail("{}", std::generic_category().message(code)); }
 
@@ -152,6 +164,10 @@ std::string_view Input::all() {
   return buffer_;
 }
 
+bool Input::map_to(void* place) const {
+  return mmap(place, size_, PROT_READ, MAP_PRIVATE | MAP_FIXED, file_.number(), 0) == place;
+}
+
 void Input::forget_before(std::uint64_t offset) {
   const std::uint64_t start = size_ - buffer_.size();
   if (offset > start) buffer_.erase(0, offset - start);
@@ -175,6 +191,13 @@ Output::Output(const fs::path& path, bool patchable) {
 
 Output::~Output() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
+  set_temporary({});
+}
+
+void Output::set_temporary(const fs::path& name) {
+  if (!temporary_.empty()) replace_unfinished(temporary_.c_str(), nullptr);
+  temporary_ = name;
+  if (!temporary_.empty()) replace_unfinished(nullptr, temporary_.c_str());
 }
 
 void Output::open_in_place(int opened, bool patchable) {
@@ -196,7 +219,7 @@ void Output::open_replacement(bool exists) {
   }
   const fs::path name = hidden_name_beside(target_);
   file_ = Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  temporary_ = name;
+  set_temporary(name);
 }
 
 void Output::write(std::string_view bytes) {
@@ -253,11 +276,11 @@ void Output::replace_target() {
     const fs::path name = hidden_name_beside(target_);
     const std::string open_file = fmt::format("/proc/self/fd/{}", file_.number());
     checked(linkat(AT_FDCWD, open_file.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW));
-    temporary_ = name;
+    set_temporary(name);
   }
   file_.close();
   checked(rename(temporary_.c_str(), target_.c_str()));
-  temporary_.clear();
+  set_temporary({});
 }
 
 void write_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
@@ -267,3 +290,9 @@ void write_file(const fs::path& path, std::initializer_list<std::string_view> pa
 }
 
 }  // namespace glconv::io
+
+void glconv::remove_unfinished_files() noexcept {
+  for (const std::atomic<const char*>& slot : io::unfinished) {
+    if (const char* name = slot.load()) unlink(name);
+  }
+}

@@ -56,6 +56,9 @@ class Input {
   /// Lives as long as the input.
   std::string_view all();
 
+  /// Lets a file's bytes appear at addresses that the caller has reserved. False if the system cannot.
+  bool map_to(void* place) const;
+
   /// Whether size() is known without waiting.
   bool is_file() const { return is_file_; }
   /// Nothing before this offset will be read again.
@@ -97,6 +100,7 @@ class Output {
  private:
   void open_in_place(int opened, bool patchable);
   void open_replacement(bool exists);
+  void set_temporary(const std::filesystem::path& name);
   void flush();
   void replace_target();
 

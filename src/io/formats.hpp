@@ -45,6 +45,8 @@ auto naming(std::string_view verb, const std::filesystem::path& path, Action act
     return action();
   } catch (const std::bad_alloc&) {
     fail("cannot {} {}: out of memory", verb, name());
+  } catch (const UnclearAxes& error) {
+    fail<UnclearAxes>("cannot {} {}: {}", verb, name(), error.what());
   } catch (const std::exception& error) {
     // A cause may quote the file, and has to stay one line.
     std::string cause = error.what();

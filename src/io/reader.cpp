@@ -6,12 +6,12 @@
 
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
-#include "io/conversion.hpp"
+#include "io/axes.hpp"
 #include "io/formats.hpp"
 #include "io/orientation.hpp"
+#include "io/sidecars.hpp"
 
-namespace glconv {
-namespace io {
+namespace glconv::io {
 namespace {
 
 const FileFormat& format_of(Input& input) {
@@ -22,6 +22,10 @@ const FileFormat& format_of(Input& input) {
     if (known->open != nullptr) titles.push_back(known->title);
   }
   fail("it is not an image in a known format ({})", fmt::join(titles, ", "));
+}
+
+void check_page(int page, std::int64_t pages) {
+  if (page < 0 || page >= pages) fail("it has no page {}: there are {}, counted from 0", page, pages);
 }
 
 /// In narrow columns, so that reading across a turned image's rows stays in the cache.
@@ -54,8 +58,11 @@ Reader::Reader(std::filesystem::path path, ReadOptions options)
   if (options_.page && !options_.name.empty())
     fail<InvalidArgument>("a page is chosen by number or by name, not both");
   if (options_.page) chosen_ = {*options_.page};
+  if (!options_.axes.empty()) AxisNames{options_.axes};
+  want({});
   naming("read", path_, [&] {
     format_ = options_.raw.empty() ? &format_of(input_) : &raw_format();
+    if (format_->holds.video && !options_.axes.empty()) fail("a video's frames lie along time alone");
     if (!options_.name.empty()) find_named_pages();
     decoder_ = open();
   });
@@ -66,20 +73,59 @@ std::unique_ptr<Decoder> Reader::open() {
 }
 
 void Reader::want(Wanted wanted) {
-  if (!chosen_.empty()) wanted.masks = wanted.previews = false;
-  decoder_->want(wanted);
+  wanted_ = std::move(wanted);
+  wanted_.missing_as_nan = options_.missing_as_nan;
+  wanted_.axes = options_.axes;
+}
+
+std::vector<Plane> Reader::list_pages() {
+  Wanted wanted = wanted_;
+  wanted.masks = wanted.previews = false;
+  const std::unique_ptr<Decoder> decoder = open();
+  decoder->want(wanted);
+  std::vector<Plane> planes;
+  while (std::optional<Page> page = decoder->next_page())
+    planes.push_back({static_cast<int>(planes.size()), page->size, page->format, std::move(page->meaning())});
+  return planes;
+}
+
+/// An array takes its axes as it is read.
+bool Reader::renames_axes() const {
+  return !format_->holds.one_array &&
+         (!options_.axes.empty() || (wanted_.volumes && format_ == &tiff_format()));
+}
+
+const std::vector<Plane>& Reader::survey() {
+  if (!all_pages_.empty()) return coming_pages_;
+  naming("read", path_, [&] {
+    if (format_->holds.video)
+      fail("a volume is needed, as for a 3-D kernel or PSF, but it is a video, which has no Z axis");
+    all_pages_ = list_pages();
+    if (all_pages_.empty()) fail("it holds no image");
+    if (renames_axes()) name_axes(all_pages_, options_.axes, wanted_.volumes);
+    if (!chosen_.empty())
+      check_page(chosen_.front() < 0 ? chosen_.front() : chosen_.back(), std::ssize(all_pages_));
+  });
+  choose(chosen_);
+  return coming_pages_;
+}
+
+void Reader::choose(std::vector<int> pages) {
+  chosen_ = std::move(pages);
+  std::ranges::sort(chosen_);
+  coming_pages_ = chosen_.empty() ? all_pages_ : std::vector<Plane>();
+  for (const int page : chosen_) coming_pages_.push_back(all_pages_[page]);
 }
 
 void Reader::find_named_pages() {
   if (format_->holds.video) fail("a video's frames have no names");
-  const std::unique_ptr<Decoder> decoder = open();
   const std::string wanted = lower_case(options_.name);
   Notes names;
   Notes matches;
   std::optional<int> series;
-  int number = 0;
-  for (std::optional<Page> page; (page = decoder->next_page()); ++number) {
-    const Meaning& meaning = page->meaning();
+  for (const Plane& plane : list_pages()) {
+    const int number = *plane.page;
+    const Meaning& meaning = plane.meaning;
     const std::string versioned = fmt::format("{},{}", meaning.name, meaning.version);
     if (!meaning.name.empty() && std::ranges::count(names, meaning.name) == 0) names.push_back(meaning.name);
     if (lower_case(meaning.name) != wanted && lower_case(versioned) != wanted) continue;
@@ -98,7 +144,7 @@ std::optional<Page> Reader::next_chosen_page() {
   std::optional<Page> page;
   do {
     page = decoder_->next_page();
-    if (!page) fail("it has no page {}: there are {}, counted from 0", chosen_.back(), pages_seen_);
+    if (!page) check_page(chosen_.back(), pages_seen_);
     if (page->planes > 1) fail("a frame of planar video is not one page; choose it with ffmpeg");
   } while (!std::ranges::binary_search(chosen_, pages_seen_++));
   if (std::exchange(page->count, std::ssize(chosen_)) == std::ssize(chosen_)) return page;
@@ -109,17 +155,51 @@ std::optional<Page> Reader::next_chosen_page() {
 
 std::optional<Page> Reader::next_stored_page() {
   const bool first = !std::exchange(started_, true);
+  if (first && !chosen_.empty()) wanted_.masks = wanted_.previews = false;
+  if (first) decoder_->want(wanted_);
   std::optional<Page> page = chosen_.empty() ? decoder_->next_page() : next_chosen_page();
   if (chosen_.empty() && page && page->numbered) ++pages_seen_;
   if (first && !page) fail("it holds no image");
+  if (page && page->numbered && renames_axes())
+    page->meaning().axes = all_pages_.at(page_number()).meaning.axes;
+  mask_.reset();
+  if (page && options_.missing_as_nan && page->count == 1 && page->metadata.place == 0 &&
+      format_->holds.resolution)
+    find_marks_beside(*page);
+  if (page && page->metadata.missing) page->metadata.missing->type = page->format.type;
   return page;
 }
 
+void Reader::find_marks_beside(Page& page) {
+  std::optional<Marks>& marks = page.metadata.missing;
+  if (const std::optional<double> value = no_data_beside(path_)) {
+    marks = marks.value_or(Marks());
+    marks->value = value;
+  }
+  const std::filesystem::path mask = mask_beside(path_);
+  if (mask.empty() || page.has_mask) return;
+  try {
+    auto reader = std::make_unique<Reader>(mask, ReadOptions{.page = 0});
+    const Page first = *reader->next_page();
+    if (first.size != page.size || first.format != Format{PixelType::u8}) fail("it is no mask for all bands");
+    mask_ = std::move(reader);
+  } catch (const Error& error) {
+    return page.remark(fmt::format("its .msk file was not used to tell missing pixels: {}", error.what()));
+  }
+  page.has_mask = true;
+  marks = marks.value_or(Marks());
+  marks->mask = Marks::Mask::beside;
+}
+
 std::optional<Page> Reader::next_page() {
+  if (renames_axes()) survey();
   std::optional<Page> page = naming("read", path_, [&] { return next_stored_page(); });
-  unturned_ = {};
+  unturned_ = unturned_mask_ = {};
   if (!page) return page;
-  stored_ = {.size = page->size, .format = page->format, .orientation = page->orientation};
+  stored_ = {.size = page->size,
+             .format = page->format,
+             .orientation = page->orientation,
+             .has_mask = page->has_mask};
   describe_upright(*page);
   calibrate_by_resolution(page->metadata);
   page->metadata.described = page->size;
@@ -131,50 +211,30 @@ std::optional<Page> Reader::next_page() {
   return page;
 }
 
-void Reader::read_rows(int first, MutableView rows) {
+void Reader::read_upright(int first, MutableView rows, Image& unturned,
+                          FunctionRef<void(int, MutableView)> read) const {
   naming("read", path_, [&] {
-    if (stored_.orientation == 1) return decoder_->read_rows(first, rows);
-    if (unturned_.size().empty()) {
-      unturned_ = Image::uninitialized(stored_.size, stored_.format);
-      decoder_->read_rows(0, unturned_);
+    if (stored_.orientation == 1) return read(first, rows);
+    if (unturned.size().empty()) {
+      unturned = Image::uninitialized(stored_.size, rows.format());
+      read(0, unturned);
     }
-    copy_turned(upright(unturned_, stored_.orientation).region({0, first, rows.width(), rows.height()}),
-                rows);
+    copy_turned(upright(unturned, stored_.orientation).region({0, first, rows.width(), rows.height()}), rows);
   });
 }
 
-}  // namespace io
-
-std::vector<Plane> list_planes(const std::filesystem::path& path, const ReadOptions& options) {
-  io::Reader reader(path, options);
-  reader.want({.masks = true, .previews = true});
-  std::vector<Plane> planes;
-  while (const std::optional<io::Page> page = reader.next_page()) {
-    planes.push_back({page->numbered ? std::optional(reader.page_number()) : std::nullopt, page->size,
-                      page->format, page->meaning()});
-    if (page->count == 0 && std::ssize(planes) == page->planes) break;
-  }
-  return planes;
+void Reader::read_rows(int first, MutableView rows) {
+  read_upright(first, rows, unturned_, [&](int top, MutableView part) { decoder_->read_rows(top, part); });
 }
 
-Image read_image(const std::filesystem::path& path, const ReadOptions& options, Metadata* metadata) {
-  io::Reader reader(path, options);
-  io::Page page = *reader.next_page();
-  Image image = io::naming("read", path, [&] {
-    if (page.count > 1) {
-      fail("it has {} pages, and one image is needed here; take one out first", page.count);
-    }
-    if (page.count == 0) fail("it is a video, and one image is needed here");
-    return Image::uninitialized(page.size, page.format);
+Image Reader::read_mask(int first, int count) {
+  if (!stored_.has_mask) return {};
+  const int width = swaps_axes(stored_.orientation) ? stored_.size.height : stored_.size.width;
+  Image mask = Image::uninitialized({width, count}, {PixelType::u8});
+  read_upright(first, mask, unturned_mask_, [&](int top, MutableView part) {
+    mask_ ? mask_->read_rows(top, part) : decoder_->read_mask(top, part);
   });
-  reader.read_rows(0, image);
-  if (page.metadata.colors == Metadata::Colors::cmyk) {
-    const io::Conversion conversion = io::Conversion::from_cmyk(page);
-    image = conversion.apply(image).image;
-  }
-  if (page.full_scale != 0) page.metadata.white = page.full_scale;
-  if (metadata != nullptr) *metadata = std::move(page.metadata);
-  return image;
+  return mask;
 }
 
-}  // namespace glconv
+}  // namespace glconv::io

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -90,6 +91,7 @@ struct Transfer {
   const Page& page;
   const Sink& sink;
   std::map<fs::path, std::string>& contents;
+  Paths& masks;
 
   std::string lose(std::string what) const {
     sink.notes.push_back("left out: " + what);
@@ -108,6 +110,10 @@ struct Transfer {
       sink.notes.emplace_back(
           "left out, since the channels changed: what its .aux.xml file says of each band");
       return false;
+    }
+    if (const std::optional<Marks>& marks = page.metadata.missing; marks && name == "NoDataValue") {
+      node.remove_attribute("le_hex_equiv");
+      return marks->value && node.text().set(fmt::format("{}", *marks->value).c_str());
     }
     if (name == "Metadata" || name == "PAMRasterBand") return !xml::children(node).empty();
     const bool is_of_band = std::string_view(node.parent().name()) == "PAMRasterBand";
@@ -169,7 +175,11 @@ struct Transfer {
     for (const char* suffix : {".ovr", ".OVR", ".msk.ovr", ".msk", ".aux.xml"})
       remove(with_suffix(to, suffix));
     carry(with_suffix(from, ".aux.xml"), with_suffix(to, ".aux.xml"), &Transfer::updated_aux);
-    carry(with_suffix(from, ".msk"), with_suffix(to, ".msk"), &Transfer::updated_mask);
+    if (carries && page.metadata.missing && page.metadata.missing->mask == Marks::Mask::beside) {
+      contents.erase(masks.emplace_back(with_suffix(to, ".msk")));
+    } else {
+      carry(with_suffix(from, ".msk"), with_suffix(to, ".msk"), &Transfer::updated_mask);
+    }
     for (const char* ending : {".RPB", "_RPC.TXT"}) {
       const fs::path model = with_suffix(fs::path(from).replace_extension(), ending);
       if (is_there(model) && (from != to || has_moved(page) || !page.is_placed))
@@ -206,7 +216,7 @@ Sidecars::Sidecars(const fs::path& output, const Page& page, const FileFormat& f
                        (in_place || (format.holds.resolution && !world_files_of(output).empty()));
   // A link and its target each have sidecars of their own.
   for (const fs::path& name : target == output || target.empty() ? Paths{target} : Paths{output, target})
-    Transfer{in_place ? name : source, name, carries, page, sink, contents_}.plan();
+    Transfer{in_place ? name : source, name, carries, page, sink, contents_, masks_}.plan();
   for (const auto& [path, bytes] : contents_) {
     if (bytes.empty())
       sink.notes.push_back(
@@ -214,9 +224,39 @@ Sidecars::Sidecars(const fs::path& output, const Page& page, const FileFormat& f
   }
 }
 
-void Sidecars::commit() const {
+void Sidecars::commit(FunctionRef<void(Encoder&)> write_mask) const {
   for (const auto& sidecar : contents_)
     naming("write", sidecar.first, [&] { store(sidecar.first, sidecar.second); });
+  for (const fs::path& path : masks_) {
+    naming("write", path, [&] {
+      Output output(path, true);
+      const WriteOptions options{.compression = Compression::deflate};
+      Notes unused;
+      const std::unique_ptr<Encoder> encoder = tiff_format().create({output, options, unused, unused});
+      write_mask(*encoder);
+      encoder->finish();
+      output.commit();
+    });
+  }
+}
+
+std::optional<double> no_data_beside(const fs::path& picture) {
+  const fs::path path = with_suffix(picture, ".aux.xml");
+  pugi::xml_document document;
+  if (!is_there(path) || !xml::parse(Input(path).all(), document)) return std::nullopt;
+  std::optional<double> common;
+  for (const xml::Node node : xml::descendants(document.document_element(), "NoDataValue")) {
+    const std::optional<double> value = parse_number<double>(trim(node.child_value()));
+    if (common && value && *common != *value && !(std::isnan(*common) && std::isnan(*value)))
+      fail("its .aux.xml file gives its bands different no-data values; split them first");
+    if (value) common = value;
+  }
+  return common;
+}
+
+fs::path mask_beside(const fs::path& picture) {
+  const fs::path path = with_suffix(picture, ".msk");
+  return is_there(path) ? path : fs::path();
 }
 
 }  // namespace glconv::io

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/values.hpp"
+#include "io/axes.hpp"
 #include "io/formats.hpp"
 #include "io/upkeep.hpp"
 
@@ -12,8 +13,8 @@ namespace glconv {
 namespace io {
 namespace {
 
-const FileFormat& exact_format(Format format) {
-  const bool fits_png = unsigned_type(format.type) == format.type &&
+const FileFormat& exact_format(Format format, std::int64_t pages) {
+  const bool fits_png = pages == 1 && unsigned_type(format.type) == format.type &&
                         (format.color_channels() == 1 || format.color_channels() == 3);
   return fits_png ? png_format() : npy_format();
 }
@@ -48,8 +49,9 @@ PixelType Writer::row_type(const Page& page) const {
 }
 
 void Writer::open(const Page& first) {
-  format_ =
-      named_ != nullptr ? named_ : &exact_format(first.format.with(stored_type(first, nullptr, options_)));
+  format_ = named_ != nullptr
+                ? named_
+                : &exact_format(first.format.with(stored_type(first, nullptr, options_)), first.count);
   output_.emplace(path_, format_->patches);
   encoder_ = format_->create(sink());
 }
@@ -58,10 +60,17 @@ void Writer::check_room(const Page& page) const {
   if (page.size.empty()) fail("the image is empty");
   if (page.planes > 1 && !format_->holds.video)
     fail("{} cannot hold planar video; write .y4m or .raw", format_->title);
-  if (page.count != 1 && !format_->holds.pages) {
-    fail("{} holds one image, and the input has {} pages; write .tif, or choose one page", format_->title,
+  if (page.count != 1 && (!format_->holds.pages || (page.count == 0 && format_->holds.one_array))) {
+    fail("{} holds one image, and there are {} pages; write .tif, or choose one page", format_->title,
          page.count == 0 ? "many" : std::to_string(page.count));
   }
+}
+
+void Writer::prepare(const Page& first) {
+  naming("write", path_, [&] {
+    open(first);
+    if (first.meaning().role == Role::picture) check_room(first);
+  });
 }
 
 void Writer::take_reports(const Metadata& metadata) {
@@ -80,10 +89,12 @@ Page Writer::add_page(Page page) {
   naming("write", path_, [&] {
     if (!encoder_) open(page);
     check_room(page);
+    marker_.write_mask(Marks::Mask::inside, *encoder_);
     framing_ = Framing::plan(page, *format_);
     const bool had_alpha = page.format.alpha;
     conversion_ = Conversion::plan(page, *format_, options_, notes_);
     if (had_alpha && !page.format.alpha) losses_.emplace_back("its alpha");
+    marker_.start(page, *format_, conversion_);
     fit_metadata(page, *format_, sink());
     if (!sidecars_) sidecars_.emplace(path_, page, *format_, sink());
     take_reports(page.metadata);
@@ -104,11 +115,15 @@ void Writer::skip_page(const Page& page) {
 
 void Writer::encode(ImageView rows) {
   if (has_gaps(rows)) return encode(Image(rows));
-  if (rows.type() == conversion_.output.type && !conversion_.changes_values())
-    return encoder_->write_rows(rows);
-  const Conversion::Result converted = conversion_.apply(rows);
-  clipped_ += converted.clipped;
-  encoder_->write_rows(converted.image);
+  Conversion::Result converted;
+  if (marker_.inspect(rows, conversion_, *encoder_) || rows.type() != conversion_.output.type ||
+      conversion_.changes_values()) {
+    converted = conversion_.apply(rows);
+    clipped_ += converted.clipped;
+    rows = converted.image;
+  }
+  marker_.note_stored(rows);
+  encoder_->write_rows(rows);
 }
 
 void Writer::write_rows(ImageView rows) {
@@ -124,11 +139,13 @@ void Writer::write_rows(ImageView rows) {
 
 Notes Writer::finish() {
   naming("write", path_, [&] {
+    marker_.write_mask(Marks::Mask::inside, *encoder_);
     encoder_->finish();
     check_losses();
     output_->commit();
   });
-  if (sidecars_) sidecars_->commit();
+  if (sidecars_) sidecars_->commit([&](Encoder& mask) { marker_.write_mask(Marks::Mask::beside, mask); });
+  if (std::string note = marker_.note(); !note.empty()) notes_.push_back(std::move(note));
   if (clipped_ != 0) {
     notes_.push_back(fmt::format(
         "{} {} clipped to the range of {}; a float file such as .npy, or a scale and an offset, can keep {}",
@@ -150,13 +167,25 @@ void check_replacement(const std::filesystem::path& path, const Metadata& metada
 std::vector<std::string> write_image(const std::filesystem::path& path, ImageView image,
                                      const WriteOptions& options, const Metadata& metadata) {
   io::Writer writer(path, options);
+  if (image.depth() < 1) fail<InvalidArgument>("cannot write '{}': the volume has no planes", path.string());
   io::Page page{image.size(), image.format(), metadata};
   // The caller may have made anything of the image that the metadata came with.
   page.meaning().role = Role::picture;
+  if (metadata.missing) page.source_type = metadata.missing->type;
   std::vector<Layer>& layers = page.meaning().layers;
   if (!layers.empty() && layers.back().first + layers.back().count != image.channels()) layers.clear();
-  writer.add_page(std::move(page));
-  writer.write_rows(image);
+  if (image.depth() <= 1 && metadata.described.depth == 1) {
+    writer.add_page(std::move(page));
+    writer.write_rows(image);
+    return writer.finish();
+  }
+  const std::size_t axis = io::begin_volume(page);
+  for (int z = 0; z < image.depth(); ++z) {
+    io::Page plane = page;
+    io::restack(plane, axis, z, image.depth());
+    writer.add_page(std::move(plane));
+    writer.write_rows(image.plane(z));
+  }
   return writer.finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include "io/conversion.hpp"
 #include "io/framing.hpp"
+#include "io/marker.hpp"
 #include "io/sidecars.hpp"
 
 namespace glconv::io {
@@ -18,6 +19,8 @@ class Writer {
   /// counted. It may be called while another thread writes.
   PixelType row_type(const Page& page) const;
 
+  /// Throws now what the first page would throw later, such as that the folder is not there.
+  void prepare(const Page& first);
   /// Returns the page as it is stored.
   Page add_page(Page page);
   /// For a page that the output goes without.
@@ -27,6 +30,7 @@ class Writer {
   /// Returns a line about each thing that the file could not hold.
   Notes finish();
   std::int64_t clipped() const { return clipped_; }
+  std::int64_t missing() const { return marker_.missing(); }
 
  private:
   void open(const Page& first);
@@ -48,6 +52,7 @@ class Writer {
   std::optional<Sidecars> sidecars_;
   Framing framing_;
   Conversion conversion_;
+  Marker marker_;
   std::int64_t clipped_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
+#include "cli/page_option.hpp"
 #include "cli/run_options.hpp"
 #include "glconv/kernel_files.hpp"
 #include "glconv/kernels.hpp"
@@ -21,13 +22,11 @@ Json::Array rows_of(const Kernel& kernel) {
 
 Json report(const Kernel& kernel) {
   Json::Array planes;
-  for (int z = 0; z < kernel.depth() && kernel.depth() > 1; ++z) planes.emplace_back(rows_of(kernel.plane(z)));
-  return {{"width", kernel.width()},
-          {"height", kernel.height()},
-          {"depth", kernel.depth()},
-          {"sum", kernel.sum()},
-          {"rank", kernel.rank()},
-          {"weights", planes.empty() ? rows_of(kernel) : planes}};
+  for (int z = 0; z < kernel.depth() && kernel.depth() > 1; ++z)
+    planes.emplace_back(rows_of(kernel.plane(z)));
+  return {{"width", kernel.width()}, {"height", kernel.height()},
+          {"depth", kernel.depth()}, {"sum", kernel.sum()},
+          {"rank", kernel.rank()},   {"weights", planes.empty() ? rows_of(kernel) : planes}};
 }
 
 void print_generators() {
@@ -47,6 +46,7 @@ class PrintKernel : public Command {
     arguments.option({"KERNEL", "", "A generator, a literal or a file"}, argument_);
     arguments.flag("--normalize", "Divide the kernel by its sum", normalize_);
     arguments.flag("--list", "List the generators and their parameters", list_);
+    define_pixel_size(arguments, pixel_size_);
     define_json(arguments, json_);
   }
 

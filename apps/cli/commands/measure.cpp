@@ -43,7 +43,9 @@ class Measure : public Command {
   void define(const Arguments& arguments) override {
     arguments.list("FILES", "The images; - is a pipe", files_);
     define_page(arguments, read_);
+    define_axes(arguments, read_);
     define_raw(arguments, read_);
+    define_pixel_size(arguments, pixel_size_);
     define_verify(arguments, verify_);
     define_json(arguments, json_);
     steps_.define(arguments);
@@ -54,7 +56,7 @@ class Measure : public Command {
     if (files_.empty()) refuse("name an input file");
     if (steps_.empty()) refuse("name a statistic, as in -e 'mean(in)'");
     Pipeline pipeline(run_.open_device(), run_.plan());
-    steps_.append_to(pipeline);
+    steps_.append_to(pipeline.pixel_size(pixel_size_));
     steps_.inputs().check(pipeline);
     FileFilter filter(pipeline.verify(verify_), {read_});
     Json::Array reports;
@@ -79,6 +81,7 @@ class Measure : public Command {
  private:
   Arguments::Values files_;
   ReadOptions read_;
+  PixelSize pixel_size_;
   Steps steps_;
   RunOptions run_;
   bool verify_ = false;

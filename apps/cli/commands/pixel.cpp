@@ -40,6 +40,7 @@ class PixelCommand : public Command {
   void define(const Arguments& arguments) final {
     define_own(arguments);
     define_page(arguments, read_);
+    define_axes(arguments, read_);
     destination_.define(arguments);
     define_verify(arguments, verify_);
     define_json(arguments, json_);
@@ -89,8 +90,10 @@ class PixelCommand : public Command {
   }
 
   /// The results get the metadata of the file that was read last.
-  Image read(const std::string& path) {
-    Image image = read_image(path, read_, &metadata);
+  Image read(const std::string& path, bool missing_as_nan = false) {
+    ReadOptions options = read_;
+    options.missing_as_nan = missing_as_nan;
+    Image image = read_image(path, options, &metadata);
     check_replacements();
     return image;
   }
@@ -125,6 +128,8 @@ class PixelCommand : public Command {
   Metadata metadata;
   /// Values that compute() saturated.
   std::int64_t clipped = 0;
+  /// For a result that stays in floats until its NaN have become the file's no-data value.
+  std::optional<PixelType> stored_type;
 
  private:
   void check_replacements() const {
@@ -132,8 +137,9 @@ class PixelCommand : public Command {
   }
 
   Json save(const std::string& path, const Image& result, const StepReport& step) const {
-    destination_.write(path, result, metadata);
-    const PixelType computed = destination_.type_for(path, result.type(), result.type());
+    destination_.write(path, result, metadata, stored_type);
+    const PixelType computed =
+        stored_type.value_or(destination_.type_for(path, result.type(), result.type()));
     const Format format = result.format().with(storable_type(path, computed, destination_.options()));
     const RunReport run{{step}, clipped + (computed != result.type() ? count_clipped(result, computed) : 0)};
     say(fmt::format("{}: {} {}, by {}{}", output_name(path), to_string(result.size()), to_string(format),
@@ -249,14 +255,18 @@ class Convert : public PixelCommand {
   }
 
   std::vector<Image> compute(PixelOps& ops) override {
-    const Image input = read(inputs[0]);
-    const PixelType own = input.type();
+    const Image input = read(inputs[0], true);
+    const PixelType own = metadata.missing ? metadata.missing->type : input.type();
     const Image limits({{lowest_value(own), highest_value(own)}}, own);
     const PixelType type =
         type_for(own, count_clipped(limits, own, scale_, offset_) > 0 ? PixelType::f32 : own);
-    Image result = Image::uninitialized(input.size(), input.format().with(type));
+    if (metadata.missing && is_integer(type) && !is_integer(input.type())) stored_type = type;
+    const PixelType wide =
+        input.type() == PixelType::f64 || type == PixelType::i32 ? PixelType::f64 : PixelType::f32;
+    Image result = Image::uninitialized(input.size(), input.format().with(stored_type ? wide : type));
     ops.convert(input, result, scale_, offset_);
     metadata.gain = scale_;
+    if (stored_type) return only(std::move(result));
     clipped = count_clipped(input, type, scale_, offset_);
     if (scale_ == 1 && is_integer(type) && !is_integer(own))
       say(fmt::format("{} values were rounded to {}, not rescaled", to_string(own), to_string(type)));

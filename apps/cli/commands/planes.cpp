@@ -72,6 +72,7 @@ class Planes : public Command {
   void define(const Arguments& arguments) override {
     arguments.required("FILE", "An image file; - is a pipe", file_);
     define_page(arguments, read_);
+    define_axes(arguments, read_);
     define_json(arguments, json_);
   }
 

@@ -84,6 +84,13 @@ std::vector<std::filesystem::path> bind_inputs(Pipeline& pipeline, const cli::St
   return files;
 }
 
+void require_planar(bool spans_planes) {
+  if (spans_planes)
+    cli::refuse(
+        "the window shows one plane, so it cannot show a 3-D step; run 'glconv filter', and view a --page of "
+        "the result");
+}
+
 StepText make_step(std::string_view option, Words values) {
   const auto& kinds = cli::Registered<cli::StepKind>::all();
   const auto kind = std::ranges::find(kinds, option, long_name);

@@ -49,6 +49,9 @@ void set_parameter(StepText& step, const std::string& name, const std::string& v
 /// images.
 std::optional<StepText> step_for_file(const std::filesystem::path& file);
 
+/// Refuses a step that runs across planes, since the window has only one.
+void require_planar(bool spans_planes);
+
 /// A generator and the values written after it, as in "gaussian:sigma=2".
 class GeneratorCall {
  public:

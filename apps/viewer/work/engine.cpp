@@ -102,6 +102,7 @@ void Engine::load_kernels(const Order& order, Outcome& outcome) {
       pictures = nullptr;
     } else if (!pictures || pictures->step != steps[i]) {
       pictures = std::make_shared<KernelPictures>(gl_, steps[i]);
+      require_planar(pictures->plot.planes > 1);
     }
   }
 }
@@ -140,6 +141,7 @@ bool Engine::prepare_pipeline(const Order& order, const Outcome& outcome) {
     live ? pipeline_->convolve(live_kernels_[i].emplace(kernel), options)
          : pipeline_->convolve(kernel, options);
   });
+  require_planar(pipeline_->spans_planes());
   std::ranges::copy(bind_inputs(*pipeline_, design.steps, order.file), std::back_inserter(formulas_.files));
   pipeline_->linear_light(design.steps.linear_light(), order.white);
   pipeline_key_ = std::move(key);

@@ -9,7 +9,7 @@ namespace glconv::io::fits {
 
 /// Its header, without the cards that say how the values are stored.
 constexpr std::string_view cards_item = "cards";
-/// The lengths of its third and further axes.
+/// Marks a plane that is still in its cube.
 constexpr std::string_view axes_item = "axes";
 /// The whole unit as it was stored, if it is one that filters pass by.
 constexpr std::string_view stored_item = "stored";

@@ -9,6 +9,7 @@
 
 #include "core/numbers.hpp"
 #include "io/fits/fits.hpp"
+#include "io/memory.hpp"
 
 namespace glconv::io::fits {
 namespace {
@@ -33,29 +34,22 @@ void erase_storage_cards(Header& header) {
   }
 }
 
-/// A row for each block, since an image gets huge pages and a string does not.
-Image read_blocks(Input& input) {
-  const auto count = static_cast<int>(ceil_div<std::uint64_t>(input.size(), block_bytes));
-  Image blocks = Image::uninitialized({static_cast<int>(block_bytes), count}, {PixelType::u8});
-  // Some cameras leave out the padding at the end.
-  std::fill_n(blocks.view().row(count - 1), block_bytes, std::byte{});
-  input.read(0, blocks.view().data(), input.size());
-  return blocks;
-}
-
 class FitsDecoder final : public Decoder {
  public:
   explicit FitsDecoder(Input& input)
       : file_bytes_(input.size()),
-        blocks_(read_blocks(input)),
-        memory_(blocks_.view().data()),
-        memory_bytes_(bytes_of(blocks_).size()) {
+        // Some cameras leave out the padding at the end.
+        blocks_(input, round_up<std::uint64_t>(file_bytes_, block_bytes)),
+        memory_(blocks_.data()),
+        memory_bytes_(blocks_.bytes().size()) {
     fitsfile* file = nullptr;
     call(ffomem, &file, "input", READONLY, &memory_, &memory_bytes_, 0, nullptr);
     file_.reset(file);
     list_images();
     settle_roles();
   }
+
+  void want(Wanted wanted) override { missing_as_nan_ = wanted.missing_as_nan; }
 
   std::optional<Page> next_page() override {
     const bool next_image = current_ == nullptr || ++plane_ == current_->planes;
@@ -64,14 +58,16 @@ class FitsDecoder final : public Decoder {
       current_ = &images_[images_read_++];
       plane_ = 0;
       call(ffmahd, file_.get(), current_->number, nullptr);
-      find_type();
+      values_ = find_values(*current_);
     }
     Page page{.size = current_->size,
-              .format = {type_},
+              .format = {values_.type},
               .count = pages_,
-              .storage = {stored_},
+              .storage = {values_.stored},
               .rank = current_->is_row ? 1 : 0};
     describe(page);
+    if (missing_as_nan_ && page.meaning().role == Role::picture) page.metadata.missing = {values_.blank};
+    page.has_mask = missing_as_nan_ && picture_of(*current_) != nullptr;
     return page;
   }
 
@@ -98,17 +94,18 @@ class FitsDecoder final : public Decoder {
       page.remark("the file's other images and tables were left out");
   }
 
-  void read_rows(int first, MutableView rows) override {
-    constexpr std::array codes = {TBYTE, TUSHORT, TSHORT, TINT, 0, TFLOAT, TDOUBLE};
-    float float_nan = NAN;
-    double double_nan = NAN;
-    void* blank = !has_blanks_              ? nullptr
-                  : type_ == PixelType::f32 ? static_cast<void*>(&float_nan)
-                                            : &double_nan;
-    int met_blank = 0;
-    call(ffgpv, file_.get(), codes.at(static_cast<std::size_t>(type_)),
-         1 + (plane_ * current_->size.height + first) * rows.width(), rows.size().area(), blank, rows.data(),
-         &met_blank);
+  void read_rows(int first, MutableView rows) override { read_values(values_, first, rows); }
+
+  void read_mask(int first, MutableView rows) override {
+    const Unit& picture = *picture_of(*current_);
+    call(ffmahd, file_.get(), picture.number, nullptr);
+    const Reading own = find_values(picture);
+    Image values = Image::uninitialized(rows.size(), {PixelType::f64});
+    read_values({.type = PixelType::f64, .finds_blanks = own.finds_blanks || own.blank}, first, values);
+    call(ffmahd, file_.get(), current_->number, nullptr);
+    std::ranges::transform(std::span(values.view().row<double>(0), rows.size().area()),
+                           rows.row<std::uint8_t>(0),
+                           [](double value) { return std::isnan(value) ? 0 : 255; });
   }
 
  private:
@@ -127,6 +124,46 @@ class FitsDecoder final : public Decoder {
       fits_close_file(file, &status);
     }
   };
+
+  /// How a unit's values are read.
+  struct Reading {
+    PixelType type = PixelType::f32;
+    const SampleType* stored = nullptr;
+    /// Blanks become NaN, or else stay this integer.
+    bool finds_blanks = false;
+    std::optional<double> blank = {};
+  };
+
+  /// Of the unit that CFITSIO is at.
+  void read_values(const Reading& values, int first, MutableView rows) {
+    constexpr std::array codes = {TBYTE, TUSHORT, TSHORT, TINT, 0, TFLOAT, TDOUBLE};
+    float float_nan = NAN;
+    double double_nan = NAN;
+    void* blank = !values.finds_blanks            ? nullptr
+                  : values.type == PixelType::f32 ? static_cast<void*>(&float_nan)
+                                                  : &double_nan;
+    int met_blank = 0;
+    call(ffgpv, file_.get(), codes.at(static_cast<std::size_t>(values.type)),
+         1 + (plane_ * current_->size.height + first) * rows.width(), rows.size().area(), blank, rows.data(),
+         &met_blank);
+    blocks_.release();
+  }
+
+  /// The picture that an uncertainty is that of: the nearest that fits, and of its version if there is one.
+  const Unit* picture_of(const Unit& unit) const {
+    const Unit* best = nullptr;
+    const auto distance = [&](const Unit& other) {
+      return std::tuple(other.meaning.version != unit.meaning.version, other.number > unit.number,
+                        std::abs(other.number - unit.number));
+    };
+    for (const Unit& other : images_) {
+      if (unit.meaning.role == Role::uncertainty && other.meaning.role == Role::picture &&
+          other.size == unit.size && other.planes == unit.planes &&
+          (best == nullptr || distance(other) < distance(*best)))
+        best = &other;
+    }
+    return best;
+  }
 
   bool is_compressed() const {
     int status = 0;
@@ -157,7 +194,7 @@ class FitsDecoder final : public Decoder {
   }
 
   void list_images() {
-    const std::string_view bytes = bytes_of(blocks_);
+    const std::string_view bytes = blocks_.bytes();
     const Header primary(bytes);
     LONGLONG end = 0;
     for (int number = 1; number == 1 || bytes.substr(end).starts_with("XTENSION"); ++number) {
@@ -212,30 +249,29 @@ class FitsDecoder final : public Decoder {
     return status == 0 ? std::optional(value) : std::nullopt;
   }
 
-  /// Integers that are scaled, or may be BLANK, become floats.
-  void find_type() {
+  /// Of the unit that CFITSIO is at. Integers that are scaled become floats, and so do those that may be
+  /// BLANK, unless the caller looks for missing pixels itself.
+  Reading find_values(const Unit& unit) const {
     int bits = 0;
     call(ffgidt, file_.get(), &bits);
     const double zero = keyword("BZERO").value_or(0);
-    // Asked to look for blanks among plain floats, CFITSIO would also turn infinities into NaN.
-    has_blanks_ = bits > 0 ? keyword("BLANK") || keyword("ZBLANK") : is_compressed();
-    const bool whole = bits > 0 && !has_blanks_ && keyword("BSCALE").value_or(1) == 1;
+    const bool whole = bits > 0 && keyword("BSCALE").value_or(1) == 1;
     const bool is_unsigned = zero == std::ldexp(1.0, bits - 1);
-    stored_ = !whole ? nullptr
-                     : SampleType::find(bits == 8 && zero == -128   ? "i1"
-                                        : bits == 32 && is_unsigned ? "u4"
-                                        : bits == 64 && zero == 0   ? "i8"
-                                        : bits == 64 && is_unsigned ? "u8"
-                                                                    : "");
-    if (whole && bits == 8 && (zero == 0 || zero == -128)) {
-      type_ = zero == 0 ? PixelType::u8 : PixelType::i16;
-    } else if (whole && bits == 16 && (zero == 0 || zero == 32768)) {
-      type_ = zero == 0 ? PixelType::i16 : PixelType::u16;
-    } else if (whole && bits == 32 && zero == 0) {
-      type_ = PixelType::i32;
-    } else {
-      type_ = bits == 8 || bits == 16 || bits == -32 ? PixelType::f32 : PixelType::f64;
-    }
+    // Asked to look for blanks among plain floats, CFITSIO would also turn infinities into NaN.
+    const Reading floats{bits == 8 || bits == 16 || bits == -32 ? PixelType::f32 : PixelType::f64, nullptr,
+                         bits > 0 ? keyword("BLANK") || keyword("ZBLANK") : is_compressed()};
+    if (!whole) return floats;
+    const SampleType* stored =
+        SampleType::find(zero == 0   ? fmt::format("{}{}", bits == 8 ? 'u' : 'i', bits / 8)
+                         : bits == 8 ? std::string(zero == -128 ? "i1" : "")
+                                     : fmt::format("u{}", is_unsigned ? bits / 8 : 0));
+    if (stored == nullptr) return floats;
+    const bool is_widened = stored->convert != nullptr;
+    if (!floats.finds_blanks) return {stored->type, is_widened ? stored : nullptr};
+    if (!missing_as_nan_ || is_widened || is_compressed() || unit.meaning.role != Role::picture ||
+        !keyword("BLANK"))
+      return floats;
+    return {.type = stored->type, .blank = *keyword("BLANK") + zero};
   }
 
   Header read_header() const {
@@ -254,7 +290,7 @@ class FitsDecoder final : public Decoder {
     page.meaning() = current_->meaning;
     page.meaning().axes = placed(current_->meaning.axes, plane_);
     metadata.add(Kind::fits_header, current_->header.cards(), cards_item);
-    metadata.add(Kind::fits_header, fmt::format("{}", fmt::join(current_->lengths, " ")), axes_item, true);
+    if (!current_->lengths.empty()) metadata.add(Kind::fits_header, "cube", axes_item, true);
     if (plane_ > 0) return;
     if (has_trailer_) page.lose("the data after its last unit");
     const std::size_t own = current_->number - 1;
@@ -268,7 +304,7 @@ class FitsDecoder final : public Decoder {
   }
 
   std::uint64_t file_bytes_;
-  Image blocks_;
+  FileBytes blocks_;
   /// CFITSIO keeps the addresses of these two.
   void* memory_ = nullptr;
   std::size_t memory_bytes_ = 0;
@@ -280,9 +316,8 @@ class FitsDecoder final : public Decoder {
   std::size_t images_read_ = 0;
   const Unit* current_ = nullptr;
   std::int64_t plane_ = 0;
-  PixelType type_ = PixelType::f32;
-  const SampleType* stored_ = nullptr;
-  bool has_blanks_ = false;
+  Reading values_;
+  bool missing_as_nan_ = false;
 };
 
 }  // namespace

@@ -200,6 +200,12 @@ void describe_plane(Header& header, std::span<const Axis> axes) {
 void update(Header& header, const Page& page, Notes& notes) {
   Notes stale;
   if (growth_of(page) != Size{} || placement_of(page) != Placement()) move(header, page, stale);
+  if (const int added = page.added_planes.value_or(0); added != 0) {
+    const std::vector<Axis>& axes = page.meaning().axes;
+    const auto z = std::ranges::find_if(
+        axes, [&](const Axis& axis) { return axis.kind == Axis::Kind::z && axis.length - added > 1; });
+    move_reference_pixels(header, z - axes.begin() + 3, {1, added / 2.0});
+  }
   if (page.values != Values::unchanged || has_moved(page) ||
       std::ranges::count(page.metadata.losses, other_pages) != 0) {
     constexpr std::string_view statistics =

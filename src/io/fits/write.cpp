@@ -1,9 +1,9 @@
 // A FITS image is cards of text and then big-endian values, so it is written as it comes, which CFITSIO can
 // do only to a file that it opens by name.
 #include <algorithm>
+#include <cmath>
 
 #include "core/numbers.hpp"
-#include "core/text.hpp"
 #include "io/fits/fits.hpp"
 #include "io/formats.hpp"
 
@@ -45,6 +45,20 @@ Header storage_cards(const SampleType& type, const Lengths& lengths, bool primar
   return header;
 }
 
+/// Whether the page begins a stack along Z from another format, which FITS holds as a cube.
+bool begins_volume(const Page& page) {
+  const std::vector<Axis>& axes = page.meaning().axes;
+  return axes.size() == 1 && axes[0].kind == Axis::Kind::z && axes[0].index == 0 &&
+         page.count >= axes[0].length && page.format.channels == 1 &&
+         page.metadata.find(Kind::fits_header, fits::cards_item).empty();
+}
+
+/// BLANK is a value as it is stored.
+std::string blank_for(double value, const SampleType& type) {
+  return fmt::format(
+      "{:.0f}", value - (is_offset(type) ? std::ldexp(0.5, 8 * static_cast<int>(size_of(type.carrier))) : 0));
+}
+
 class FitsEncoder final : public Encoder {
  public:
   explicit FitsEncoder(const Sink& sink) : sink_(sink) {}
@@ -52,7 +66,14 @@ class FitsEncoder final : public Encoder {
   void add_page(const Page& page) override {
     rows_.start(page);
     if (planes_left_ == 0) start_image(page);
+    if (Layout{page.size, page.format} != plane_) fail_as_no_cube();
     --planes_left_;
+  }
+
+  void declare_missing(double value) override {
+    Header card;
+    card.set("BLANK", blank_for(value, *type_));
+    sink_.output.patch(spare_card_, card.cards());
   }
 
   void skip_page(const Page& page) override { write_neighbours(page); }
@@ -66,6 +87,7 @@ class FitsEncoder final : public Encoder {
   }
 
   void finish() override {
+    if (planes_left_ != 0) fail_as_no_cube();
     for (const std::string& unit : after_) copy_unit(unit);
     pad();
     if (!primary_.has("NEXTEND") || primary_.number("NEXTEND") == units_ - 1) return;
@@ -80,6 +102,17 @@ class FitsEncoder final : public Encoder {
   }
 
  private:
+  struct Layout {
+    Size size;
+    Format format;
+
+    bool operator==(const Layout&) const = default;
+  };
+
+  [[noreturn]] static void fail_as_no_cube() {
+    fail("the pages of the volume do not fill a cube; write .tif");
+  }
+
   void write_neighbours(const Page& page) {
     for (const Metadata::Item& item : page.metadata.items) {
       if (item.name == fits::before_item) copy_unit(item.bytes);
@@ -96,9 +129,11 @@ class FitsEncoder final : public Encoder {
       lengths.push_back(page.format.channels);
       sink_.notes.emplace_back("FITS has no channels, so they are the planes of a cube");
     }
+    plane_ = {page.size, page.format};
     planes_left_ = 1;
-    for (const std::string_view length : split_words(item(fits::axes_item), " "))
-      planes_left_ *= lengths.emplace_back(parse_number<int>(length).value_or(1));
+    if (!item(fits::axes_item).empty() || begins_volume(page)) {
+      for (const Axis& axis : page.meaning().axes) planes_left_ *= lengths.emplace_back(axis.length);
+    }
     if (page.meaning().role == Role::picture) {
       placement_ = placement_of(page);
       has_moved_ = has_moved(page) || !page.is_placed;
@@ -109,12 +144,20 @@ class FitsEncoder final : public Encoder {
     type_ = as_stored ? nullptr : &sample_type_of(page);
     if (as_stored) return copy_unit(item(fits::stored_item));
     Header header = storage_cards(*type_, lengths, units_ == 0);
+    const std::optional<Marks>& marks = page.metadata.missing;
+    if (marks && marks->value) header.set("BLANK", blank_for(*marks->value, *type_));
     Header own(item(fits::cards_item));
     fits::update(own, page, sink_.notes);
     name_file(own);
     own.add_history(page.history.empty() ? "glconv: written" : "glconv: " + page.history);
     header.append(own);
-    start_unit(header, header.blocks());
+    const std::size_t cards = header.cards().size();
+    // Whether integers need a BLANK shows only as they come.
+    const bool keeps_room = marks && !marks->value && is_integer(page.format.type);
+    const std::string blocks =
+        Header(header.cards() + std::string(keeps_room ? fits::card_bytes : 0, ' ')).blocks();
+    start_unit(header, blocks);
+    spare_card_ = sink_.output.size() - blocks.size() + cards;
   }
 
   void name_file(Header& header) const {
@@ -171,10 +214,11 @@ class FitsEncoder final : public Encoder {
   RowCollector rows_;
   /// Null while the image is one that was copied as it is stored.
   const SampleType* type_ = nullptr;
+  Layout plane_;
   std::int64_t planes_left_ = 0;
+  std::uint64_t spare_card_ = 0;
   int units_ = 0;
   Header primary_;
-  /// Of the latest picture.
   /// Of the latest picture.
   Placement placement_;
   bool has_moved_ = false;
@@ -194,6 +238,7 @@ const FileFormat& fits_format() {
       .holds = {.type = [](PixelType wanted) { return wanted == PixelType::f16 ? PixelType::f32 : wanted; },
                 .alpha = Alpha::as_data,
                 .pages = true,
+                .marking = Marking::integer,
                 .metadata = {Kind::fits_header}}};
   return format;
 }

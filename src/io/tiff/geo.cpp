@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "io/opaque.hpp"
+#include "io/tiff/tags.hpp"
 
 namespace glconv::io::tiff::geo {
 namespace {
@@ -90,7 +93,21 @@ void update_items(Entry& entry, const Page& page, const Sink& sink) {
   if (items.empty()) entry.values.clear();
 }
 
+void update_no_data(std::vector<Entry>& entries, std::optional<double> value) {
+  const auto old = std::ranges::find(entries, no_data_tag, &Entry::tag);
+  if (old != entries.end() && value && parse_number<double>(trim(old->text())) == value) return;
+  if (old != entries.end()) entries.erase(old);
+  if (value) entries.push_back(Entry::text(no_data_tag, fmt::format("{}", *value)));
+}
+
 }  // namespace
+
+void describe_as_mask(Page& page, int bands) {
+  std::string items;
+  for (int band = 1; band <= bands; ++band)
+    items += fmt::format(R"(<Item name="INTERNAL_MASK_FLAGS_{}">2</Item>)", band);
+  keep(Entry::text(gdal_metadata_tag, "<GDALMetadata>" + items + "</GDALMetadata>"), page);
+}
 
 bool keeps_item(xml::Node item, const Label& label, const Page& page, const Sink& sink) {
   const auto& [name, role, domain] = label;
@@ -153,6 +170,7 @@ void update(std::vector<Entry>& entries, const Page& page, const Sink& sink) {
     if (placement != Placement()) move(entry, scale, placement, inset);
     if (entry.tag == gdal_metadata_tag) update_items(entry, page, sink);
   }
+  if (page.metadata.missing) update_no_data(entries, page.metadata.missing->value);
 }
 
 }  // namespace glconv::io::tiff::geo

@@ -13,6 +13,9 @@ bool is_tag(int tag);
 bool has_position(const Directory& directory);
 void calibrate(const Directory& directory, Calibration& calibration);
 
+/// Says that this page, in a .msk file, masks all of a picture's bands.
+void describe_as_mask(Page& page, int bands);
+
 /// What GDAL calls an item of its metadata.
 struct Label {
   std::string_view name;

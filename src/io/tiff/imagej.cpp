@@ -111,7 +111,9 @@ bool is_kept(const Extra& piece, std::int64_t index, std::endian order, const Pa
   const std::string& type = piece.type;
   const bool splits = splits_colors(page);
   if (type == "info" || type == "prop" || type == "labl") {
-    if (type == "labl" && (splits || (cut && index != page.metadata.place))) return false;
+    if (type == "labl" &&
+        (splits || page.added_planes.value_or(0) != 0 || (cut && index != page.metadata.place)))
+      return false;
     return !is_encoded_utf16(piece.bytes, order) || !leaves_out_opaque("encoded text of ImageJ's", sink);
   }
   const auto& axes = page.meaning().axes;
@@ -172,6 +174,16 @@ std::string updated_description(std::string_view description, const Page& page, 
                                 Notes& notes) {
   Lines lines(description);
   if (lines.erase_encoded()) notes.emplace_back("left out: encoded lines of ImageJ's description");
+  if (const int added = page.added_planes.value_or(0); added != 0) {
+    lines.set("images", pages);
+    // The user may have taken another of its axes for Z.
+    lines.erase({"channels", "slices", "frames"});
+    constexpr std::array keys = {"slices", "channels", "frames", "frames"};
+    for (const Axis& axis : page.meaning().axes)
+      lines.set(keys.at(static_cast<std::size_t>(axis.kind)), axis.length);
+    if (!lines.text("zorigin").empty() || !lines.text("unit").empty())
+      lines.set("zorigin", lines.number("zorigin") + added / 2.0);
+  }
   if (pages == 1 && std::max({lines.length("images"), lines.length("channels"), lines.length("slices"),
                               lines.length("frames")}) > 1) {
     lines.erase({"images", "channels", "slices", "frames", "hyperstack", "mode", "loop"});

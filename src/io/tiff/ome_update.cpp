@@ -172,14 +172,37 @@ bool keep_written_planes(Series& series, const Numbers& numbers) {
                              [&](const auto& plane) { return numbers.at(plane.first) != plane.first; });
 }
 
-/// Returns whether the description speaks of other files, and all of them are filtered too.
-bool link_to_results(Description& description, const fs::path& source, const Sink& sink) {
+/// Gives each series the planes that its pages say they are. False if they do not lie along its axes.
+bool restack(Description& description, std::span<const Page> pages, Notes& notes) {
+  for (Series& series : description.series) series.planes.clear();
+  for (std::int64_t i = 0; i < std::ssize(pages); ++i) {
+    const auto number = static_cast<std::size_t>(pages[i].meaning().series);
+    if (number >= description.series.size()) continue;
+    Series& series = description.series[number];
+    const int added = pages[i].added_planes.value_or(0);
+    Position& position = series.planes[i];
+    for (const Axis& axis : pages[i].meaning().axes) {
+      const auto kind = static_cast<std::size_t>(axis.kind);
+      if (kind >= position.size() || axis.length != series.lengths.at(kind) + (kind == 0 ? added : 0))
+        return false;
+      position.at(kind) = axis.index;
+    }
+    if (added != 0 && series.planes.size() == 1 && xml::remove(xml::children(series.pixels, "Plane")))
+      notes.emplace_back("left out, since their number changed: the times and positions of OME's planes");
+  }
+  return true;
+}
+
+/// Returns whether the description speaks of other files, and all of them are filtered too. Their planes
+/// cannot be renumbered from here.
+bool link_to_results(Description& description, const fs::path& source, bool is_restacked, const Sink& sink) {
   std::vector<xml::Node> links;
   for (const Series& series : description.series)
     std::ranges::copy(series.other_files, std::back_inserter(links));
   if (links.empty()) return false;
-  if (std::ranges::all_of(links,
-                          [&](xml::Node link) { return point_at_result(link, "FileName", source, sink); }))
+  if (!is_restacked && std::ranges::all_of(links, [&](xml::Node link) {
+        return point_at_result(link, "FileName", source, sink);
+      }))
     return true;
   sink.notes.emplace_back(
       "the OME description now covers only this file, since the others of its set are not filtered with it");
@@ -192,12 +215,15 @@ bool update(Description& description, std::span<const Page> pages, std::endian o
   const fs::path& source = pages[0].metadata.source;
   if (const auto only = xml::children(root, "BinaryOnly"); !only.empty())
     return point_at_result(only[0], "MetadataFile", source, sink);
+  const bool is_restacked =
+      std::ranges::any_of(pages, [](const Page& page) { return page.added_planes.has_value(); });
+  if (is_restacked && !restack(description, pages, sink.notes)) return false;
   Numbers numbers;
   for (std::int64_t i = 0; i < std::ssize(pages); ++i)
-    numbers[source.empty() ? i : pages[i].metadata.place] = i;
+    numbers[source.empty() || is_restacked ? i : pages[i].metadata.place] = i;
   const bool whole = std::ranges::count(pages[0].metadata.losses, other_pages) == 0 &&
                      numbers.rbegin()->first + 1 == std::ssize(pages);
-  const bool linked = whole && link_to_results(description, source, sink);
+  const bool linked = whole && link_to_results(description, source, is_restacked, sink);
   const auto first = std::ranges::find_if(description.series, [&](const Series& series) {
     return series.planes.contains(numbers.begin()->first);
   });
@@ -206,7 +232,7 @@ bool update(Description& description, std::span<const Page> pages, std::endian o
   std::vector<xml::Node> absent;
   bool cut = false;
   for (Series& series : description.series) {
-    const bool changed = keep_written_planes(series, numbers) && !linked;
+    const bool changed = (keep_written_planes(series, numbers) || is_restacked) && !linked;
     cut |= changed;
     if (series.planes.empty() && !linked) {
       absent.push_back(series.pixels.parent());

@@ -264,13 +264,27 @@ void Pixels::look_up(ImageView samples, MutableView rows) const {
                                                            expands_ ? 255 / highest : 1);
 }
 
+/// False unless the rows are a whole strip, whose values are read as they are stored.
+bool Pixels::read_strip_directly(int top, MutableView rows) {
+  TIFF* const tiff = tiff_.get();
+  const bool is_plain = type_ != nullptr && type_->convert == nullptr && planes_ == 1 && !white_is_zero_ &&
+                        palette_.size().empty();
+  if (!is_plain || by_row_ || TIFFIsTiled(tiff) != 0 || top % block_.height != 0 ||
+      rows.height() != std::min(block_.height, size_.height - top) || is_absent(0, top, 0))
+    return false;
+  const auto bytes = static_cast<tmsize_t>(bytes_of(rows).size());
+  tiff_.check(TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, 0), rows.data(), bytes) == bytes);
+  return true;
+}
+
 void Pixels::read_rows(int first, MutableView rows) {
   for (int done = 0, count = 0; done < rows.height(); done += count) {
     const int within = (first + done) % block_.height;
-    if (loaded_top_ != first + done - within) load(first + done - within);
     count = std::min(block_.height - within, rows.height() - done);
-    look_up(loaded_.view().region({0, within, size_.width, count}),
-            rows.region({0, done, size_.width, count}));
+    const MutableView part = rows.region({0, done, size_.width, count});
+    if (read_strip_directly(first + done, part)) continue;
+    if (loaded_top_ != first + done - within) load(first + done - within);
+    look_up(loaded_.view().region({0, within, size_.width, count}), part);
   }
 }
 

@@ -28,6 +28,7 @@ class Pixels {
   void find_blocks(std::uint64_t file_bytes);
   bool is_absent(int left, int top, int plane) const;
   void fill_absent(MutableView samples) const;
+  bool read_strip_directly(int top, MutableView rows);
   void load(int top);
   void decode_block(int left, int top, int plane);
   ImageView block_samples();

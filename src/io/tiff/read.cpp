@@ -1,7 +1,9 @@
 // TIFF and BigTIFF through libtiff, one image after another.
 #include <algorithm>
+#include <cmath>
 
 #include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "io/opaque.hpp"
 #include "io/tiff/contents.hpp"
 #include "io/tiff/geo.hpp"
@@ -23,13 +25,16 @@ class TiffDecoder final : public Decoder {
     if (pictures_ == 0) fail("it shows only a preview, as camera raw files do; export it as TIFF first");
   }
 
-  void want(Wanted wanted) override { wanted_ = wanted; }
+  void want(Wanted wanted) override {
+    wanted_ = std::move(wanted);
+    for (std::size_t i = 0; i < contents_.directories.size(); ++i) masks_ -= masks_its_picture(i) ? 1 : 0;
+  }
 
   std::optional<Page> next_page() override {
     if (next_ > 0 && ++image_ < listed().images) return unlisted_page();
     do {
       if (next_++ >= contents_.directories.size()) return std::nullopt;
-    } while (!is_wanted(listed().meaning.role));
+    } while (!is_wanted(listed().meaning.role) || masks_its_picture(next_ - 1));
     image_ = 0;
     Page page{.size = listed().size,
               .format = {PixelType::u8, listed().samples},
@@ -49,6 +54,7 @@ class TiffDecoder final : public Decoder {
   }
 
   void read_rows(int first, MutableView rows) override { pixels_->read_rows(first, rows); }
+  void read_mask(int first, MutableView rows) override { mask_pixels_->read_rows(first, rows); }
 
  private:
   const Listed& listed() const {
@@ -56,6 +62,36 @@ class TiffDecoder final : public Decoder {
   }
   bool is_wanted(Role role) const {
     return role == Role::picture || (role == Role::mask ? wanted_.masks : wanted_.previews);
+  }
+
+  /// Whether this directory is read with the picture before it, and not as a page.
+  bool masks_its_picture(std::size_t directory) const {
+    const std::vector<Listed>& all = contents_.directories;
+    return wanted_.missing_as_nan && directory > 0 && directory < all.size() &&
+           all[directory].meaning.role == Role::mask && all[directory].samples == 1 &&
+           all[directory - 1].meaning.role == Role::picture && all[directory - 1].size == all[directory].size;
+  }
+
+  void open_mask(Page& page) {
+    if (!mask_tiff_) mask_tiff_.emplace(input_);
+    mask_tiff_->check(TIFFSetSubDirectory(mask_tiff_->get(), contents_.directories[next_].offset) == 1);
+    Page mask{};
+    mask_pixels_.emplace(*mask_tiff_, input_.size(), Pixels::Reading{.measures = true}, mask);
+    if (mask.format != Format{PixelType::u8} || mask.size != page.size)
+      fail("bad TIFF data: its mask is no mask");
+    page.has_mask = true;
+    page.metadata.missing = page.metadata.missing.value_or(Marks());
+    page.metadata.missing->mask = Marks::Mask::inside;
+  }
+
+  void take_no_data(std::optional<double> value, Page& page) {
+    pixels_->set_absent_value(value.value_or(0));
+    if (!value || !page.numbered) return;
+    if (wanted_.missing_as_nan) {
+      page.metadata.missing = {value};
+    } else if (!std::isnan(*value)) {
+      page.remark("GDAL's no-data value was treated as any other value");
+    }
   }
 
   void open_pixels(Page& page) {
@@ -68,7 +104,8 @@ class TiffDecoder final : public Decoder {
     open_pixels(page);
     describe(input_, header_.layout, listed().offset, contents_.measures, page);
     if (const std::optional<Entry> no_data = kept_tag(page, geo::no_data_tag))
-      pixels_->set_absent_value(parse_number<double>(no_data->text()).value_or(0));
+      take_no_data(parse_number<double>(trim(no_data->text())), page);
+    if (masks_its_picture(next_)) open_mask(page);
     if (!page.numbered) {
       page.orientation = latest_.orientation;
       return;
@@ -112,6 +149,8 @@ class TiffDecoder final : public Decoder {
   std::vector<Metadata::Item> account_;
   bool taken_out_ = false;
   std::optional<Pixels> pixels_;
+  std::optional<Handle> mask_tiff_;
+  std::optional<Pixels> mask_pixels_;
 };
 
 }  // namespace

@@ -58,7 +58,6 @@ void take_orientation(const Entry& entry, bool as_stored, Page& page) {
 void take_no_data(const Entry& entry, const Directory& directory, Page& page) {
   if (directory.find(TIFFTAG_COLORMAP) != nullptr && page.format.channels > 1)
     return page.remark("left out, since the palette became RGB: GDAL's no-data index");
-  if (!entry.values.starts_with("nan")) page.remark("GDAL's no-data value was treated as any other value");
   keep(entry, page);
 }
 

@@ -68,7 +68,10 @@ bool needs_account(std::span<const Page> pages) {
   const auto is_account = [](const Metadata::Item& item) {
     return item.kind == Kind::description && item.about_all_pages;
   };
-  return pages.size() > 1 && !pages[0].meaning().axes.empty() && count_series(pages) == std::ssize(pages) &&
+  const auto is_named = [](const Axis& axis) { return axis.kind != Axis::Kind::other; };
+  const std::vector<Axis>& axes = pages[0].meaning().axes;
+  return pages.size() > 1 && (axes.size() > 1 || std::ranges::any_of(axes, is_named)) &&
+         count_series(pages) == std::ssize(pages) &&
          std::ranges::none_of(pages[0].metadata.items, is_account);
 }
 
@@ -106,7 +109,8 @@ void update_tag(Entry& entry, const Page& page, bool cut, const Sink& sink) {
       leave_out("the colour table");
   } else if (entry.tag == TIFFTAG_TRANSFERFUNCTION) {
     if (has_new_type(page) || page.has_new_channels) leave_out("the transfer function");
-  } else if (entry.tag == TIFFTAG_PHOTOMETRIC || (entry.tag == TIFFTAG_PAGENUMBER && cut)) {
+  } else if (entry.tag == TIFFTAG_PHOTOMETRIC ||
+             (entry.tag == TIFFTAG_PAGENUMBER && (cut || page.added_planes))) {
     entry.values.clear();
   } else if (geo::is_tag(entry.tag) || (entry.type != Type::text && entry.type != Type::f64)) {
     return;

@@ -109,6 +109,14 @@ class TiffEncoder final : public Encoder {
       planes[i].write_rows(planes.size() == 1 ? rows : rows.channel_range(i, 1));
   }
 
+  // Readers ask the first page.
+  void declare_missing(double value) override {
+    for (Page& page : pages_) {
+      std::optional<Marks>& marks = page.metadata.missing;
+      if (marks && !marks->value && page.format.type == pages_.back().format.type) marks->value = value;
+    }
+  }
+
   // Only now is it known what the descriptions have to say.
   void finish() override {
     for (std::size_t i = 0; i < pages_.size(); ++i) add_directories(i);
@@ -200,6 +208,7 @@ const FileFormat& tiff_format() {
                                  .holds = {.type = any_type,
                                            .alpha = Alpha::either,
                                            .pages = true,
+                                           .marking = Marking::value_or_mask,
                                            .cmyk = true,
                                            .resolution = true,
                                            .metadata = {Kind::icc_profile, Kind::exif, Kind::xmp, Kind::iptc,

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
+#include "glconv/convolution.hpp"
 #include "ops/reduce/problem.hpp"
 
 namespace glconv::reduce {
@@ -41,6 +42,11 @@ class Reduction final : public ops::Operation {
 
 constexpr std::array<std::string_view, 4> names = {"min", "max", "sum", "mean"};
 
+bool skips_nan(const Arguments& arguments) {
+  const Missing missing = parse_missing(arguments.word("missing"));
+  return arguments.flag("skip_nan") || missing == Missing::keep || missing == Missing::interpolate;
+}
+
 template <Statistic statistic>
 std::optional<Node> over_channels(std::span<const Node> images, const Arguments& arguments) {
   enum class Channels : std::uint8_t { all, each, each_with_alpha };
@@ -49,10 +55,11 @@ std::optional<Node> over_channels(std::span<const Node> images, const Arguments&
   if (channels == Channels::each_with_alpha) return std::nullopt;
   const std::string name(names[static_cast<std::size_t>(statistic)]);
   NamedArguments named = {{"channels", "each_with_alpha"}};
-  if (arguments.flag("skip_nan")) named.emplace_back("skip_nan", true);
+  if (skips_nan(arguments)) named.emplace_back("skip_nan", true);
+  if (parse_missing(arguments.word("missing")) == Missing::spread) named.emplace_back("missing", "spread");
   const Node each = call("colors", {call(name, {images[0]}, named)});
   if (channels == Channels::each) return each;
-  if (!arguments.flag("skip_nan") || statistic == Statistic::sum) return call("channel_" + name, {each});
+  if (!skips_nan(arguments) || statistic == Statistic::sum) return call("channel_" + name, {each});
   // A channel may hold nothing but NaN, or more of them than another.
   if (statistic == Statistic::mean)
     return call("sum", {images[0]}, {{"skip_nan", true}}) / call("sum", {~call("isnan", {images[0]})});
@@ -70,10 +77,11 @@ ops::Definition row(std::string_view summary) {
                    {{"image"},
                     {"channels", Kind::word, "all",
                      "all: one value for the colours together; each; or each_with_alpha"},
-                    {"skip_nan", Kind::flag, "false", "Leave NaN out"}}},
+                    {"skip_nan", Kind::flag, "false", "Leave NaN out"},
+                    {"missing", Kind::word, "auto", "keep and interpolate leave NaN out too"}}},
           .make =
               [](const Arguments& arguments) {
-                return std::make_shared<Reduction>(statistic, arguments.flag("skip_nan"));
+                return std::make_shared<Reduction>(statistic, skips_nan(arguments));
               },
           .expand = over_channels<statistic>};
 }

@@ -1,0 +1,96 @@
+// Volumes, missing pixels and deconvolution on the command line.
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/progress.hpp"
+#include "cli/shell.hpp"
+#include "glconv/kernels.hpp"
+#include "glconv/pipeline.hpp"
+
+namespace glconv::test {
+namespace {
+
+/// One bead, blurred, on a background of 10.
+Image bead(const std::string& psf, int depth) {
+  Image point({21, 19, depth}, {PixelType::f32});
+  point.set(10, 9, depth / 2, 0, 1000);
+  return Pipeline(Device("cpu")).convolve(parse_kernel(psf), {.offset = 10})(point);
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Shell, "an array's axes are asked for where they are unclear, and pipes take volumes") {
+  Image volume({5, 1, 3}, {PixelType::u8});
+  volume.set(0, 0, 1, 0, 9);
+  save("in.npy", volume);
+  check_refusal("glconv filter in.npy out.npy -k gaussian:sigma=2", 1, "--axes");
+  check_refusal("glconv filter in.npy out.npy -k gaussian:sigma=2 --axes xyz", 2, "no axes");
+  check_refusal("glconv filter in.npy out.npy -k box:size=1x1x3 --axes tyx", 1, "no Z axis");
+  succeed("cat in.npy | glconv filter - - -k box:size=1x1x3 --device cpu > out.npy");
+  CHECK(show("out.npy") == "u8 [3,0,0,0,0; 3,0,0,0,0; 3,0,0,0,0]");
+  succeed("glconv filter in.npy out.npy -k box:size=1umx1umx6um --pixel-size 1um,1um,2um --anchor 0,0,0 --device cpu");
+  CHECK(show("out.npy") == "u8 [0,0,0,0,0; 3,0,0,0,0; 3,0,0,0,0]");
+  check_refusal("glconv view -k gaussian:sigma=1,sigma_z=1", 2, "cannot show a 3-D step");
+  check_refusal("glconv view -e 'in - gaussian(in, sigma=1, sigma_z=1)'", 2, "cannot show a 3-D step");
+}
+
+TEST_CASE_FIXTURE(Shell, "the command counts missing outputs, and --missing reaches formulas") {
+  save("in.npy", Image({{3, 3, NAN, 3, 3}}, PixelType::f32));
+  const Outcome spread = succeed("glconv filter in.npy out.npy -k box:size=3 --device cpu --json");
+  CHECK(spread.says("3 of 5 outputs are missing"));
+  CHECK(spread.says("--missing"));
+  CHECK(nlohmann::json::parse(spread.out)["files"][0]["missing"] == 3);
+  CHECK(!succeed("glconv filter in.npy out.npy -e 'convolve(in, [1 1 1])' --missing interpolate --device cpu").says("missing"));
+  CHECK(show("out.npy") == "f32 [9 9 9 9 9]");
+  CHECK(succeed("glconv measure in.npy -e 'sum(in)' --missing keep --device cpu").out == "12\n");
+  succeed("glconv convert in.npy in.fits --device cpu && glconv convert in.fits in.tif --out-type i16 --device cpu");
+  succeed("glconv convert in.tif out.npy --scale 2 --device cpu");
+  CHECK(show("out.npy") == "f32 [6 6 nan 6 6]");
+}
+
+TEST_CASE_FIXTURE(Shell, "deconvolve sharpens a volume by each method, and takes its background off") {
+  const std::string psf = "gaussian:sigma=1,sigma_z=1";
+  const Image blurred = bead(psf, 11);
+  save("in.tif", blurred);
+  for (const char* method : {"accelerated --iterations 10", "plain", "wiener --noise 0.003"}) {
+    CAPTURE(method);
+    succeed("glconv deconvolve in.tif out.tif --background 10 --device cpu --psf " + psf + " --method " + method);
+    succeed("glconv convert out.tif middle.npy --page 5 --device cpu");
+    CHECK(load("middle.npy").at(10, 9) > 2 * blurred.view().plane(5).at(10, 9));
+    CHECK(std::abs(load("middle.npy").at(0, 0)) < 3);
+  }
+  CHECK(succeed("glconv deconvolve in.tif out.tif --psf gaussian:sigma=1 --iterations 2 --device cpu")
+            .says("each of the 11 planes"));
+}
+
+TEST_CASE_FIXTURE(Shell, "deconvolve refuses what makes no sense, and an interrupt leaves no file") {
+  save("in.fits", bead("gaussian:sigma=1", 1));
+  const std::string command = "glconv deconvolve in.fits out.fits --device cpu ";
+  check_refusal(command, 2, "--psf");
+  check_refusal(command + "--psf gaussian:sigma=1,sigma_z=1", 1, "3-D kernel or PSF");
+  check_refusal(command + "--psf '[1 -2]'", 2, "PSF");
+  check_refusal(command + "--psf '[1]' --method best", 2, "accelerated, plain or wiener");
+  check_refusal(command + "--psf '[1]' --noise 0.1", 2, "--method wiener");
+  check_refusal(command + "--psf '[1]' --method wiener --iterations 3", 2, "one step");
+  // The first line of progress shows that the work is under way.
+  const Outcome stopped =
+      run("sh -c 'echo $$; exec " + command + "--psf gaussian:sigma=9 --iterations 1000000' 2>&1 | "
+          "{ read process; read line; kill -TERM $process; echo \"$line\"; cat; }");
+  CHECK(stopped.prints(" left"));
+  CHECK(succeed("ls -A").out == "in.fits\n");
+  CHECK(cli::format_time_left(150) == "2 min");
+}
+
+TEST_CASE_FIXTURE(Shell, "tune takes a 3-D kernel") {
+  const auto report = nlohmann::json::parse(
+      succeed("glconv tune -k box:size=3x3x3 --size 32x16x8 --device cpu --seconds 0.05 --json").out);
+  CHECK(report["kernel"]["depth"] == 3);
+  CHECK(report["input"]["depth"] == 8);
+  CHECK(report["best_cpu"].is_string());
+  check_refusal("glconv tune -k box:size=3x3x3 --size 32x16", 2, "WxHxD");
+}
+
+}  // namespace glconv::test
