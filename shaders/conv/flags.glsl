@@ -22,12 +22,4 @@ void flag_in_plane(int x, int y, int plane) {
 }
 void flag_for_repair(int x, int y) { flag_in_plane(x, y, target_plane); }
 
-// By its bits, since compilers may assume that arithmetic is finite.
-bool is_non_finite(Px lanes) {
-  Real total = dot(lanes, Px(1));
-#if FLOAT64
-  return (unpackDouble2x32(total).y & 0x7ff00000u) == 0x7ff00000u;
-#else
-  return (floatBitsToUint(total) & 0x7f800000u) == 0x7f800000u;
-#endif
-}
+bool any_non_finite(Px lanes) { return is_non_finite(dot(lanes, Px(1))); }

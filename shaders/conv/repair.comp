@@ -10,6 +10,8 @@ const int chunks = plane_chunks * KERNEL_DEPTH;
 
 // The latest chunks, counted from 1, whose pixels are not all zeros, and not all finite.
 shared int latest_with_values, latest_non_finite;
+// The latest after which some sum is not NaN. Nothing that is added to a NaN changes it.
+shared int latest_unsettled;
 
 void synchronize() {
   memoryBarrierShared();
@@ -26,7 +28,7 @@ void stage(ivec2 from, ivec2 size, int chunk) {
     put_shared(at.x, at.y, a, b, c, d);
     magnitudes += abs(a) + abs(b) + abs(c) + abs(d);
   }
-  if (is_non_finite(magnitudes)) atomicMax(latest_non_finite, chunk + 1);
+  if (any_non_finite(magnitudes)) atomicMax(latest_non_finite, chunk + 1);
   if (magnitudes != Px(0)) atomicMax(latest_with_values, chunk + 1);
 }
 
@@ -35,11 +37,27 @@ void stage(ivec2 from, ivec2 size, int chunk) {
 #else
 #define EACH_SUM(DO) DO(0) DO(1) DO(2) DO(3)
 #endif
+#if LANES == 1
+#define all_lanes_nan is_nan
+#else
+bool all_lanes_nan(Px sums) {
+  return is_nan(sums.x) && is_nan(sums.y) && is_nan(sums[min(2, LANES - 1)]) && is_nan(sums[LANES - 1]);
+}
+#endif
 #define QUAD(array, i) array[i], array[i + 1], array[i + 2], array[i + 3]
+
+// Of the two parts of each sum.
+bool are_all_nan(Px some[BLOCK_WIDTH], Px others[BLOCK_WIDTH]) {
+  bool all_nan = true;
+#define IS_NAN(i) all_nan = all_nan && all_lanes_nan(some[i] + others[i]);
+  EACH_SUM(IS_NAN)
+  return all_nan;
+}
 
 // For the weights from `first` on, whose rows count through all planes. Testing each weight takes time, and
 // finite pixels do without.
-void add_rows(inout Px sums[BLOCK_WIDTH], ivec2 own, ivec2 first, ivec2 size, const bool skips_zeros) {
+void add_rows(inout Px sums[BLOCK_WIDTH], Px earlier[BLOCK_WIDTH], ivec2 own, ivec2 first, ivec2 size,
+              const bool skips_zeros) {
   Px of_row[BLOCK_WIDTH], v[BLOCK_WIDTH + 4];
   for (int j = 0; j < size.y; ++j) {
     get_shared(own.x, own.y + j, QUAD(v, 4));
@@ -64,6 +82,7 @@ void add_rows(inout Px sums[BLOCK_WIDTH], ivec2 own, ivec2 first, ivec2 size, co
     }
 #define END_ROW(i) sums[i] += of_row[i];
     EACH_SUM(END_ROW)
+    if (skips_zeros && are_all_nan(sums, earlier)) break;
   }
 }
 
@@ -71,7 +90,7 @@ void main() {
   ivec2 corner = first_pixel + ivec2(gl_WorkGroupID.xy) * ivec2(CELL_WIDTH, CELL_HEIGHT);
   ivec2 own = ivec2(gl_LocalInvocationID.y * uint(BLOCK_WIDTH), gl_LocalInvocationID.x);
   bool flagged = is_flagged(corner.x, corner.y);
-  if (gl_LocalInvocationIndex == 0u) latest_with_values = latest_non_finite = 0;
+  if (gl_LocalInvocationIndex == 0u) latest_with_values = latest_non_finite = latest_unsettled = 0;
 
   // Sums by rows and by chunks keep the rounding error of a long sum down.
   Px total[BLOCK_WIDTH], of_chunk[BLOCK_WIDTH];
@@ -84,14 +103,16 @@ void main() {
     taps_plane = chunk / plane_chunks;
 #endif
     synchronize();
+    if (latest_unsettled < chunk) break;
     stage(corner - origin + first, size, chunk);
     synchronize();
     first.y += chunk / plane_chunks * KERNEL_HEIGHT;
 #define START_CHUNK(i) of_chunk[i] = Px(0);
     EACH_SUM(START_CHUNK)
     bool is_finite = latest_non_finite <= chunk;
-    add_rows(of_chunk, own, first, ivec2(size.x, is_finite && latest_with_values > chunk ? size.y : 0), false);
-    add_rows(of_chunk, own, first, ivec2(size.x, is_finite ? 0 : size.y), true);
+    add_rows(of_chunk, total, own, first, ivec2(size.x, is_finite && latest_with_values > chunk ? size.y : 0), false);
+    add_rows(of_chunk, total, own, first, ivec2(size.x, is_finite ? 0 : size.y), true);
+    if (!are_all_nan(of_chunk, total)) atomicMax(latest_unsettled, chunk + 1);
 #define END_CHUNK(i) total[i] += of_chunk[i];
     EACH_SUM(END_CHUNK)
   }

@@ -10,7 +10,7 @@ void store_quad(int x, int y, Px a, Px b, Px c, Px d) {
   d += Px(p3);
 #endif
 #if FLAGS
-  if (is_non_finite(a + b + c + d)) flag_for_repair(x, y);
+  if (any_non_finite(a + b + c + d)) flag_for_repair(x, y);
 #endif
   target_write_quad(x, y, finish(a, x, y), finish(b, x + 1, y), finish(c, x + 2, y), finish(d, x + 3, y));
 }

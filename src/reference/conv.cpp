@@ -179,7 +179,8 @@ Answer Convolution::sum(glm::ivec3 pixel, int channel) const {
   if (weight.value == 0) return {NAN};
   if (weight.value == total_weight_ && weight.tolerance == 0) return known;
   const Answer mean = unweighted(known, weight);
-  return {mean.value * total_weight_, (mean.tolerance + roundoff_ * std::abs(mean.value)) * total_weight_};
+  return {mean.value * total_weight_,
+          (mean.tolerance + 2 * roundoff_ * std::abs(mean.value)) * total_weight_};
 }
 
 Answer Convolution::scaled(Answer sum) const {

@@ -50,10 +50,7 @@ std::string Problem::key() const {
                      spec.reweights() ? " reweighting" : "");
 }
 
-std::vector<tuner::Variant> Problem::cpu_variants() const {
-  if (spec_->reweights()) return missing::cpu_variants(missing::as_volume(*spec_), size_);
-  return conv::cpu_variants(spec_, size_);
-}
+std::vector<tuner::Variant> Problem::cpu_variants() const { return conv::cpu_variants(spec_, size_); }
 
 std::vector<tuner::Variant> Problem::shader_variants(gl::Context& context) const {
   if (spec_->reweights()) return missing::shader_variants(context, missing::as_volume(*spec_), size_);

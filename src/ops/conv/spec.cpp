@@ -49,8 +49,9 @@ Size Geometry::output_size(Size input_size) const {
 }
 
 int Spec::lanes() const {
-  if (color == ColorMode::luma || color == ColorMode::first) return 1;
-  return color == ColorMode::keep_alpha ? input.channels - 1 : input.channels;
+  const int sums = summand == Summand::known_pairs ? 2 : 1;
+  if (color == ColorMode::luma || color == ColorMode::first) return sums;
+  return sums * (color == ColorMode::keep_alpha ? input.channels - 1 : input.channels);
 }
 
 bool Spec::passes_alpha() const {
@@ -76,7 +77,7 @@ bool Spec::source_may_be_non_finite() const {
 
 double Spec::slack() const {
   constexpr double steepest_srgb = 12.92;
-  if (!is_integer(output.type)) return 0;
+  if (!is_integer(output.type) || reweights()) return 0;
   return integer_slack /
          std::abs(scale * fused.store.scale * (fused.store.curve != Curve::none ? steepest_srgb : 1));
 }

@@ -11,6 +11,7 @@
 #include "support/hard_data.hpp"
 #include "support/rounds.hpp"
 #include "support/solvers.hpp"
+#include "tune/device_state.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -58,19 +59,20 @@ Kernel random_blur(Size size, Random& random) {
   return Kernel::separable(weights(size.height), weights(size.width), weights(size.depth));
 }
 
-/// Checks a random convolution of an image or a volume by the variants that `names` admits, or by `most` of them.
-void check_random(Random& random, bool is_volume, const std::string& names, std::size_t most = 99) {
+/// Checks a random convolution of an image or a volume by the variants that `names` picks.
+void check_random(Random& random, bool is_volume,
+                  const std::function<std::string(const tuner::Problem&)>& names) {
   const auto length = [&](int doublings) { return random.integer(1, 2 << random.integer(0, doublings)); };
   const auto one_in = [&](int count) { return random.integer(1, count) == 1; };
-  const PixelType type =
-      std::array{PixelType::f32, PixelType::f32, PixelType::f32, PixelType::f64, PixelType::f16, PixelType::u8}
-          [random.integer(0, 5)];
+  const PixelType type = std::array{PixelType::f32, PixelType::f32, PixelType::f32,
+                                    PixelType::f64, PixelType::f16, PixelType::u8}[random.integer(0, 5)];
   Format format{type, one_in(2) ? 1 : random.integer(2, 4)};
   format.alpha = format.channels % 2 == 0 && !is_volume;
   const Size size{length(7), length(is_volume ? 4 : 6), is_volume ? length(2) : 1};
   const Size taps{length(is_volume ? 2 : 4), length(is_volume ? 2 : 4), is_volume ? 1 + length(1) : 1};
-  Image input = is_volume ? noise_image(size, format, random.integer(1, 1000))
-                          : test::hard_image(random.integer(0, test::hard_image_kinds - 1), size, format, random);
+  Image input = is_volume
+                    ? noise_image(size, format, random.integer(1, 1000))
+                    : test::hard_image(random.integer(0, test::hard_image_kinds - 1), size, format, random);
   if (!is_integer(type)) make_gaps(input, random);
   const Kernel kernel = random_blur(taps, random);
 
@@ -93,12 +95,18 @@ void check_random(Random& random, bool is_volume, const std::string& names, std:
   if (is_volume) problem = std::make_unique<volume::Problem>(kernel, options, format, output, size);
   if (!is_volume) problem = std::make_unique<Problem>(kernel, options, format, output, size);
   const tuner::Expectation expected = expect(input, kernel, options, output, 1e6);
-  std::vector<test::Built> variants = test::build_variants(*problem, names);
-  for (std::size_t done = 0; done < most && !variants.empty(); ++done) {
-    const auto chosen = variants.begin() + random.integer(0, static_cast<int>(variants.size()) - 1);
-    CHECK(chosen->fault(input, expected) == "");
-    variants.erase(chosen);
-  }
+  for (const test::Built& variant : test::build_variants(*problem, names(*problem)))
+    CHECK(variant.fault(input, expected) == "");
+}
+
+/// One of the shader variants that apply and whose names hold this text, or else the CPU's.
+std::string any_shader(const tuner::Problem& problem, std::string_view text, Random& random) {
+  std::vector<tuner::Variant> variants =
+      problem.shader_variants(test::gl_device().state().context_for_shaders());
+  std::erase_if(variants, [&](const tuner::Variant& variant) {
+    return std::isinf(variant.estimate) || variant.name.find(text) == std::string::npos;
+  });
+  return variants.empty() ? "cpu/*" : variants[random.integer(0, static_cast<int>(variants.size()) - 1)].name;
 }
 
 TEST_CASE("missing pixels spread, are filled in, or stay" * doctest::test_suite("core")) {
@@ -117,7 +125,8 @@ TEST_CASE("missing pixels spread, are filled in, or stay" * doctest::test_suite(
     const Image kept = result(image, kernel, {.missing = Missing::keep});
     for (int x = 0; x < image.width(); ++x) {
       const auto is_right = [&](double got) {
-        return std::isnan(expected[x]) ? std::isnan(got) : got == expected[x] || std::abs(got - expected[x]) < 1e-5;
+        return std::isnan(expected[x]) ? std::isnan(got)
+                                       : got == expected[x] || std::abs(got - expected[x]) < 1e-5;
       };
       CHECK(is_right(filled.at(x, 0, 0)));
       CHECK(is_right(plain.at(x, 0, 0)));
@@ -133,8 +142,10 @@ TEST_CASE("missing pixels spread, are filled in, or stay" * doctest::test_suite(
 
 TEST_CASE("negative weights cannot interpolate") {
   const ConvOptions options{.missing = Missing::interpolate};
-  CHECK_THROWS_WITH_AS(Pipeline().convolve(Kernel{{1, -1}}, options), Contains("negative weights"), InvalidArgument);
-  CHECK_THROWS_AS(reference::convolve(row_of({1}), Kernel::separable({1, -1}, {1, 2}), options), InvalidArgument);
+  CHECK_THROWS_WITH_AS(Pipeline().convolve(Kernel{{1, -1}}, options), Contains("negative weights"),
+                       InvalidArgument);
+  CHECK_THROWS_AS(reference::convolve(row_of({1}), Kernel::separable({1, -1}, {1, 2}), options),
+                  InvalidArgument);
   CHECK_NOTHROW(Pipeline().convolve(Kernel::separable({-1, -1}, {-1, -2}), options));
   CHECK_NOTHROW(Pipeline().convolve(Kernel{{-1, -2}}, {.normalize = true, .missing = Missing::interpolate}));
   Pipeline edges = Pipeline::parse("sobel(in)");
@@ -144,14 +155,16 @@ TEST_CASE("negative weights cannot interpolate") {
 
 TEST_CASE("a pipeline decides for the steps that leave missing pixels to it") {
   const auto text_of = [](const char* formula) { return Pipeline::parse(formula).text(); };
-  Pipeline pipeline = Pipeline::parse("box(in, size=3, missing=auto) - box(in, size=5, missing=interpolate)", Device("cpu"));
+  Pipeline pipeline =
+      Pipeline::parse("box(in, size=3, missing=auto) - box(in, size=5, missing=interpolate)", Device("cpu"));
   const Image image = row_of({3, 3, NAN, 3, 3});
   CHECK(std::isnan(pipeline(image).at(1, 0, 0)));
   pipeline.missing(Missing::keep).convolve(Kernel{{2}});
-  CHECK(Pipeline(pipeline).text() ==
-        text_of("convolve(box(in, size=3, missing=keep) - box(in, size=5, missing=interpolate), [2], missing=keep)"));
+  CHECK(Pipeline(pipeline).text() == text_of("convolve(box(in, size=3, missing=keep) - box(in, size=5, "
+                                             "missing=interpolate), [2], missing=keep)"));
   const Image kept = pipeline(image);
-  for (int x = 0; x < 5; ++x) CHECK((x == 2 ? std::isnan(kept.at(x, 0, 0)) : std::abs(kept.at(x, 0, 0)) < 1e-4));
+  for (int x = 0; x < 5; ++x)
+    CHECK((x == 2 ? std::isnan(kept.at(x, 0, 0)) : std::abs(kept.at(x, 0, 0)) < 1e-4));
   CHECK(std::isnan(pipeline.missing(Missing::automatic)(image).at(1, 0, 0)));
 
   Pipeline blur = Pipeline::parse("gaussian(in, sigma=2)").missing(Missing::keep);
@@ -164,8 +177,18 @@ TEST_CASE("a pipeline decides for the steps that leave missing pixels to it") {
 TEST_CASE("every CPU variant makes up for missing pixels") {
   Random random(test::rounds());
   test::on_every_target([&] {
-    for (int round = 0; round < 60 * test::rounds(); ++round) check_random(random, round % 4 == 0, "cpu/*");
+    for (int round = 0; round < 150 * test::rounds(); ++round)
+      check_random(random, round % 3 == 0, [](const tuner::Problem&) { return "cpu/*"; });
   });
+}
+
+TEST_CASE("shaders make up for missing pixels" * doctest::test_suite("core")) {
+  Random random(test::rounds());
+  for (int round = 0; round < 10 * test::rounds(); ++round) {
+    const auto* text = std::array{"compute/", "compute/", "fragment/", "compute/", "fft"}[round % 5];
+    check_random(random, round % 4 == 3,
+                 [&](const tuner::Problem& problem) { return any_shader(problem, text, random); });
+  }
 }
 
 }  // namespace

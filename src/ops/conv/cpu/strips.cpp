@@ -70,6 +70,7 @@ Strips<T>::Strips(const Spec& spec, Summing summing) : spec_(spec) {
                             std::ranges::none_of(along_, &Filter<T>::has_zeros) &&
                             (along_.empty() || (along_.size() == 1 && same_signs(spec_.terms[0], taps)));
   guards_non_finite_ = spec_.source_may_be_non_finite() && !true_to_taps;
+  if (spec.reweights()) reweighter_.emplace(spec);
 }
 
 template <class T>
@@ -107,6 +108,7 @@ void Strips<T>::fill_rings(Worker& worker, Rect strip, int top) const {
   for (int i = 0; i < batch_rows; ++i) {
     T* row = along_.empty() ? worker.rows.row(slot + i) : worker.incoming.row(i);
     worker.reader.read(strip.x - spec_.origin.x, strip.y + top + i - spec_.origin.y, pixels, row);
+    if (reweighter_) worker.reweighting.gaps.take(row);
     if (guards_non_finite_) worker.non_finite.take(row, pixels);
     source[i] = row;
   }
@@ -122,6 +124,7 @@ void Strips<T>::run(Worker& worker, Rect strip) const {
   const int lead = ring_rows_ - batch_rows;
   Batch<T> batch{sums_of(worker), worker.rows.pitch(), strip.width, lanes_};
   worker.non_finite.clear();
+  if (reweighter_) reweighter_->start(worker.reweighting, strip.width);
   for (int top = 0; top < lead; top += batch_rows) fill_rings(worker, strip, top);
   for (int top = 0; top < strip.height; top += batch_rows) {
     fill_rings(worker, strip, top + lead);
@@ -132,6 +135,7 @@ void Strips<T>::run(Worker& worker, Rect strip) const {
       down_[ring].apply(window, batch, ring > 0, spare_of(worker));
       batch.ahead = {};
     }
+    if (reweighter_) reweighter_->apply(worker.reweighting, top, {batch.sums, batch.pitch});
     for (int i = 0; i < std::min(batch_rows, strip.height - top); ++i) {
       T* sums = batch.sums + i * batch.pitch;
       if (guards_non_finite_) worker.non_finite.put_back(tap_runs_, top + i, sums, strip.width);

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "ops/conv/cpu/filter.hpp"
 #include "ops/conv/cpu/non_finite.hpp"
 #include "ops/conv/cpu/row_writer.hpp"
 #include "ops/conv/cpu/strip_layout.hpp"
+#include "ops/conv/missing/cpu/reweighter.hpp"
 #include "tune/solver.hpp"
 
 namespace glconv::conv {
@@ -22,6 +24,7 @@ class Strips {
     RowReader<T> reader;
     RowWriter<T> writer;
     NonFinite<T> non_finite;
+    typename missing::Reweighter<T>::Worker reweighting;
     /// A batch of source rows on their way to the rings.
     cpu::Buffer<T> incoming;
     /// The rings, then a batch of sums, then a spare batch.
@@ -54,6 +57,7 @@ class Strips {
   std::vector<Filter<T>> down_;
   bool guards_non_finite_ = false;
   TapRuns tap_runs_{spec_.taps};
+  std::optional<missing::Reweighter<T>> reweighter_;
 };
 
 std::unique_ptr<tuner::Solver> make_strip_solver(const SpecPtr& spec, Summing summing);

@@ -6,6 +6,7 @@
 #include "ops/conv/cpu/fft/tiling.hpp"
 #include "ops/conv/cpu/strips.hpp"
 #include "ops/conv/error_budget.hpp"
+#include "ops/conv/missing/variants.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -44,12 +45,19 @@ tuner::Variant fft(const SpecPtr& spec, Size output) {
           }};
 }
 
+tuner::Variant reweighting_fft(const Spec& spec, Size input) {
+  const auto plain = [&](const volume::SpecPtr& part) {
+    return std::vector{fft({part, &part->plane}, spec.output_size(input))};
+  };
+  return missing::cpu_variants(missing::as_volume(spec), input, plain).front();
+}
+
 }  // namespace
 
 std::vector<tuner::Variant> cpu_variants(const SpecPtr& spec, Size input_size) {
   const Size output = spec->output_size(input_size);
   return {in_strips("cpu/direct", spec, Summing::taps, output), separable(spec, output),
-          low_rank(spec, output), fft(spec, output)};
+          low_rank(spec, output), spec->reweights() ? reweighting_fft(*spec, input_size) : fft(spec, output)};
 }
 
 }  // namespace glconv::conv

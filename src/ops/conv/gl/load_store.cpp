@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/conv/gl/repair.hpp"
+#include "ops/conv/missing/parts.hpp"
 #include "shader/image_access.hpp"
 #include "shader/tone.hpp"
 
@@ -11,14 +12,29 @@ namespace {
 
 enum Binding : int { source, target, carry, original, flags };
 
-/// From `pixel` to the lanes that are summed.
-std::string lanes_glsl(const Spec& spec) {
+/// How many lanes the colour mode makes of a pixel.
+int mixed_lanes(const Spec& spec) { return spec.lanes() / (spec.summand == Summand::known_pairs ? 2 : 1); }
+
+/// From `pixel` to those lanes, which have this type.
+std::string mixed_glsl(const Spec& spec, std::string_view type) {
   if (spec.color == ColorMode::luma) {
     const auto real = [&](double value) { return shader::literal(value, spec.arithmetic); };
     return fmt::format("{} * pixel.x + {} * pixel.y + {} * pixel.z", real(0.3), real(0.59), real(0.11));
   }
-  if (spec.color != ColorMode::weighted) return "Px(pixel)";
-  return spec.input.channels == 4 ? "Px(pixel.xyz * pixel.w, pixel.w)" : "Px(pixel.x * pixel.y, pixel.y)";
+  if (spec.color != ColorMode::weighted) return fmt::format("{}(pixel)", type);
+  return fmt::format(
+      "{}({})", type,
+      spec.input.channels == 4 ? "pixel.xyz * pixel.w, pixel.w" : "pixel.x * pixel.y, pixel.y");
+}
+
+/// From `pixel` to the lanes that are summed.
+std::string lanes_glsl(const Spec& spec) {
+  switch (spec.summand) {
+    case Summand::known_values: return "known_values(pixel)";
+    case Summand::known_flags: return "known_flags(pixel)";
+    case Summand::known_pairs: return "Px(known_values(pixel), known_flags(pixel))";
+    default: return mixed_glsl(spec, "Px");
+  }
 }
 
 /// From `sums` to a pixel; one lane goes to every channel.
@@ -33,7 +49,9 @@ std::array<double, 4> filtered_constant(const Spec& spec, std::span<const double
   std::array<double, 4> lanes{};
   for (int lane = 0; lane < spec.lanes(); ++lane) {
     const bool premultiplied = spec.color == ColorMode::weighted && lane < spec.lanes() - 1;
-    const double value = spec.border.value * (premultiplied ? spec.border.value : 1);
+    const Summand summand = lane < mixed_lanes(spec) ? spec.summand : Summand::known_flags;
+    const double value =
+        missing::summand_of(summand, spec.border.value * (premultiplied ? spec.border.value : 1));
     for (const double weight : row) lanes[lane] += weight != 0 ? weight * value : 0;
   }
   return lanes;
@@ -55,6 +73,12 @@ LoadStore::LoadStore(const Pass& pass, Flags flags)
   if (source_ != Slot::input) outside_ = filtered_constant(spec_, pass.applied);
 }
 
+std::string_view LoadStore::sums_glsl() const {
+  if (!reweights()) return spread_glsl(spec_.lanes());
+  if (spec_.summand != Summand::known_pairs) return "reweighted(sums, Px(carry_read(x, y)), x, y)";
+  return spec_.lanes() == 2 ? "reweighted(sums.x, sums.y, x, y)" : "reweighted(sums.xy, sums.zw, x, y)";
+}
+
 shader::Code LoadStore::glsl(bool for_llvmpipe) const {
   const bool compute = storage_ == Storage::buffer;
   shader::Code code =
@@ -63,15 +87,17 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
   code.define("Px", shader::vector_type(spec_.arithmetic, spec_.lanes()));
   code.define("LANES", spec_.lanes());
   code.define("ALPHA", spec_.input.channels - 1);
-  code.define_flag("WEIGHTED", is_last() && spec_.color == ColorMode::weighted);
+  code.define_flag("WEIGHTED", finishes() && spec_.color == ColorMode::weighted);
   code.define_flag("PASSES_ALPHA", passes_alpha());
+  code.define_flag("REWEIGHTS", reweights());
+  code.define_flag("KEEPS", reweights() && spec_.missing == Missing::keep);
   code.define_flag("AFFINE", is_affine());
   code.define_flag("LOOP_AT_EDGE", for_llvmpipe);
   code.define_flag("VOLUME", on_volumes_);
-  code.define_flag("CARRY", carry_.has_value());
+  code.define_flag("CARRY", carry_ && carry_ != Slot::known_weights);
   code.define_flag("FLAGS", flags_ == Flags::raises);
 
-  const bool reads_input = source_ == Slot::input || passes_alpha();
+  const bool reads_input = source_ == Slot::input || reads_centre();
   const auto on_load =
       shader::define_tone(code, "on_load", reads_input ? spec_.fused.load : Tone(), spec_.input);
   const auto on_store =
@@ -94,11 +120,20 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
         {{"rule", rule}, {"constant", spec_.border.mode == BorderMode::constant ? "1" : "0"}}));
   }
 
+  const bool meets_gaps = spec_.reweights() || spec_.summand != Summand::values;
+  if (meets_gaps || flags_ != Flags::none) code.append(shader::embedded("conv/non_finite.glsl"));
+  if (meets_gaps) {
+    code.define("Known", shader::vector_type(spec_.arithmetic, mixed_lanes(spec_)));
+    code.append(shader::embedded("conv/known.glsl",
+                                 {{"spread", spread_glsl(mixed_lanes(spec_))},
+                                  {"lanes", mixed_glsl(spec_, "Known")},
+                                  {"whole_pixels", spec_.color == ColorMode::weighted ? "true" : "false"}}));
+  }
   code.append(shader::embedded("conv/load.glsl",
                                {{"lanes", source_ == Slot::input ? lanes_glsl(spec_) : "Px(pixel)"}}));
   if (compute) code.append(shader::embedded("conv/load_quad.glsl"));
   if (flags_ != Flags::none) code.append(Repair::flags_glsl(Binding::flags));
-  code.append(shader::embedded("conv/finish.glsl", {{"spread", spread_glsl(spec_.lanes())},
+  code.append(shader::embedded("conv/finish.glsl", {{"spread", sums_glsl()},
                                                     {"adjust", on_store},
                                                     {"original", binds_original() ? "original" : "source"}}));
   code.append(shader::embedded(compute ? "conv/store_quad.glsl" : "conv/store_fragment.glsl"));
@@ -108,6 +143,8 @@ shader::Code LoadStore::glsl(bool for_llvmpipe) const {
 Surface LoadStore::surface(gl::Context& context, Slot slot, const Operands& operands) const {
   if (slot == Slot::input) return operands.input;
   if (slot == Slot::output) return operands.output;
+  if (slot == Slot::known_sums) return operands.known_sums;
+  if (slot == Slot::known_weights) return operands.known_weights;
   return context.scratch(static_cast<int>(slot), storage_,
                          slot_size(slot, operands.input.size(), operands.output.size()),
                          slot_format(spec_, slot));
@@ -142,7 +179,11 @@ Surface LoadStore::bind(gl::Context& context, gl::Launch& launch, const Operands
     launch.image("original", Binding::original, operands.input);
     launch.set("original_outside", std::array{value, value, value, value}, spec_.arithmetic);
   }
-  if (passes_alpha()) launch.set("alpha_shift", spec_.anchor - spec_.origin);
+  if (reads_centre()) {
+    const glm::ivec2 above_the_image(0, -operands.output.size().height);
+    launch.set("alpha_shift", operands.input_is_border ? above_the_image : spec_.anchor - spec_.origin);
+  }
+  if (reweights()) launch.set("total_weight", {&total_weight_, 1}, spec_.arithmetic);
   if (is_affine()) {
     launch.set("scale", {&spec_.scale, 1}, spec_.arithmetic);
     launch.set("offset", {&spec_.offset, 1}, spec_.arithmetic);

@@ -17,6 +17,11 @@ struct Operands {
   GLuint flags = 0;
   /// Added to the place of every pixel that is read.
   glm::ivec3 shift{};
+  /// For the slots of these names.
+  Surface known_sums = {};
+  Surface known_weights = {};
+  /// Whether the input only stands in for a plane of the border's constant.
+  bool input_is_border = false;
 };
 
 /// A pass's loads and stores: its storages, types, border, colour mode, scale and offset. It gives methods
@@ -40,9 +45,16 @@ class LoadStore {
  private:
   bool is_last() const { return target_ == Slot::output; }
   bool is_affine() const { return is_last() && (spec_.scale != 1 || spec_.offset != 0); }
-  bool passes_alpha() const { return is_last() && spec_.passes_alpha(); }
-  /// Alpha comes from the input, which is bound a second time only where it is not the source.
-  bool binds_original() const { return passes_alpha() && source_ != Slot::input; }
+  /// Whether it makes pixels of its sums.
+  bool finishes() const { return is_last() && (spec_.summand == Summand::values || spec_.reweights()); }
+  bool passes_alpha() const { return finishes() && spec_.passes_alpha(); }
+  bool reweights() const { return is_last() && spec_.reweights(); }
+  /// Alpha, and whether a pixel stays missing, come from the input's pixel under the anchor.
+  bool reads_centre() const { return passes_alpha() || (is_last() && spec_.missing == Missing::keep); }
+  /// The input is bound a second time only where it is not the source.
+  bool binds_original() const { return reads_centre() && source_ != Slot::input; }
+  /// The expression for a pixel's `sums` before the colour mode, scale and offset.
+  std::string_view sums_glsl() const;
   Surface surface(gl::Context& context, Slot slot, const Operands& operands) const;
   void bind_image(gl::Launch& launch, std::string_view name, int binding, const Surface& image) const;
 
@@ -56,6 +68,7 @@ class LoadStore {
   bool on_volumes_;
   Flags flags_;
   std::array<double, 4> outside_{};
+  double total_weight_ = reweights() ? spec_.taps.sum() : 0;
 };
 
 }  // namespace glconv::conv

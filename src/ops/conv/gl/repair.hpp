@@ -11,7 +11,7 @@ class Repair {
   /// A kernel of one plane takes volumes only if it is `for_volumes`.
   Repair(const Spec& spec, const gl::Capabilities& caps, bool for_volumes = false);
 
-  /// Declares flag_for_repair(x, y), is_flagged(x, y) and is_non_finite(Px).
+  /// Declares flag_for_repair(x, y), is_flagged(x, y) and any_non_finite(Px).
   static std::string flags_glsl(int binding);
   /// What it adds to a run in which this share of the cells is flagged.
   static double seconds(const Spec& spec, Size input, double share, const gl::Capabilities& caps);

@@ -6,8 +6,9 @@
 
 namespace glconv::conv {
 
-/// Where a pass reads or writes. Scratch images hold unfinished sums, in pairs that take turns.
-enum class Slot : std::uint8_t { input, output, rows_a, rows_b, sums_a, sums_b };
+/// Where a pass reads or writes. Scratch images hold unfinished sums, in pairs that take turns. A pass
+/// from `known_sums` divides by its carry, the `known_weights`, in place of adding it.
+enum class Slot : std::uint8_t { input, output, rows_a, rows_b, sums_a, sums_b, known_sums, known_weights };
 
 /// target = carry + stencil applied to source.
 struct Pass {

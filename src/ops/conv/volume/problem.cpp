@@ -49,8 +49,15 @@ std::string Problem::key() const {
 }
 
 std::vector<tuner::Variant> Problem::cpu_variants() const {
-  if (spec_->plane.reweights()) return missing::cpu_variants(spec_, size_);
-  return volume::cpu_variants(spec_, size_);
+  const auto plain = [&](const SpecPtr& spec) { return volume::cpu_variants(spec, size_); };
+  if (!spec_->plane.reweights()) return plain(spec_);
+  std::vector<tuner::Variant> variants = missing::cpu_variants(spec_, size_, plain);
+  // This one reweights as it goes, unless the signs of its factors cancel.
+  if (spec_->factors && spec_->plane.weights.non_negative) {
+    tuner::Variant& separable = *std::ranges::find(variants, "cpu/separable", &tuner::Variant::name);
+    separable = missing::counterpart(plain(spec_), separable);
+  }
+  return variants;
 }
 
 std::vector<tuner::Variant> Problem::shader_variants(gl::Context& context) const {

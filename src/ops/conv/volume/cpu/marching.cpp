@@ -91,6 +91,7 @@ Marcher<T>::Marcher(const Spec& spec, Summing summing) : spec_(spec) {
   filters_.push_back(Filter<T>::without_zeros({factors.width(), 1}, factors.row_factor()));
   filters_.push_back(Filter<T>::without_zeros({1, factors.height()}, factors.column_factor()));
   filters_.push_back(Filter<T>::without_zeros({1, factors.depth()}, factors.pile_factor()));
+  if (spec.plane.reweights()) reweighter_.emplace(spec);
 }
 
 template <class T>
@@ -148,6 +149,7 @@ void Marcher<T>::filter_plane(Worker& worker, Rect block, int first_row) const {
   for (int top = 0; top < block.height + lead; top += batch_rows) {
     for (int y = 0; y < batch_rows; ++y) {
       worker.reader.read(block.x, block.y + top + y, pixels, worker.incoming.row(y));
+      if (reweighter_) worker.reweighting.plane.gaps.take(worker.incoming.row(y));
       worker.table[y] = worker.incoming.row(y);
     }
     Batch<T> along = batch_at(worker.filtered.row(top % ring), worker.filtered, block);
@@ -174,16 +176,21 @@ void Marcher<T>::run_factors(Worker& worker, const Operands& operands, Rect bloc
   worker.incoming.reshape(batch_rows, (width + taps.width) * lanes_);
   worker.filtered.reshape(ring, width * lanes_);
   worker.table.resize(std::max(planes, ring));
+  if (reweighter_) reweighter_->start(worker.reweighting, block, planes);
   for (int front = -lead; front < block.depth; front += batch_rows) {
     for (int plane = front + lead; plane < std::min(front + planes, block.depth + taps.depth - 1); ++plane) {
       worker.reader.open(operands, block.z + plane);
       filter_plane(worker, block, plane % planes * rows);
+      if (reweighter_) reweighter_->end_plane(worker.reweighting, plane);
     }
     if (front < 0) continue;
     for (int k = 0; k < planes; ++k) worker.table[k] = worker.ring.row((front + k) % planes * rows);
     for (int y = 0; y < block.height; ++y) {
       filters_[2].apply(worker.table.data(), batch_at(worker.sums.row(), worker.sums, block), false,
                         worker.sums.row(batch_rows));
+      if (reweighter_)
+        reweighter_->apply(worker.reweighting, worker.reader, operands, front, y,
+                           {worker.sums.row(), worker.sums.pitch()});
       for (int k = 0; k < std::min(batch_rows, block.depth - front); ++k) {
         worker.writer.open({}, operands.output.plane(block.z + front + k), block.width);
         worker.writer.write(block.x, block.y + y, block.width, worker.sums.row(k));

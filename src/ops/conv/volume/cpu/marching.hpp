@@ -2,6 +2,7 @@
 
 #include "ops/conv/cpu/filter.hpp"
 #include "ops/conv/cpu/strip_layout.hpp"
+#include "ops/conv/missing/cpu/pile_reweighter.hpp"
 #include "ops/conv/volume/cpu/planes.hpp"
 #include "ops/conv/volume/spec.hpp"
 
@@ -25,6 +26,7 @@ class Marcher {
     /// A batch of sums, and a spare one.
     cpu::Buffer<T> sums;
     std::vector<const T*> table;
+    typename missing::PileReweighter<T>::Worker reweighting;
   };
 
   Marcher(const Spec& spec, Summing summing);
@@ -44,6 +46,7 @@ class Marcher {
   int lanes_ = spec_.plane.input.channels;
   /// The taps, or else the row, the column and the pile.
   std::vector<Filter<T>> filters_;
+  std::optional<missing::PileReweighter<T>> reweighter_;
 };
 
 tuner::Variant marching_variant(const char* name, const SpecPtr& spec, Summing summing, Size output);

@@ -1,0 +1,212 @@
+#include "ops/conv/missing/cpu/reweighter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+
+#include "core/accuracy.hpp"
+#include "ops/conv/cpu/row_reader.hpp"
+
+namespace glconv::conv::missing {
+namespace {
+
+/// Two of the widest vectors.
+constexpr int margin = 32;
+
+}  // namespace
+
+template <class T>
+Reweighter<T>::Reweighter(const Spec& spec)
+    : spec_(spec), lanes_(row_lanes(spec)), longest_run_(std::max(4, 4 * spec.taps.width() / batch_pixels)) {
+  const Size size = spec.taps.size();
+  const auto by_terms = static_cast<double>(spec.terms.size()) * (1.6 * (size.width + size.height) + 6);
+  const bool sums_terms = !spec.terms.empty() && by_terms < static_cast<double>(size.area());
+  if (!sums_terms) filters_.emplace_back(size, spec.taps.weights());
+  for (const SeparableTerm& term : std::span(spec.terms).first(sums_terms ? spec.terms.size() : 0)) {
+    filters_.emplace_back(Size{1, size.height}, term.column);
+    filters_.emplace_back(Size{size.width, 1}, term.row);
+  }
+  sum_products_ = batch_rows * chunk_values() *
+                  ((sums_terms ? by_terms : static_cast<double>(size.area())) + window_rows() / 2.0);
+
+  constexpr int above = batch_rows - 1;
+  const bool is_separable = spec.terms.size() == 1;
+  stamp_rows_.reshape(is_separable ? 1 : size.height + 2 * above, span_ + 2 * margin);
+  T* const weights = stamp_rows_.row(is_separable ? 0 : above) + margin;
+  for (int y = 0; y < (is_separable ? 1 : size.height); ++y) {
+    for (int x = 0; x < size.width; ++x)
+      weights[y * stamp_rows_.pitch() + span_ - x * lanes_] =
+          is_separable ? spec.terms[0].row[x] : spec.taps.at(x, y);
+  }
+  if (is_separable) {
+    stamp_column_.resize(size.height + 2 * above);
+    std::ranges::copy(spec.terms[0].column, stamp_column_.begin() + above);
+  }
+  stamp_ = {weights, stamp_rows_.pitch(), is_separable ? &stamp_column_[above] : nullptr, span_};
+  const double vector = std::max(4.0 * cpu::target().float_lanes / sizeof(T), 1.0);
+  stamp_products_ = batch_rows * (span_ + 1.5 * vector) * (is_separable ? 2.5 : 3.5);
+  is_peaked_ = !spec.taps.is_pair() && std::ranges::max(spec.taps.weights()) > most_lost(1);
+}
+
+template <class T>
+void Reweighter<T>::start(Worker& worker, int pixels) const {
+  const int chunks = ceil_div(pixels, batch_pixels);
+  worker.pixels = pixels;
+  worker.chunks.resize(chunks);
+  worker.gaps.start(pixels * lanes_ + span_,
+                    (chunks + ceil_div(spec_.taps.width() - 1, batch_pixels)) * lanes_);
+  worker.lost_is_clear = false;
+}
+
+template <class T>
+double Reweighter<T>::choose_ways(Worker& worker, int top) const {
+  const int words = lanes_ + ceil_div(span_, word_bits);
+  int stamped = 0;
+  int summed = 0;
+  for (int i = 0; i < std::ssize(worker.chunks); ++i) {
+    Tally all;
+    for (int word = i * lanes_; word < i * lanes_ + words; ++word) {
+      const Tally own = worker.gaps.tally(top, top + window_rows(), word);
+      all = {all.missing + own.missing, all.crowded + own.crowded};
+    }
+    Way way = all.crowded > 0 ? Way::sums : all.missing > 0 ? Way::stamps : Way::all_known;
+    if (all.missing == std::int64_t{words} * word_bits * window_rows()) way = Way::none_known;
+    worker.chunks[i] = {way, all.missing};
+    stamped += way == Way::stamps ? 1 : 0;
+    summed += way == Way::sums ? 1 : 0;
+  }
+  const double stamping =
+      stamp_products_ * static_cast<double>(worker.gaps.listed(top, top + window_rows()).size());
+  if (!is_peaked_ && stamping < sum_products_ * stamped) return stamping + sum_products_ * summed;
+  for (Chunk& chunk : worker.chunks) chunk.way = chunk.way == Way::stamps ? Way::sums : chunk.way;
+  return sum_products_ * (stamped + summed);
+}
+
+template <class T>
+double Reweighter<T>::products(Worker& worker, int top) const {
+  return worker.gaps.any_in(top, top + window_rows()) ? choose_ways(worker, top) : 0;
+}
+
+// The known weight may be off by `of_peak` times the total, as long as it is a tenth of that. Half of this is
+// left for the outer product's own error.
+template <class T>
+T Reweighter<T>::most_lost(int stamps) const {
+  const auto roundings =
+      static_cast<T>(accuracy_rule(spec_.arithmetic).of_peak / std::numeric_limits<T>::epsilon());
+  return total_ * std::min<T>(0.875, roundings / static_cast<T>(stamps + 4));
+}
+
+template <class T>
+void Reweighter<T>::by_stamps(Worker& worker, int top, Goal goal, Rows<T> target) const {
+  const int beyond = round_up(span_, margin) + margin;
+  if (!worker.lost_is_clear) {
+    const int count = static_cast<int>(worker.chunks.size()) * chunk_values() + 2 * beyond;
+    worker.lost.reshape(batch_rows, count);
+    loops_.fill({worker.lost.row(), worker.lost.pitch()}, count, 0);
+    worker.lost_is_clear = true;
+  }
+  Rows<T> lost{worker.lost.row() + beyond, worker.lost.pitch()};
+  const auto settle = goal == Goal::results ? loops_.make_up : loops_.subtract;
+  loops_.stamp(worker.gaps.listed(top, top + window_rows()), top, stamp_, lost);
+  for (Chunk& chunk : worker.chunks) {
+    if (chunk.way == Way::stamps && !settle(target, lost, chunk_values(), total_, most_lost(chunk.missing)))
+      chunk.way = Way::sums;
+    if (chunk.way == Way::sums || chunk.way == Way::none_known) loops_.fill(lost, chunk_values(), 0);
+    target = target + chunk_values();
+    lost = lost + chunk_values();
+  }
+}
+
+template <class T>
+Rows<T> Reweighter<T>::by_sums(Worker& worker, int top, int first_chunk, int chunks) const {
+  const int halo = round_up(spec_.taps.width() - 1, batch_pixels);
+  const int pixels = chunks * batch_pixels;
+  cpu::Buffer<T>& rows = worker.rows;
+  rows.reshape(window_rows() + 3 * batch_rows,
+               std::ptrdiff_t{longest_run_ * batch_pixels + halo} * lanes_ + margin);
+  worker.table.resize(window_rows());
+  for (int row = 0; row < window_rows(); ++row) {
+    loops_.expand_flags(worker.gaps.words(top + row) + first_chunk * lanes_,
+                        (pixels + halo) * lanes_ / word_bits, rows.row(row));
+    worker.table[row] = rows.row(row);
+  }
+  const Batch<T> weights{rows.row(window_rows()), rows.pitch(), pixels, lanes_};
+  const Batch<T> columns{rows.row(window_rows() + batch_rows), rows.pitch(), pixels + halo, lanes_};
+  T* const spare = rows.row(window_rows() + 2 * batch_rows);
+  std::array<const T*, batch_rows> column_table{};
+  for (int row = 0; row < batch_rows; ++row) column_table[row] = columns.sums + row * rows.pitch();
+  if (filters_.size() == 1) filters_[0].apply(worker.table.data(), weights, false, spare);
+  for (std::size_t i = 0; i + 1 < filters_.size(); i += 2) {
+    filters_[i].apply(worker.table.data(), columns, false, spare);
+    filters_[i + 1].apply(column_table.data(), weights, i > 0, spare);
+  }
+  return {weights.sums, weights.pitch};
+}
+
+template <class T>
+void Reweighter<T>::keep_missing(const Worker& worker, int top, Rows<T> sums) const {
+  constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+  const int first_row = top + spec_.anchor.y;
+  const int left = spec_.anchor.x * lanes_;
+  const int count = worker.pixels * lanes_;
+  const auto mark = [&](int row, int index) {
+    if (index >= left && index < left + count) sums[row][index - left] = nan;
+  };
+  for (const Gap gap : worker.gaps.listed(first_row, first_row + batch_rows))
+    mark(gap.row - first_row, gap.index);
+  for (int word = left / word_bits; word * word_bits < left + count; ++word) {
+    if (worker.gaps.tally(first_row, first_row + batch_rows, word).crowded == 0) continue;
+    const int first = word * word_bits - left;
+    const bool is_inside = first >= 0 && first + word_bits <= count;
+    if (is_inside &&
+        worker.gaps.tally(first_row, first_row + batch_rows, word).missing == batch_rows * word_bits) {
+      loops_.fill(sums + first, word_bits, nan);
+      continue;
+    }
+    for (int row = 0; row < batch_rows; ++row) {
+      std::uint64_t bits = worker.gaps.words(first_row + row)[word];
+      for (; bits != 0; bits &= bits - 1) mark(row, word * word_bits + std::countr_zero(bits));
+    }
+  }
+}
+
+template <class T>
+void Reweighter<T>::find_weights(Worker& worker, int top, Goal goal, Rows<T> target) const {
+  choose_ways(worker, top);
+  const std::vector<Chunk>& chunks = worker.chunks;
+  if (std::ranges::find(chunks, Way::stamps, &Chunk::way) != chunks.end())
+    by_stamps(worker, top, goal, target);
+  const T for_none = goal == Goal::results ? std::numeric_limits<T>::quiet_NaN() : 0;
+  for (int first = 0, end = 1; first < std::ssize(chunks); first = end++) {
+    const Rows<T> own = target + std::ptrdiff_t{first} * chunk_values();
+    if (chunks[first].way == Way::all_known && goal == Goal::weights) loops_.fill(own, chunk_values(), total_);
+    if (chunks[first].way == Way::none_known) loops_.fill(own, chunk_values(), for_none);
+    if (chunks[first].way != Way::sums) continue;
+    while (end < std::ssize(chunks) && end - first < longest_run_ && chunks[end].way == Way::sums) ++end;
+    const Rows<T> weights = by_sums(worker, top, first, end - first);
+    const int count = (end - first) * chunk_values();
+    for (int row = 0; row < batch_rows; ++row) {
+      if (goal == Goal::weights) std::copy_n(weights[row], count, own[row]);
+      if (goal == Goal::results) loops_.reweight(own[row], weights[row], nullptr, total_, count);
+    }
+  }
+}
+
+template <class T>
+void Reweighter<T>::apply(Worker& worker, int top, Rows<T> sums) const {
+  if (!worker.gaps.any_in(top, top + window_rows())) return;
+  find_weights(worker, top, Goal::results, sums);
+  if (spec_.missing == Missing::keep) keep_missing(worker, top, sums);
+}
+
+template <class T>
+void Reweighter<T>::weigh(Worker& worker, int top, Rows<T> weights) const {
+  if (worker.gaps.any_in(top, top + window_rows())) return find_weights(worker, top, Goal::weights, weights);
+  loops_.fill(weights, static_cast<int>(worker.chunks.size()) * chunk_values(), total_);
+}
+
+template class Reweighter<float>;
+template class Reweighter<double>;
+
+}  // namespace glconv::conv::missing
