@@ -38,8 +38,9 @@ void GapMap<T>::take(T* values) {
   std::copy_n(own_tallies - row_words_, row_words_, own_tallies);
   if (loops_.find_gaps(values, count_, own_words)) {
     make_room(list_, next.listed + std::size_t{most_listed} * row_words_);
-    next.listed =
-        loops_.list_gaps(values, count_, own_words, row, own_tallies, &list_[next.listed]) - list_.data();
+    const Tally found = loops_.list_gaps(values, count_, own_words, row, own_tallies, &list_[next.listed]);
+    next.listed += found.missing;
+    next.crowded_rows += found.crowded > 0 ? 1 : 0;
     ++next.rows_with_gaps;
   }
   starts_.push_back(next);

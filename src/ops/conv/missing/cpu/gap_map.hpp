@@ -19,6 +19,9 @@ class GapMap {
   bool any_in(int first_row, int end_row) const {
     return starts_[end_row].rows_with_gaps > starts_[first_row].rows_with_gaps;
   }
+  bool any_crowded_in(int first_row, int end_row) const {
+    return starts_[end_row].crowded_rows > starts_[first_row].crowded_rows;
+  }
   // These are only for a region that has any.
   const std::uint64_t* words(int row) const { return &words_[place_of(row)]; }
   /// Those that are not in crowded words.
@@ -36,6 +39,7 @@ class GapMap {
   struct Start {
     std::size_t listed = 0;
     int rows_with_gaps = 0;
+    int crowded_rows = 0;
   };
 
   std::size_t place_of(int row) const { return static_cast<std::size_t>(row) * row_words_; }
@@ -43,7 +47,7 @@ class GapMap {
   Loops<T> loops_ = loops();
   int count_ = 0;
   int row_words_ = 0;
-  std::vector<Start> starts_;
+  std::vector<Start> starts_ = {{}};
   std::vector<std::uint64_t> words_;
   /// For each row and word, of that word in all rows before.
   std::vector<Tally> tallies_;

@@ -73,17 +73,19 @@ bool find_gaps(const T* values, int count, std::uint64_t* words) {
 }
 
 template <class T>
-Gap* list_gaps(T* values, int count, const std::uint64_t* words, int row, Tally* tallies, Gap* list) {
+Tally list_gaps(T* values, int count, const std::uint64_t* words, int row, Tally* tallies, Gap* list) {
   // So many are written whether or not they exist, since a branch for each would often be mispredicted.
-  constexpr int unasked = 3;
+  constexpr int unasked = 2;
   constexpr std::uint64_t last_bit = std::uint64_t{1} << (word_bits - 1);
   Gap* end = list;
+  int crowded = 0;
   for (int first = 0; first < count; first += word_bits, ++words, ++tallies) {
     std::uint64_t word = *words;
     const int missing = std::popcount(word);
     tallies->missing += missing;
     if (missing > most_listed) {
       ++tallies->crowded;
+      ++crowded;
       keep_known(values + first, std::min(word_bits, count - first));
       continue;
     }
@@ -93,86 +95,109 @@ Gap* list_gaps(T* values, int count, const std::uint64_t* words, int row, Tally*
     for (int i = unasked; word != 0; ++i, word &= word - 1) end[i] = {first + std::countr_zero(word), row};
     end += missing;
   }
-  for (; list < end; ++list) values[list->index] = 0;
-  return end;
+  for (const Gap gap : std::span(list, end)) values[gap.index] = 0;
+  return {static_cast<int>(end - list), crowded};
+}
+
+/// Calls step(index, mask) for each vector's worth of a word's bits.
+template <class T, class Step>
+HWY_INLINE void each_mask(std::uint64_t word, const Step& step) {
+  const hn::ScalableTag<T> d;
+  const hn::RebindToUnsigned<decltype(d)> du;
+  const auto own_bit = hn::Shl(hn::Set(du, 1), hn::Iota(du, 0));
+#pragma GCC unroll 8
+  for (int i = 0; i < word_bits; i += HWY_LANES(T))
+    step(i,
+         hn::RebindMask(d, hn::TestBit(hn::Set(du, static_cast<hwy::MakeUnsigned<T>>(word >> i)), own_bit)));
 }
 
 template <class T>
 void expand_flags(const std::uint64_t* words, int count, T* flags) {
-  constexpr int n = HWY_LANES(T);
   const hn::ScalableTag<T> d;
-  const hn::RebindToUnsigned<decltype(d)> du;
-  const auto own_bit = hn::Shl(hn::Set(du, 1), hn::Iota(du, 0));
   for (int word = 0; word < count; ++word, flags += word_bits) {
-#pragma GCC unroll 8
-    for (int i = 0; i < word_bits; i += n) {
-      const auto bits = hn::Set(du, static_cast<hwy::MakeUnsigned<T>>(words[word] >> i));
-      hn::Store(hn::IfThenZeroElse(hn::RebindMask(d, hn::TestBit(bits, own_bit)), hn::Set(d, 1)), d,
-                flags + i);
-    }
-  }
-}
-
-/// `Vectors` is how many each row takes, or 0 for any number.
-template <class T, bool Separable, int Vectors>
-void stamp_as(std::span<const Gap> gaps, int top, const Stamp<T> stamp, Rows<T> lost, int vectors) {
-  constexpr int n = HWY_LANES(T);
-  const hn::ScalableTag<T> d;
-  for (const Gap gap : gaps) {
-    // The sums are aligned, and the weights shifted, so that one stamp's stores can feed the next one's
-    // loads.
-    const int shift = (gap.index - stamp.span) & (n - 1);
-    T* const first = lost.first + gap.index - stamp.span - shift;
-    const int tap = gap.row - top;
-    const T* const weights = stamp.weights - shift + (Separable ? 0 : tap * stamp.pitch);
-    hn::Vec<decltype(d)> factors[batch_rows];
-#pragma GCC unroll 4
-    for (int row = 0; row < batch_rows; ++row)
-      factors[row] = hn::Set(d, Separable ? stamp.column[tap - row] : 1);
-#pragma GCC unroll 2
-    for (int i = 0; i < (Vectors > 0 ? Vectors : vectors) * n; i += n) {
-      const auto along = hn::LoadU(d, weights + i);
-#pragma GCC unroll 4
-      for (int row = 0; row < batch_rows; ++row) {
-        T* const at = first + row * lost.pitch + i;
-        const auto taken = Separable || row == 0 ? along : hn::LoadU(d, weights - row * stamp.pitch + i);
-        hn::Store(hn::MulAdd(taken, factors[row], hn::Load(d, at)), d, at);
-      }
-    }
+    each_mask<T>(words[word], [=](int i, auto is_missing) HWY_ATTR {
+      hn::Store(hn::IfThenZeroElse(is_missing, hn::Set(d, 1)), d, flags + i);
+    });
   }
 }
 
 template <class T>
-void stamp(std::span<const Gap> gaps, int top, const Stamp<T>& weights, Rows<T> lost) {
+void mark_missing(std::uint64_t word, T* values) {
+  const hn::ScalableTag<T> d;
+  each_mask<T>(word, [=](int i, auto is_missing) HWY_ATTR {
+    const auto nan = hn::Set(d, std::numeric_limits<T>::quiet_NaN());
+    hn::StoreU(hn::IfThenElse(is_missing, nan, hn::LoadU(d, values + i)), d, values + i);
+  });
+}
+
+template <class T>
+constexpr int block = 2 * HWY_LANES(T);
+
+template <class T>
+void sort_gaps(std::span<const Gap> gaps, int span, const GapRings& given) {
+  constexpr int shift = std::countr_zero(unsigned{block<T>});
+  const GapRings rings = given;
+  const int further = (span + block<T> - 1) >> shift;
+  for (const Gap gap : gaps) {
+    const int first = (gap.index - span) >> shift;
+    const int last = gap.index >> shift;
+    for (int ring = last - further; ring <= last; ++ring) {
+      // Without a branch, since the first is as likely to be reached as not.
+      rings.gaps[ring * rings.pitch + (rings.ends[ring] & rings.mask)] = gap;
+      rings.ends[ring] += ring >= first ? 1 : 0;
+    }
+  }
+}
+
+/// Sums the stamps of one block in registers.
+template <class T, bool Separable, class Vector>
+HWY_INLINE void add_stamps(const Stamp<T>& stamp, const GapRings& rings, int top, int first,
+                           Vector (&lost)[2 * batch_rows]) {
   constexpr int n = HWY_LANES(T);
-  const int vectors = (weights.span + n - 1) / n + 1;
-  const auto separable = vectors == 2 ? stamp_as<T, true, 2> : stamp_as<T, true, 0>;
-  const auto dense = vectors == 2 ? stamp_as<T, false, 2> : stamp_as<T, false, 0>;
-  (weights.column != nullptr ? separable : dense)(gaps, top, weights, lost, vectors);
+  const hn::ScalableTag<T> d;
+  const unsigned ring = static_cast<unsigned>(first) / block<T>;
+  const Gap* const gaps = rings.gaps + ring * rings.pitch;
+  const T* const under_first = stamp.weights + first + stamp.span;
+  for (unsigned i = rings.starts[ring], end = rings.ends[ring]; i != end; ++i) {
+    const Gap gap = gaps[i & rings.mask];
+    const std::ptrdiff_t tap = gap.row - top;
+    const T* const weights = under_first - gap.index;
+#pragma GCC unroll 4
+    for (int row = 0; row < batch_rows; ++row) {
+      const T* const along = Separable ? weights : weights + (tap - row) * stamp.pitch;
+      const auto factor = hn::Set(d, Separable ? stamp.column[tap - row] : 1);
+      lost[2 * row] = hn::MulAdd(hn::LoadU(d, along), factor, lost[2 * row]);
+      lost[2 * row + 1] = hn::MulAdd(hn::LoadU(d, along + n), factor, lost[2 * row + 1]);
+    }
+  }
 }
 
 template <class T, bool ScalesSums>
-bool settle(Rows<T> results, Rows<T> lost, int count, T total, T most) {
+int settle(const Stamp<T>& stamp, const GapRings& rings, int top, int first, int end, T most,
+           Rows<T> results) {
   constexpr int n = HWY_LANES(T);
   const hn::ScalableTag<T> d;
-  auto largest = hn::Zero(d);
-  for (int i = 0; i < count; i += n) {
-    const auto upper = hn::Max(hn::Load(d, lost[0] + i), hn::Load(d, lost[1] + i));
-    const auto lower = hn::Max(hn::Load(d, lost[2] + i), hn::Load(d, lost[3] + i));
-    largest = hn::Max(largest, hn::Max(upper, lower));
-  }
-  if (!hn::AllTrue(d, hn::Le(largest, hn::Set(d, most)))) return false;
-  const auto all = hn::Set(d, total);
-  for (int i = 0; i < count; i += n) {
-#pragma GCC unroll 4
-    for (int row = 0; row < batch_rows; ++row) {
-      T* const at = results[row] + i;
-      const auto known = hn::Sub(all, hn::Load(d, lost[row] + i));
-      hn::StoreU(ScalesSums ? hn::Mul(hn::LoadU(d, at), hn::Div(all, known)) : known, d, at);
-      hn::Store(hn::Zero(d), d, lost[row] + i);
+  const auto total = hn::Set(d, stamp.total);
+  for (; first < end; first += block<T>) {
+    hn::Vec<decltype(d)> lost[2 * batch_rows];
+#pragma GCC unroll 8
+    for (auto& sum : lost) sum = hn::Zero(d);
+    if (stamp.column != nullptr) {
+      add_stamps<T, true>(stamp, rings, top, first, lost);
+    } else {
+      add_stamps<T, false>(stamp, rings, top, first, lost);
+    }
+    const auto upper = hn::Max(hn::Max(lost[0], lost[1]), hn::Max(lost[2], lost[3]));
+    const auto lower = hn::Max(hn::Max(lost[4], lost[5]), hn::Max(lost[6], lost[7]));
+    if (!hn::AllTrue(d, hn::Le(hn::Max(upper, lower), hn::Set(d, most)))) break;
+#pragma GCC unroll 8
+    for (int i = 0; i < 2 * batch_rows; ++i) {
+      T* const at = results[i / 2] + first + i % 2 * n;
+      const auto known = hn::Sub(total, lost[i]);
+      hn::StoreU(ScalesSums ? hn::Mul(hn::LoadU(d, at), hn::Div(total, known)) : known, d, at);
     }
   }
-  return true;
+  return first;
 }
 
 template <class T>
@@ -200,8 +225,9 @@ void reweight(T* sums, const T* weights, const T* centres, T total, std::ptrdiff
 }
 
 template <class T>
-constexpr Loops<T> all_loops{keep_known<T>, flag_known<T>,   find_gaps<T>,     list_gaps<T>, expand_flags<T>,
-                             stamp<T>,      settle<T, true>, settle<T, false>, fill<T>, reweight<T>};
+constexpr Loops<T> all_loops{keep_known<T>,   flag_known<T>,    find_gaps<T>, list_gaps<T>,
+                             expand_flags<T>, mark_missing<T>,  block<T>,     sort_gaps<T>,
+                             settle<T, true>, settle<T, false>, fill<T>,      reweight<T>};
 
 }  // namespace
 

@@ -25,16 +25,29 @@ struct Tally {
   int crowded = 0;
 };
 
+/// For each block of two vectors of sums, the gaps that reach it. A ring holds the latest of them.
+struct GapRings {
+  Gap* gaps;
+  std::ptrdiff_t pitch;
+  /// One less than a ring's length, which is a power of two.
+  unsigned mask;
+  /// For each ring, how many gaps had been added before the batch's first row, and how many have been in all.
+  const unsigned* starts;
+  unsigned* ends;
+};
+
 /// The weights that a missing value takes from the sums that it lies under.
 template <class T>
 struct Stamp {
-  /// Rows of them, or the one row that `column` scales. A vector of zeros lies before and after each row.
+  /// Rows of them, or the one row that `column` scales. A block of zeros lies before and after each row.
   const T* weights;
   std::ptrdiff_t pitch;
   /// Null unless the kernel is separable. Both have zeros for a batch's rows above and below the kernel.
   const T* column;
   /// How many values lie between the first and the last weight of a row.
   int span;
+  /// Of all weights.
+  T total;
 };
 
 /// `batch_rows` aligned rows.
@@ -56,19 +69,25 @@ struct Loops {
   void (*flag_known)(T* values, std::ptrdiff_t count);
   /// Sets a bit for each NaN, and returns whether there is any.
   bool (*find_gaps)(const T* values, int count, std::uint64_t* words);
-  /// Makes those 0, adds each word to its tally, and returns the end of the list, which needs room for
-  /// `most_listed` for each word.
-  Gap* (*list_gaps)(T* values, int count, const std::uint64_t* words, int row, Tally* tallies, Gap* list);
+  /// Makes those 0, and adds each word to its tally. The list needs room for `most_listed` for each word.
+  /// Returns how many it got, and how many words are crowded.
+  Tally (*list_gaps)(T* values, int count, const std::uint64_t* words, int row, Tally* tallies, Gap* list);
   /// 0 for each bit that is set, and else 1.
   void (*expand_flags)(const std::uint64_t* words, int count, T* flags);
-  /// Adds each gap's weights to the batch whose first taps lie over row `top`. It also writes up to the span
-  /// and two vectors beyond both ends.
-  void (*stamp)(std::span<const Gap> gaps, int top, const Stamp<T>& stamp, Rows<T> lost);
-  /// Multiplies whole vectors of sums by total / (total - lost), and sets `lost` to 0. It does nothing, and
-  /// returns false, if more than `most` is lost anywhere.
-  bool (*make_up)(Rows<T> sums, Rows<T> lost, int count, T total, T most);
+  /// NaN for each bit that is set.
+  void (*mark_missing)(std::uint64_t word, T* values);
+  /// How many values a block has.
+  int block;
+  /// Adds each to the rings of the blocks that it reaches, which may begin up to the span before the first.
+  void (*sort_gaps)(std::span<const Gap> gaps, int span, const GapRings& rings);
+  /// Finds what the blocks from the value `first` on have lost to their gaps, in the batch whose first taps
+  /// lie over row `top`, and multiplies their sums by total / (total - lost). It stops at `end`, or before a
+  /// block that has lost more than `most`, and returns where.
+  int (*make_up)(const Stamp<T>& stamp, const GapRings& rings, int top, int first, int end, T most,
+                 Rows<T> sums);
   /// The same, but it stores total - lost.
-  bool (*subtract)(Rows<T> weights, Rows<T> lost, int count, T total, T most);
+  int (*subtract)(const Stamp<T>& stamp, const GapRings& rings, int top, int first, int end, T most,
+                  Rows<T> weights);
   /// Whole vectors.
   void (*fill)(Rows<T> rows, int count, T value);
   /// Multiplies by total / weights. NaN where the weight is 0 or, if there are any, the centre is NaN.

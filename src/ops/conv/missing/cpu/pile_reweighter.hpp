@@ -1,7 +1,6 @@
 #pragma once
 
 #include "ops/conv/missing/cpu/reweighter.hpp"
-#include "ops/conv/volume/cpu/planes.hpp"
 #include "ops/conv/volume/spec.hpp"
 
 namespace glconv::conv::missing {
@@ -15,10 +14,10 @@ class PileReweighter {
     /// Takes the rows of each plane of the source.
     typename Reweighter<T>::Worker plane;
     Rect block;
-    /// For each plane of the ring. The others' rows are not written.
-    std::vector<bool> has_gaps;
+    /// For each plane of the ring. The rows of one without gaps are not written.
+    std::vector<GapMap<T>> maps;
     cpu::Buffer<T> ring;
-    /// A batch of weights, a spare one, a row of a plane without gaps, and one of centres.
+    /// A batch of weights, a spare one, and a row of a plane without gaps.
     cpu::Buffer<T> rows;
     std::vector<const T*> table;
   };
@@ -29,8 +28,7 @@ class PileReweighter {
   /// Planes count from under the block's first taps.
   void end_plane(Worker& worker, int plane) const;
   /// For row `y` of the block's planes from `front` on.
-  void apply(Worker& worker, volume::PlaneReader<T>& reader, const volume::Operands& operands, int front,
-             int y, Rows<T> sums) const;
+  void apply(Worker& worker, int front, int y, Rows<T> sums) const;
 
  private:
   const volume::Spec& spec_;

@@ -43,9 +43,8 @@ Reweighter<T>::Reweighter(const Spec& spec)
     stamp_column_.resize(size.height + 2 * above);
     std::ranges::copy(spec.terms[0].column, stamp_column_.begin() + above);
   }
-  stamp_ = {weights, stamp_rows_.pitch(), is_separable ? &stamp_column_[above] : nullptr, span_};
-  const double vector = std::max(4.0 * cpu::target().float_lanes / sizeof(T), 1.0);
-  stamp_products_ = batch_rows * (span_ + 1.5 * vector) * (is_separable ? 2.5 : 3.5);
+  stamp_ = {weights, stamp_rows_.pitch(), is_separable ? &stamp_column_[above] : nullptr, span_, total_};
+  stamp_products_ = batch_rows * (span_ + loops_.block) * (is_separable ? 1.5 : 2.5);
   is_peaked_ = !spec.taps.is_pair() && std::ranges::max(spec.taps.weights()) > most_lost(1);
 }
 
@@ -56,7 +55,7 @@ void Reweighter<T>::start(Worker& worker, int pixels) const {
   worker.chunks.resize(chunks);
   worker.gaps.start(pixels * lanes_ + span_,
                     (chunks + ceil_div(spec_.taps.width() - 1, batch_pixels)) * lanes_);
-  worker.lost_is_clear = false;
+  worker.sorter.start(chunks * chunk_values(), span_, window_rows());
 }
 
 template <class T>
@@ -99,22 +98,20 @@ T Reweighter<T>::most_lost(int stamps) const {
 
 template <class T>
 void Reweighter<T>::by_stamps(Worker& worker, int top, Goal goal, Rows<T> target) const {
-  const int beyond = round_up(span_, margin) + margin;
-  if (!worker.lost_is_clear) {
-    const int count = static_cast<int>(worker.chunks.size()) * chunk_values() + 2 * beyond;
-    worker.lost.reshape(batch_rows, count);
-    loops_.fill({worker.lost.row(), worker.lost.pitch()}, count, 0);
-    worker.lost_is_clear = true;
-  }
-  Rows<T> lost{worker.lost.row() + beyond, worker.lost.pitch()};
+  int most_gaps = 0;
+  for (const Chunk& chunk : worker.chunks)
+    most_gaps = std::max(most_gaps, chunk.way == Way::stamps ? chunk.missing : 0);
+  if (most_gaps == 0) return;
+  const GapRings rings = worker.sorter.rings_for(worker.gaps, top, most_gaps);
   const auto settle = goal == Goal::results ? loops_.make_up : loops_.subtract;
-  loops_.stamp(worker.gaps.listed(top, top + window_rows()), top, stamp_, lost);
+  int first = 0;
   for (Chunk& chunk : worker.chunks) {
-    if (chunk.way == Way::stamps && !settle(target, lost, chunk_values(), total_, most_lost(chunk.missing)))
-      chunk.way = Way::sums;
-    if (chunk.way == Way::sums || chunk.way == Way::none_known) loops_.fill(lost, chunk_values(), 0);
-    target = target + chunk_values();
-    lost = lost + chunk_values();
+    const int end = first + chunk_values();
+    if (chunk.way == Way::stamps) {
+      chunk.settled = settle(stamp_, rings, top, first, end, most_lost(chunk.missing), target) - first;
+      if (chunk.settled < chunk_values()) chunk.way = Way::sums;
+    }
+    first = end;
   }
 }
 
@@ -145,28 +142,25 @@ Rows<T> Reweighter<T>::by_sums(Worker& worker, int top, int first_chunk, int chu
 }
 
 template <class T>
-void Reweighter<T>::keep_missing(const Worker& worker, int top, Rows<T> sums) const {
+void Reweighter<T>::keep_missing(const GapMap<T>& gaps, int pixels, int top, int rows, Rows<T> sums) const {
   constexpr T nan = std::numeric_limits<T>::quiet_NaN();
   const int first_row = top + spec_.anchor.y;
+  const int end_row = first_row + rows;
   const int left = spec_.anchor.x * lanes_;
-  const int count = worker.pixels * lanes_;
-  const auto mark = [&](int row, int index) {
+  const int count = pixels * lanes_;
+  const auto mark = [=](int row, int index) {
     if (index >= left && index < left + count) sums[row][index - left] = nan;
   };
-  for (const Gap gap : worker.gaps.listed(first_row, first_row + batch_rows))
-    mark(gap.row - first_row, gap.index);
+  for (const Gap gap : gaps.listed(first_row, end_row)) mark(gap.row - first_row, gap.index);
+  if (!gaps.any_crowded_in(first_row, end_row)) return;
   for (int word = left / word_bits; word * word_bits < left + count; ++word) {
-    if (worker.gaps.tally(first_row, first_row + batch_rows, word).crowded == 0) continue;
+    if (gaps.tally(first_row, end_row, word).crowded == 0) continue;
     const int first = word * word_bits - left;
     const bool is_inside = first >= 0 && first + word_bits <= count;
-    if (is_inside &&
-        worker.gaps.tally(first_row, first_row + batch_rows, word).missing == batch_rows * word_bits) {
-      loops_.fill(sums + first, word_bits, nan);
-      continue;
-    }
-    for (int row = 0; row < batch_rows; ++row) {
-      std::uint64_t bits = worker.gaps.words(first_row + row)[word];
-      for (; bits != 0; bits &= bits - 1) mark(row, word * word_bits + std::countr_zero(bits));
+    for (int row = 0; row < rows; ++row) {
+      std::uint64_t bits = gaps.words(first_row + row)[word];
+      if (is_inside) loops_.mark_missing(bits, sums[row] + first);
+      for (; !is_inside && bits != 0; bits &= bits - 1) mark(row, word * word_bits + std::countr_zero(bits));
     }
   }
 }
@@ -175,17 +169,19 @@ template <class T>
 void Reweighter<T>::find_weights(Worker& worker, int top, Goal goal, Rows<T> target) const {
   choose_ways(worker, top);
   const std::vector<Chunk>& chunks = worker.chunks;
-  if (std::ranges::find(chunks, Way::stamps, &Chunk::way) != chunks.end())
-    by_stamps(worker, top, goal, target);
+  by_stamps(worker, top, goal, target);
   const T for_none = goal == Goal::results ? std::numeric_limits<T>::quiet_NaN() : 0;
   for (int first = 0, end = 1; first < std::ssize(chunks); first = end++) {
-    const Rows<T> own = target + std::ptrdiff_t{first} * chunk_values();
-    if (chunks[first].way == Way::all_known && goal == Goal::weights) loops_.fill(own, chunk_values(), total_);
+    const Rows<T> own = target + std::ptrdiff_t{first} * chunk_values() + chunks[first].settled;
+    if (chunks[first].way == Way::all_known && goal == Goal::weights)
+      loops_.fill(own, chunk_values(), total_);
     if (chunks[first].way == Way::none_known) loops_.fill(own, chunk_values(), for_none);
     if (chunks[first].way != Way::sums) continue;
-    while (end < std::ssize(chunks) && end - first < longest_run_ && chunks[end].way == Way::sums) ++end;
-    const Rows<T> weights = by_sums(worker, top, first, end - first);
-    const int count = (end - first) * chunk_values();
+    while (end < std::ssize(chunks) && end - first < longest_run_ && chunks[end].way == Way::sums &&
+           chunks[end].settled == 0)
+      ++end;
+    const Rows<T> weights = by_sums(worker, top, first, end - first) + chunks[first].settled;
+    const int count = (end - first) * chunk_values() - chunks[first].settled;
     for (int row = 0; row < batch_rows; ++row) {
       if (goal == Goal::weights) std::copy_n(weights[row], count, own[row]);
       if (goal == Goal::results) loops_.reweight(own[row], weights[row], nullptr, total_, count);
@@ -197,7 +193,7 @@ template <class T>
 void Reweighter<T>::apply(Worker& worker, int top, Rows<T> sums) const {
   if (!worker.gaps.any_in(top, top + window_rows())) return;
   find_weights(worker, top, Goal::results, sums);
-  if (spec_.missing == Missing::keep) keep_missing(worker, top, sums);
+  if (spec_.missing == Missing::keep) keep_missing(worker.gaps, worker.pixels, top, batch_rows, sums);
 }
 
 template <class T>

@@ -2,7 +2,7 @@
 
 #include "cpu/buffer.hpp"
 #include "ops/conv/cpu/filter.hpp"
-#include "ops/conv/missing/cpu/gap_map.hpp"
+#include "ops/conv/missing/cpu/gap_sorter.hpp"
 #include "ops/conv/spec.hpp"
 
 namespace glconv::conv::missing {
@@ -19,14 +19,14 @@ class Reweighter {
     Way way;
     /// At least as many as lie under any of its sums.
     int missing;
+    /// How many of its values the stamps have served, if the rest need sums.
+    int settled = 0;
   };
   struct Worker {
     GapMap<T> gaps;
     int pixels = 0;
     std::vector<Chunk> chunks;
-    /// A batch of stamps, which is all zeros between calls.
-    cpu::Buffer<T> lost;
-    bool lost_is_clear = false;
+    GapSorter<T> sorter;
     /// The flags under a batch, and then three batches: of weights, of columns' sums, and a spare one.
     cpu::Buffer<T> rows;
     std::vector<const T*> table;
@@ -36,10 +36,13 @@ class Reweighter {
 
   /// Starts a region of the output that is this wide. The source's rows then go to `worker.gaps`.
   void start(Worker& worker, int pixels) const;
-  /// For the batch whose first taps lie over the region's row `top`. Its rows hold whole chunks.
+  /// For the batch whose first taps lie over the region's row `top`. Its rows hold whole chunks, and batches
+  /// come in order.
   void apply(Worker& worker, int top, Rows<T> sums) const;
   /// Writes the known weights themselves.
   void weigh(Worker& worker, int top, Rows<T> weights) const;
+  /// Sets the sums to NaN whose centres are missing, in some of the rows from `top` on.
+  void keep_missing(const GapMap<T>& gaps, int pixels, int top, int rows, Rows<T> sums) const;
   /// About as many multiplications as that takes.
   double products(Worker& worker, int top) const;
 
@@ -57,7 +60,6 @@ class Reweighter {
   void by_stamps(Worker& worker, int top, Goal goal, Rows<T> target) const;
   /// Returns rows of the worker's.
   Rows<T> by_sums(Worker& worker, int top, int first_chunk, int chunks) const;
-  void keep_missing(const Worker& worker, int top, Rows<T> sums) const;
 
   const Spec& spec_;
   Loops<T> loops_ = loops();

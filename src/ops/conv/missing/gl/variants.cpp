@@ -1,5 +1,6 @@
 #include "ops/conv/missing/variants.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ops/conv/gl/variants.hpp"
@@ -47,6 +48,15 @@ bool has_room_for_pairs(const volume::Spec& spec) {
   return spec.taps.depth() == 1 && spec.plane.lanes() <= 2 && spec.plane.color != ColorMode::weighted;
 }
 
+/// Two sums have another best size of block than one.
+const tuner::Variant& quickest_of_family(const std::vector<tuner::Variant>& variants,
+                                         const tuner::Variant& member) {
+  const auto family = [](std::string_view name) { return name.substr(0, name.find(':')); };
+  return *std::ranges::min_element(variants, {}, [&](const tuner::Variant& variant) {
+    return std::pair(family(variant.name) != family(member.name), variant.estimate);
+  });
+}
+
 }  // namespace
 
 std::vector<tuner::Variant> shader_variants(gl::Context& context, const volume::SpecPtr& spec,
@@ -67,18 +77,20 @@ std::vector<tuner::Variant> shader_variants(gl::Context& context, const volume::
   if (std::isnan(spec->plane.border.value) || !context.caps().info.limits.compute_shaders) return variants;
 
   const std::vector<tuner::Variant> plain = plain_variants(spreading(*spec));
+  const std::vector<tuner::Variant> reweighting = variants;
   const double scan_seconds = GapScan::seconds(spec->plane, input_size, context.caps());
   for (tuner::Variant& variant : variants) {
-    if (variant.storage != Storage::buffer || std::isinf(variant.estimate)) continue;
     const tuner::Variant& without_gaps = counterpart(plain, variant);
-    if (without_gaps.storage != variant.storage || scan_seconds + without_gaps.estimate > variant.estimate)
+    const tuner::Variant& with_gaps = quickest_of_family(reweighting, variant);
+    if (variant.storage != Storage::buffer || without_gaps.name != variant.name ||
+        std::isinf(with_gaps.estimate) || scan_seconds + without_gaps.estimate > with_gaps.estimate)
       continue;
-    variant.build = [&context, spec, without_gaps, with_gaps = variant] {
+    variant = without_gaps;
+    variant.build = [&context, spec, without_gaps, with_gaps] {
       return std::make_unique<Chooser>(context, spec, without_gaps, with_gaps);
     };
-    // Images with and without gaps count alike.
-    variant.estimate = scan_seconds + (variant.estimate + without_gaps.estimate) / 2;
-    variant.build_estimate += without_gaps.build_estimate;
+    variant.estimate += scan_seconds;
+    variant.build_estimate += with_gaps.build_estimate;
   }
   return variants;
 }

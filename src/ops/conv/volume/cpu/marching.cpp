@@ -189,8 +189,7 @@ void Marcher<T>::run_factors(Worker& worker, const Operands& operands, Rect bloc
       filters_[2].apply(worker.table.data(), batch_at(worker.sums.row(), worker.sums, block), false,
                         worker.sums.row(batch_rows));
       if (reweighter_)
-        reweighter_->apply(worker.reweighting, worker.reader, operands, front, y,
-                           {worker.sums.row(), worker.sums.pitch()});
+        reweighter_->apply(worker.reweighting, front, y, {worker.sums.row(), worker.sums.pitch()});
       for (int k = 0; k < std::min(batch_rows, block.depth - front); ++k) {
         worker.writer.open({}, operands.output.plane(block.z + front + k), block.width);
         worker.writer.write(block.x, block.y + y, block.width, worker.sums.row(k));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/accuracy.hpp"
+#include "ops/conv/missing/parts.hpp"
 
 namespace glconv::conv::volume {
 namespace {
@@ -40,12 +41,6 @@ conv::Spec with_pile(const Spec& spec, const std::vector<double>& pile) {
   return stage;
 }
 
-double summed_outside(const conv::Spec& stage) {
-  if (stage.summand == Summand::values) return stage.border.value;
-  if (std::isnan(stage.border.value)) return 0;
-  return stage.summand == Summand::known_flags ? 1 : stage.border.value;
-}
-
 conv::SpecPtr shared(conv::Spec stage) { return std::make_shared<const conv::Spec>(std::move(stage)); }
 
 }  // namespace
@@ -74,7 +69,8 @@ std::optional<TwoStages> two_stages(const Spec& spec) {
   planes.input = pile.output;
   planes.summand = Summand::values;
   planes.border.value = 0;
-  for (const double weight : weights) planes.border.value += weight != 0 ? weight * summed_outside(pile) : 0;
+  const double outside = missing::summand_of(pile.summand, pile.border.value);
+  for (const double weight : weights) planes.border.value += weight != 0 ? weight * outside : 0;
   return TwoStages{shared(std::move(pile)), shared(std::move(planes))};
 }
 
