@@ -4,22 +4,26 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
+from astropy.io import fits
 
 import glconv
 
 ROOT = Path(__file__).parents[2]
 README = ROOT / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = [ROOT / "docs/microscopy.md", ROOT / "docs/astronomy.md"]
 # The commands in performance.md are measurements, on large files.
-MANUAL = [page for page in PAGES[1:] if page.name != "performance.md"]
+MANUAL = [page for page in PAGES[1:] if page.name != "performance.md" and page not in GUIDES]
 FENCED = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
 # The other commands time variants or open a window, and have tests of their own.
-SHORT_COMMAND = re.compile(r"(cat \S+ \| )?(glconv|scripts/run) (filter|kernel|gemm|stereo|shader) ")
+SHORT_COMMAND = re.compile(r"(cat \S+ \| )?(glconv|scripts/run) (filter|deconvolve|kernel|gemm|stereo|shader) ")
 
 Shell = Callable[[str], None]
 
@@ -108,6 +112,20 @@ def test_the_readmes_python_example_blurs(run_script: Callable[[str], str]) -> N
     printed = run_script("\n".join([*examples(README, "python"), "print(blurred.mean(), blurred.std())"]))
     # Uniform noise has a deviation of 1/sqrt(12), and a Gaussian divides that by 2 sigma sqrt(pi).
     assert [float(value) for value in printed.split()] == pytest.approx([0.5, 0.0407], abs=0.003)
+
+
+def test_the_guides_sharpen_their_files_and_keep_the_light(shell: Shell) -> None:
+    shell(f"{sys.executable} {ROOT / 'examples/simulated.py'}")
+    for page in GUIDES:
+        Path("guide.py").write_text("".join(examples(page, "python")))
+        shell(f"{sys.executable} guide.py")
+    for before, after in [
+        (tifffile.imread("cells.tif") - 100.0, tifffile.imread("sharp.tif")),
+        (fits.getdata("mended.fits") - 200.0, fits.getdata("sharp.fits")),
+    ]:
+        assert after.min() >= 0
+        assert after.max() > 3 * before.max()
+        assert after.sum(dtype=float) == pytest.approx(before.sum(dtype=float), rel=0.03)
 
 
 def test_the_table_of_convolution_results_is_right(shell: Shell) -> None:
