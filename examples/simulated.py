@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Simulates the files of docs/microscopy.md and docs/astronomy.md, runs those pages' commands, and draws the pictures.
+"""Simulates the files of microscopy.md and astronomy.md, runs their commands, and draws their pictures.
 
 It works in the current folder. It needs SciPy, Astropy, tifffile and Pillow, and `glconv` on the path.
 """
@@ -28,7 +28,7 @@ def grid(shape: tuple[int, ...], steps: tuple[float, ...]) -> list[Array]:
 
 
 def photographed(scene: Array, psf: Array, level: float, rng: np.random.Generator) -> Array:
-    return rng.poisson(fftconvolve(scene, psf / psf.sum(), "same") + level).astype(np.float64)
+    return np.asarray(rng.poisson(fftconvolve(scene, psf / psf.sum(), "same") + level), np.float64)
 
 
 def microscope_psf(shape: tuple[int, ...], voxel: tuple[float, ...]) -> Array:
@@ -46,7 +46,8 @@ def simulate_cells(rng: np.random.Generator) -> None:
     shape, voxel, fine = (32, 128, 192), (0.25, 0.1, 0.1), (0.125, 0.05, 0.05)
     z, y, x = grid(shape, voxel)
     membranes, spots = np.zeros(shape), np.zeros(shape)
-    for left, top, radius in [(-5.5, 0.5, 2.6), (0, -0.8, 2.3), (4.4, 0.6, 1.8), (2.5, 4.4, 1.7), (8.6, -3, 2.4)]:
+    cells = [(-5.5, 0.5, 2.6), (0, -0.8, 2.3), (4.4, 0.6, 1.8), (2.5, 4.4, 1.7), (8.6, -3, 2.4)]
+    for left, top, radius in cells:
         distance = np.sqrt((x - left) ** 2 + (y - top) ** 2 + z**2)
         membranes += 1500 * np.exp(-(((distance - radius) / 0.09) ** 2))
         spots += 40000 * ((distance < radius - 0.3) & (rng.random(shape) < 0.002))
@@ -66,7 +67,12 @@ def simulate_field(rng: np.random.Generator) -> None:
     frame = photographed(scene, (1 + 4 * (2**0.4 - 1) * (x * x + y * y)) ** -2.5, SKY, rng)
     frame[rng.random(shape) < 0.005] = np.nan
     frame[30:, 120] = np.nan
-    header = {"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "CDELT1": -pixel[1] / 3600, "CDELT2": pixel[0] / 3600}
+    header = {
+        "CTYPE1": "RA---TAN",
+        "CTYPE2": "DEC--TAN",
+        "CDELT1": -pixel[1] / 3600,
+        "CDELT2": pixel[0] / 3600,
+    }
     fits.writeto("field.fits", frame.astype(np.float32), fits.Header(header), overwrite=True)
 
 
@@ -79,7 +85,9 @@ def draw(name: str, before: Array, after: Array) -> None:
     """Each has red, green and blue from 0 to 1."""
     both = np.hstack([before, np.ones((len(before), 2, 3)), after])
     picture = Image.fromarray(np.rint(255 * both.clip(0, 1)).astype(np.uint8))
-    picture.resize((2 * picture.width, 2 * picture.height), Image.Resampling.NEAREST).save(name, optimize=True)
+    picture.resize((2 * picture.width, 2 * picture.height), Image.Resampling.NEAREST).save(
+        name, optimize=True
+    )
 
 
 def plane_and_section(stack: Array) -> Array:

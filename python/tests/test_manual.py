@@ -23,7 +23,9 @@ GUIDES = [ROOT / "docs/microscopy.md", ROOT / "docs/astronomy.md"]
 MANUAL = [page for page in PAGES[1:] if page.name != "performance.md" and page not in GUIDES]
 FENCED = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
 # The other commands time variants or open a window, and have tests of their own.
-SHORT_COMMAND = re.compile(r"(cat \S+ \| )?(glconv|scripts/run) (filter|deconvolve|kernel|gemm|stereo|shader) ")
+SHORT_COMMAND = re.compile(
+    r"(cat \S+ \| )?(glconv|scripts/run) (filter|deconvolve|kernel|gemm|stereo|shader) "
+)
 
 Shell = Callable[[str], None]
 
@@ -69,9 +71,11 @@ def readers_files(program: str, tmp_path_factory: pytest.TempPathFactory) -> Pat
     np.save(folder / "z.npy", rng.random((5, 5)) + 1j)
     np.save(folder / "colour.npy", rng.integers(0, 256, (24, 96, 3), np.uint8))
     np.save(folder / "grey.npy", rng.integers(1, 256, (24, 96), np.uint8))
+    np.save(folder / "stack.npy", rng.integers(1, 256, (6, 24, 96), np.uint8))
     copies = {
         "colour.npy": "in.png photo.jpg photos/a.png photos/a.jpg left.png right.png im2.png im6.png",
-        "grey.npy": "stack.ome.tif m31.fits raw/m31.fits darks/m31.fits depth.png disp2.png",
+        "stack.npy": "stack.ome.tif",
+        "grey.npy": "m31.fits raw/m31.fits darks/m31.fits depth.png disp2.png",
         "psf.npy": "psf.fits",
     }
     for source, names in copies.items():
@@ -119,13 +123,17 @@ def test_the_guides_sharpen_their_files_and_keep_the_light(shell: Shell) -> None
     for page in GUIDES:
         Path("guide.py").write_text("".join(examples(page, "python")))
         shell(f"{sys.executable} guide.py")
-    for before, after in [
-        (tifffile.imread("cells.tif") - 100.0, tifffile.imread("sharp.tif")),
-        (fits.getdata("mended.fits") - 200.0, fits.getdata("sharp.fits")),
+    # Some of the light fell outside the frame, so the results are blurred again to compare it.
+    shell("glconv filter sharp.tif again.tif -k bead.tif:pixel=file --normalize --border zero")
+    shell("glconv filter sharp.fits again.fits -k moffat:fwhm=1arcsec --border zero")
+    for read, names, level in [
+        (tifffile.imread, ("cells.tif", "sharp.tif", "again.tif"), 100.0),
+        (fits.getdata, ("mended.fits", "sharp.fits", "again.fits"), 200.0),
     ]:
-        assert after.min() >= 0
-        assert after.max() > 3 * before.max()
-        assert after.sum(dtype=float) == pytest.approx(before.sum(dtype=float), rel=0.03)
+        before, sharp, again = map(read, names)
+        assert sharp.min() >= 0
+        assert sharp.max() > 3 * (before.max() - level)
+        assert again.sum(dtype=float) == pytest.approx((before - level).sum(dtype=float), rel=0.03)
 
 
 def test_the_table_of_convolution_results_is_right(shell: Shell) -> None:
