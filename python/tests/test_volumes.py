@@ -79,6 +79,10 @@ def test_axes_that_are_not_named(device: glconv.Device, rng: Generator) -> None:
                 assert_allclose(glconv.convolve(given, kernel), right, rtol=1e-5)
                 assert_allclose(Pipeline(device).convolve(kernel)(given), right, rtol=1e-5)
             for axes in ("zyx", "yxc"):
+                if device.selector == "gl" and axes == "yxc" and image is volume and given is not image:
+                    with pytest.raises(glconv.Unsupported, match="at most four channels"):
+                        glconv.convolve(given, flat, axes=axes)
+                    continue
                 assert_allclose(
                     glconv.convolve(given, flat, axes=axes), expected(image, axes, flat), rtol=1e-5
                 )
@@ -92,6 +96,12 @@ def test_axes_that_are_not_named(device: glconv.Device, rng: Generator) -> None:
                 call(given)
         assert_array_equal(Pipeline(device).convert(np.float32, 2)(given), 2 * volume)
         assert_array_equal(glconv.convert(given, scale=2), 2 * volume)
+
+
+def test_many_channels_stay_on_a_device_under_another_letter(device: glconv.Device, rng: Generator) -> None:
+    image, kernel = rng.random((6, 4, 7, 9), np.float32), rng.random((3, 3, 3))
+    there = glconv.convolve(device.upload(image, axes="wzyx"), kernel)
+    assert_allclose(there, expected(image, "czyx", kernel), rtol=1e-5)
 
 
 def test_shapes_and_anchors_in_three_dimensions(rng: Generator) -> None:
