@@ -140,6 +140,19 @@ TEST_CASE("missing pixels spread, are filled in, or stay" * doctest::test_suite(
   }
 }
 
+TEST_CASE("the planes of a zero border are known") {
+  Image volume({1, 1, 2}, {PixelType::f32});
+  volume.set(0, 0, 0, 0, 6);
+  volume.set(0, 0, 1, 0, NAN);
+  const Kernel kernel({1, 1, 3}, {1, 1, 1});
+  const ConvOptions options{.border = Border::constant(0), .missing = Missing::interpolate};
+  const tuner::Expectation expected = expect(volume, kernel, options, PixelType::f32, 1e6);
+  CHECK(reference::convolve(volume, kernel, options).at(0, 0, 0) == 9);
+  const volume::Problem problem(kernel, options, volume.format(), PixelType::f32, volume.size());
+  for (const test::Built& variant : test::build_variants(problem, "cpu/*"))
+    CHECK(variant.fault(volume, expected) == "");
+}
+
 TEST_CASE("negative weights cannot interpolate") {
   const ConvOptions options{.missing = Missing::interpolate};
   CHECK_THROWS_WITH_AS(Pipeline().convolve(Kernel{{1, -1}}, options), Contains("negative weights"),

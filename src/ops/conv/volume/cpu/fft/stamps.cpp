@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ops/conv/cpu/fft/check_loops.hpp"
+#include "ops/conv/missing/parts.hpp"
 
 namespace glconv::conv::volume {
 
@@ -15,10 +16,11 @@ bool Stamps::find_points(const Operands& operands, Rect block, double most) {
   std::vector<std::uint64_t> words(ceil_div(pixels, 64));
   rows_.reshape(2, pixels);
   std::fill_n(rows_.row(1), pixels, std::numeric_limits<double>::min());
+  const double outside = missing::summand_of(spec_.plane.summand, spec_.plane.border.value);
   points_.resize(block.depth + taps.depth - 1);
   for (int z = 0; z < std::ssize(points_); ++z) {
     points_[z].clear();
-    if (!reader_.open(operands, block.z + z) && spec_.plane.border.value == 0) continue;
+    if (!reader_.open(operands, block.z + z) && outside == 0) continue;
     for (int y = 0; y < block.height + taps.height - 1; ++y) {
       reader_.read(block.x, block.y + y, pixels, rows_.row());
       checks.mark_reaching(rows_.row(), rows_.row(1), pixels, words.data());
