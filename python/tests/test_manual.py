@@ -71,10 +71,11 @@ def readers_files(program: str, tmp_path_factory: pytest.TempPathFactory) -> Pat
     np.save(folder / "z.npy", rng.random((5, 5)) + 1j)
     np.save(folder / "colour.npy", rng.integers(0, 256, (24, 96, 3), np.uint8))
     np.save(folder / "grey.npy", rng.integers(1, 256, (24, 96), np.uint8))
-    np.save(folder / "stack.npy", rng.integers(1, 256, (6, 24, 96), np.uint8))
+    tifffile.imwrite(
+        folder / "stack.ome.tif", rng.integers(1, 256, (6, 24, 96), np.uint8), metadata={"axes": "ZYX"}
+    )
     copies = {
         "colour.npy": "in.png photo.jpg photos/a.png photos/a.jpg left.png right.png im2.png im6.png",
-        "stack.npy": "stack.ome.tif",
         "grey.npy": "m31.fits raw/m31.fits darks/m31.fits depth.png disp2.png",
         "psf.npy": "psf.fits",
     }

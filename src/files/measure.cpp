@@ -10,11 +10,6 @@ namespace {
 std::vector<std::string> notes_on(const files::Pages& pages) {
   std::vector<std::string> notes = files::notes_on_values(*pages.front());
   std::ranges::move(files::notes_on_further_inputs(pages), std::back_inserter(notes));
-  if (pages.front()->may_be_volume) {
-    notes.push_back(
-        fmt::format("its array was taken for an image of {} channels; the axes zyx make it a volume",
-                    pages.front()->format.channels));
-  }
   return notes;
 }
 

@@ -119,6 +119,11 @@ class NpyDecoder final : public Decoder {
     if (room == 0) fail_truncated();
     page_.format = {samples_->type,
                     checked_channels(names.ends_in_channels ? shape_.back() : parts_, page_.size)};
+    if (page_.may_be_volume) {
+      page_.remark(
+          fmt::format("the array was taken for an image of {} channels; the axes zyx make it a volume",
+                      page_.format.channels));
+    }
     page_.storage.type = samples_ != &SampleType::of(samples_->type) ? samples_ : nullptr;
     for (std::size_t i = 0; i < y; ++i) page_.meaning().axes.push_back({names.kinds[i], shape_[y - 1 - i]});
     page_.count = count_planes(page_.meaning().axes);

@@ -55,7 +55,8 @@ TEST_CASE_FIXTURE(Reports, "kernel reports the sum and the rank") {
 TEST_CASE_FIXTURE(Reports, "tune names the fastest shader that passed") {
   const json tuned = report("glconv tune -k random:size=3 --size 64x48 --channels 2 --type u16");
   CHECK_FALSE(text(tuned.at("device").at("renderer")).empty());
-  CHECK(tuned.at("input").dump() == R"({"alpha":false,"channels":2,"height":48,"type":"u16","width":64})");
+  CHECK(tuned.at("input").dump() ==
+        R"({"alpha":false,"channels":2,"depth":1,"height":48,"type":"u16","width":64})");
   const std::set<std::string> statuses = {"passed", "failed", "unsupported", "skipped"};
   std::map<double, std::string> shaders;
   for (const json& variant : tuned.at("variants")) {

@@ -31,10 +31,28 @@ TEST_CASE_FIXTURE(Shell, "an array's axes are asked for where they are unclear, 
   check_refusal("glconv filter in.npy out.npy -k box:size=1x1x3 --axes tyx", 1, "no Z axis");
   succeed("cat in.npy | glconv filter - - -k box:size=1x1x3 --device cpu > out.npy");
   CHECK(show("out.npy") == "u8 [3,0,0,0,0; 3,0,0,0,0; 3,0,0,0,0]");
-  succeed("glconv filter in.npy out.npy -k box:size=1umx1umx6um --pixel-size 1um,1um,2um --anchor 0,0,0 --device cpu");
+  succeed(
+      "glconv filter in.npy out.npy -k box:size=1umx1umx6um --pixel-size 1um,1um,2um --anchor 0,0,0 --device "
+      "cpu");
   CHECK(show("out.npy") == "u8 [0,0,0,0,0; 3,0,0,0,0; 3,0,0,0,0]");
   check_refusal("glconv view -k gaussian:sigma=1,sigma_z=1", 2, "cannot show a 3-D step");
   check_refusal("glconv view -e 'in - gaussian(in, sigma=1, sigma_z=1)'", 2, "cannot show a 3-D step");
+}
+
+TEST_CASE_FIXTURE(Shell, "pixel operations take a volume, and say where an array was taken for an image") {
+  Image volume({5, 1, 2}, {PixelType::u8});
+  volume.set(0, 0, 1, 0, 9);
+  save("in.npy", volume);
+  CHECK(succeed("glconv copy in.npy out.tif").says("image of 5 channels; the axes zyx"));
+  CHECK(load("out.tif").channels() == 5);
+  CHECK_FALSE(succeed("glconv copy in.npy stack.tif --axes zyx").says("channels"));
+  succeed("glconv convert stack.tif out.npy --offset 1 --out-type i16 --verify");
+  CHECK(show("out.npy") == "i16 [1,1,1,1,1; 10,1,1,1,1]");
+  save("mask.npy", Image({{0, 1, 0, 0, 0}}, PixelType::u8));
+  succeed("glconv fill stack.tif out.npy --value 7 --mask mask.npy");
+  CHECK(show("out.npy") == "u8 [0,7,0,0,0; 9,7,0,0,0]");
+  succeed("glconv fill stack.tif out.npy --value 7 --mask stack.tif");
+  CHECK(show("out.npy") == "u8 [0,0,0,0,0; 7,0,0,0,0]");
 }
 
 TEST_CASE_FIXTURE(Shell, "the command counts missing outputs, and --missing reaches formulas") {
@@ -43,10 +61,13 @@ TEST_CASE_FIXTURE(Shell, "the command counts missing outputs, and --missing reac
   CHECK(spread.says("3 of 5 outputs are missing"));
   CHECK(spread.says("--missing"));
   CHECK(nlohmann::json::parse(spread.out)["files"][0]["missing"] == 3);
-  CHECK(!succeed("glconv filter in.npy out.npy -e 'convolve(in, [1 1 1])' --missing interpolate --device cpu").says("missing"));
+  CHECK(!succeed("glconv filter in.npy out.npy -e 'convolve(in, [1 1 1])' --missing interpolate --device cpu")
+             .says("missing"));
   CHECK(show("out.npy") == "f32 [9 9 9 9 9]");
   CHECK(succeed("glconv measure in.npy -e 'sum(in)' --missing keep --device cpu").out == "12\n");
-  succeed("glconv convert in.npy in.fits --device cpu && glconv convert in.fits in.tif --out-type i16 --device cpu");
+  succeed(
+      "glconv convert in.npy in.fits --device cpu && glconv convert in.fits in.tif --out-type i16 --device "
+      "cpu");
   succeed("glconv convert in.tif out.npy --scale 2 --device cpu");
   CHECK(show("out.npy") == "f32 [6 6 nan 6 6]");
 }
@@ -57,7 +78,8 @@ TEST_CASE_FIXTURE(Shell, "deconvolve sharpens a volume by each method, and takes
   save("in.tif", blurred);
   for (const char* method : {"accelerated --iterations 10", "plain", "wiener --noise 0.003"}) {
     CAPTURE(method);
-    succeed("glconv deconvolve in.tif out.tif --background 10 --device cpu --psf " + psf + " --method " + method);
+    succeed("glconv deconvolve in.tif out.tif --background 10 --device cpu --psf " + psf + " --method " +
+            method);
     succeed("glconv convert out.tif middle.npy --page 5 --device cpu");
     CHECK(load("middle.npy").at(10, 9) > 2 * blurred.view().plane(5).at(10, 9));
     CHECK(std::abs(load("middle.npy").at(0, 0)) < 3);
@@ -76,9 +98,9 @@ TEST_CASE_FIXTURE(Shell, "deconvolve refuses what makes no sense, and an interru
   check_refusal(command + "--psf '[1]' --noise 0.1", 2, "--method wiener");
   check_refusal(command + "--psf '[1]' --method wiener --iterations 3", 2, "one step");
   // The first line of progress shows that the work is under way.
-  const Outcome stopped =
-      run("sh -c 'echo $$; exec " + command + "--psf gaussian:sigma=9 --iterations 1000000' 2>&1 | "
-          "{ read process; read line; kill -TERM $process; echo \"$line\"; cat; }");
+  const Outcome stopped = run("sh -c 'echo $$; exec " + command +
+                              "--psf gaussian:sigma=9 --iterations 1000000' 2>&1 | "
+                              "{ read process; read line; kill -TERM $process; echo \"$line\"; cat; }");
   CHECK(stopped.prints(" left"));
   CHECK(succeed("ls -A").out == "in.fits\n");
   CHECK(cli::format_time_left(150) == "2 min");

@@ -95,21 +95,24 @@ TEST_CASE_FIXTURE(Graphs, "arithmetic drops FITS's calibration of values, and a 
   CHECK(bytes("out.fits").find("MAGZP") != std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Graphs, "statistics and further inputs note a no-data value and a calibration") {
-  const Image nine = flat({2, 2}, {PixelType::u16}, 9);
-  save("holes.tif", tiff_file({{nine, {Entry::text(42113, "9")}}}));
-  save("signed.tif", tiff_file({{nine, {Entry::text(270, "ImageJ=1.54f\ncf=0\nc0=-32768.0\nc1=1.0\n")}}}));
-  CHECK(mentions(beside("in + b", "signed.tif", "holes.tif", "out.tif").notes,
-                 "further input, GDAL's no-data"));
-  const auto notes_on = [&](const std::string& name) {
-    std::vector<std::string> notes;
+TEST_CASE_FIXTURE(Graphs, "statistics and further inputs heed a no-data value, and note a calibration") {
+  const Image row({{9, 2, 4}}, PixelType::u16);
+  save("holes.tif", tiff_file({{row, {Entry::text(42113, "9")}}}));
+  save("signed.tif", tiff_file({{row, {Entry::text(270, "ImageJ=1.54f\ncf=0\nc0=-32768.0\nc1=1.0\n")}}}));
+  const FileReport sum = beside("in + b", "holes.tif", "signed.tif", "out.tif");
+  CHECK(mentions(sum.notes, "further input, the values were taken as stored"));
+  CHECK(values_of(page("out.tif")) == Values{9, 4, 8});
+  CHECK(beside("in + b", "signed.tif", "holes.tif", "out.npy").missing == 1);
+  CHECK(std::isnan(page("out.npy").at(0, 0)));
+  const auto mean_of = [&](const std::string& name) {
+    Measurement mean;
     FileFilter(formula("mean(in)"), options).measure(folder / name, {}, [&](const Measurement& one) {
-      notes = one.notes;
+      mean = one;
     });
-    return notes;
+    return mean;
   };
-  CHECK(mentions(notes_on("holes.tif"), "no-data"));
-  CHECK(mentions(notes_on("signed.tif"), "1 * value -32768"));
+  CHECK(mean_of("holes.tif").values.at(0).at(0, 0) == 3);
+  CHECK(mentions(mean_of("signed.tif").notes, "1 * value -32768"));
 }
 
 TEST_CASE_FIXTURE(Graphs, "YUV video takes a mask or another video, about neutral chroma") {

@@ -76,8 +76,9 @@ TEST_CASE("whatever a format cannot hold is reported") {
   const ScratchFolder folder;
   CHECK(write_image(folder / "a.png", small()).empty());
   const auto notes = write_image(folder / "a.png", Image({{-3, 2.5, 255.4, 300, NAN}}, PixelType::f32));
-  REQUIRE(notes.size() == 2);
-  CHECK(notes[1].find("3 values clipped") != std::string::npos);
+  REQUIRE(notes.size() == 3);
+  CHECK(notes[1].find("1 of 5 outputs is missing (20%), and stored as 0") != std::string::npos);
+  CHECK(notes[2].find("2 values clipped") != std::string::npos);
   CHECK(values_of(read_image(folder / "a.png")) == Values{0, 2, 255, 255, 0});
   CHECK(write_image(folder / "a.png", Image({1, 1}, {PixelType::u8, 4})).size() == 1);
   CHECK(write_image(folder / "a.npy", Image({1, 1}, {PixelType::u8, 4, true})).size() == 1);

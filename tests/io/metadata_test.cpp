@@ -110,7 +110,8 @@ TEST_CASE_FIXTURE(Files, "FITS keeps its header and its other units, and applies
                                           {"CRPIX1", "2.0"},
                                           {"EXPTIME", "30"}},
                                          "\0\3\xFF\xFF\x80\0"s));
-  CHECK(filter(name, "out.fits", Kernel{{0, 1, 0}}, {.shape = Shape::full}).notes.empty());
+  CHECK(filter(name, "out.fits", Kernel{{0, 1, 0}}, {.shape = Shape::full}).notes ==
+        std::vector<std::string>{"1 of 5 outputs is missing (20%), and stored as NaN"});
   const Image result = page("out.fits");
   CHECK(result.type() == PixelType::f32);
   CHECK(result.at(1, 0) == 101.5);

@@ -39,7 +39,8 @@ TEST_CASE_FIXTURE(Holes, "a no-data value stays where it is, spreads or is fille
   options.band_bytes = 1;
   for (const PixelType type : {PixelType::i16, PixelType::i32, PixelType::f32}) {
     save_map("in.tif", with_hole(type, -9999, {7, 90}), "-9999");
-    for (const auto& [mode, missing] : {std::pair(Missing::automatic, 1), {Missing::spread, 9}, {Missing::interpolate, 0}}) {
+    for (const auto& [mode, missing] :
+         {std::pair(Missing::automatic, 1), {Missing::spread, 9}, {Missing::interpolate, 0}}) {
       const FileReport report = run(blur(mode), "in.tif", "out.tif");
       CHECK(report.missing == missing);
       CHECK(report.run.clipped == 0);
@@ -64,8 +65,9 @@ TEST_CASE_FIXTURE(Holes, "NaN is kept in FITS, and spreads where a file says not
 
 TEST_CASE_FIXTURE(Holes, "no valid output takes the no-data value") {
   save_map("in.tif", with_hole(PixelType::u8, 0), "0");
-  filter("in.tif", "out.tif", derivative);
-  CHECK(std::ranges::count(values_of(page("out.tif")), 0.0) == 2 + 1);
+  filter("in.tif", "out.tif", Kernel{{1, -2, 1}});
+  CHECK(std::ranges::count(values_of(page("out.tif")), 0.0) == 3);
+  CHECK(count("out.tif", 0) == 42);
   options.write.type = PixelType::u8;
   run(formula("in - 200"), "in.tif", "out.tif");
   CHECK(values_of(page("out.tif")) == values_of(formula("in > 0")(page("in.tif"))));
@@ -120,7 +122,8 @@ TEST_CASE_FIXTURE(Holes, "GDAL's masks tell missing pixels, and then the missing
   save("beside.tif", tiff_file({{picture}}));
   save("beside.tif.msk", tiff_file({{picture}}));
   for (const std::string name : {"inside.tif", "beside.tif"}) {
-    for (const auto& [mode, missing] : {std::pair(Missing::automatic, 1), {Missing::spread, 9}, {Missing::interpolate, 0}}) {
+    for (const auto& [mode, missing] :
+         {std::pair(Missing::automatic, 1), {Missing::spread, 9}, {Missing::interpolate, 0}}) {
       CHECK(run(blur(mode), name, "out" + name).missing == missing);
       CHECK(count("out" + name, 100) == 42 - missing);
       CHECK(filter("out" + name, "again.tif").missing == missing);
@@ -131,7 +134,8 @@ TEST_CASE_FIXTURE(Holes, "GDAL's masks tell missing pixels, and then the missing
   }
   CHECK(planes("outinside.tif")[1].meaning.role == Role::mask);
   save("plain.tif", tiff_file({{picture}}));
-  save("plain.tif.aux.xml", "<PAMDataset><PAMRasterBand><NoDataValue>0</NoDataValue></PAMRasterBand></PAMDataset>");
+  save("plain.tif.aux.xml",
+       "<PAMDataset><PAMRasterBand><NoDataValue>0</NoDataValue></PAMRasterBand></PAMDataset>");
   CHECK(filter("plain.tif", "out.png", mean3).missing == 1);
   CHECK(filter("out.png", "again.png").missing == 1);
 }
@@ -142,14 +146,15 @@ TEST_CASE_FIXTURE(Holes, "arithmetic, further inputs and statistics leave missin
   run(formula("2 * in"), "holes.tif", "out.tif");
   CHECK(count("out.tif", -9999) == 1);
   CHECK(count("out.tif", 200) == 41);
-  FileFilter(formula("b = input(); max(in, b)"), options)(folder / "whole.tif", {{"b", {folder / "holes.tif"}}},
-                                                          folder / "out.tif");
+  FileFilter(formula("b = input(); max(in, b)"), options)(
+      folder / "whole.tif", {{"b", {folder / "holes.tif"}}}, folder / "out.tif");
   CHECK(no_data_of("out.tif") == "-32768");
   CHECK(count("out.tif", -32768) == 1);
   Values statistics;
-  FileFilter(formula("min(in), mean(in), sum(in)"), options).measure(folder / "holes.tif", {}, [&](const Measurement& one) {
-    for (const Image& value : one.values) statistics.push_back(value.at(0, 0));
-  });
+  FileFilter(formula("min(in), mean(in), sum(in)"), options)
+      .measure(folder / "holes.tif", {}, [&](const Measurement& one) {
+        for (const Image& value : one.values) statistics.push_back(value.at(0, 0));
+      });
   CHECK(statistics == Values{100, 100, 4100});
   CHECK_THROWS_WITH(run(formula("decode_srgb(abs(in))"), "holes.tif", "out.tif"), Contains("given white"));
 }

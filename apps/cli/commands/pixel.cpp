@@ -13,10 +13,25 @@
 namespace glconv::cli {
 namespace {
 
+/// A pipe cannot be looked at beforehand.
+bool is_one_volume(const std::string& path, const ReadOptions& options) {
+  if (options.page || !std::filesystem::is_regular_file(path)) return false;
+  const std::vector<Plane> planes = list_planes(path, options);
+  return planes.size() > 1 && std::ranges::any_of(planes[0].meaning.axes, [&](const Axis& axis) {
+           return axis.kind == Axis::Kind::z && axis.length == std::ssize(planes);
+         });
+}
+
+Image read_image_or_volume(const std::string& path, const ReadOptions& options = {},
+                           Metadata* metadata = nullptr) {
+  return is_one_volume(path, options) ? read_volume(path, options, metadata)
+                                      : read_image(path, options, metadata);
+}
+
 /// Editors often save a grey mask as RGB, or with an alpha that is all opaque.
-Image read_mask(const std::string& path) {
-  Image file = read_image(path);
-  if (file.channels() == 1) return file;
+Image read_one_channel(const std::string& path) {
+  Image file = read_image_or_volume(path);
+  if (file.channels() == 1 || file.depth() > 1) return file;
   const Format format = file.format();
   const double opaque = is_integer(format.type) ? highest_value(format.type) : 1;
   for (int y = 0; y < file.height(); ++y) {
@@ -32,6 +47,15 @@ Image read_mask(const std::string& path) {
     }
   }
   return Image(file.view().channel_range(0, 1));
+}
+
+/// A mask of one plane serves each plane of a volume.
+Image read_mask(const std::string& path, int depth) {
+  Image mask = read_one_channel(path);
+  if (mask.depth() > 1 || depth == 1) return mask;
+  Image volume = Image::uninitialized({mask.width(), mask.height(), depth}, mask.format());
+  for (int z = 0; z < depth; ++z) copy_pixels(mask, volume.view().plane(z));
+  return volume;
 }
 
 /// What the five commands share: the device, the way results are stored, and the report.
@@ -93,7 +117,7 @@ class PixelCommand : public Command {
   Image read(const std::string& path, bool missing_as_nan = false) {
     ReadOptions options = read_;
     options.missing_as_nan = missing_as_nan;
-    Image image = read_image(path, options, &metadata);
+    Image image = read_image_or_volume(path, options, &metadata);
     check_replacements();
     return image;
   }
@@ -218,7 +242,7 @@ class Fill : public PixelCommand {
     if (type != image.type() && !rounds && count_clipped(image, type) == 0) image = convert(image, type);
     if (count_clipped(ImageView(value_.data(), {count, 1}, {PixelType::f64}), image.type()) > 0)
       say(fmt::format("--value is clipped to the range of {}", to_string(image.type())));
-    const Image mask = mask_.empty() ? Image() : read_mask(mask_);
+    const Image mask = mask_.empty() ? Image() : read_mask(mask_, image.depth());
     blaming_files({mask_}, [&] { mask_.empty() ? ops.fill(image, value_) : ops.fill(image, value_, mask); });
     return only(std::move(image));
   }
@@ -237,7 +261,7 @@ class Copy : public PixelCommand {
   std::vector<Image> compute(PixelOps& ops) override {
     const Image source = read(inputs[0]);
     Image result = onto_.empty() ? Image(source.size(), source.format()) : read(onto_);
-    const Image mask = mask_.empty() ? Image() : read_mask(mask_);
+    const Image mask = mask_.empty() ? Image() : read_mask(mask_, source.depth());
     blaming_files({onto_, mask_},
                   [&] { mask_.empty() ? ops.copy(source, result) : ops.copy(source, result, mask); });
     return only(std::move(result));
