@@ -53,8 +53,10 @@ Tiles::Demand Tiles::demand_of(const Flow& flow, std::span<const Size> sizes, Re
         demand.input_area += static_cast<double>(needed.size().volume());
     }
   }
-  const auto beyond = [&](int length) { return std::max(1.0, 1.0 * length / limits.texture_size); };
-  demand.excess = too_many * beyond(largest.width) * beyond(largest.height);
+  // The step at the limit makes a cut that ends even a slight excess count as progress.
+  const auto beyond = [](double share) { return share > 1 ? 2 * share : 1; };
+  demand.excess = beyond(too_many) * beyond(1.0 * largest.width / limits.texture_size) *
+                  beyond(1.0 * largest.height / limits.texture_size);
   return demand;
 }
 

@@ -18,7 +18,7 @@ class Tiles {
  private:
   /// What the windows for one tile come to.
   struct Demand {
-    /// By what factor they are beyond the device, or 1.
+    /// 1 if they fit the device. Else it grows with the factor by which they are beyond it.
     double excess = 1;
     double largest_area = 0;
     double input_area = 0;

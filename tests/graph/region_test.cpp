@@ -101,6 +101,16 @@ TEST_CASE("graphs go through a small device in tiles") {
   }
 }
 
+TEST_CASE("an image that is only just too large for the device goes in tiles") {
+  Pipeline tiled = Pipeline::parse("in + x - y", capped_gl_device("version=3.3,texture=1024"));
+  Pipeline whole = Pipeline::parse(tiled.text(), Device("cpu"));
+  for (const Size size : {Size{1030, 9}, Size{1030, 1025}, Size{9, 1030, 2}}) {
+    const Image image = noise_image(size, {PixelType::u8});
+    CHECK(same_bytes(tiled(image), whole(image)));
+    CHECK(tiled.last_run().steps.front().fallback == "");
+  }
+}
+
 TEST_CASE("products, stereo and pixel operations are tiled like all else") {
   const Device small = capped_gl_device("texture=128,buffer=2500000");
   if (!small.info().limits.compute_shaders) return;
