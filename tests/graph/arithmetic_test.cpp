@@ -219,6 +219,13 @@ TEST_CASE("the result keeps an integer type just where every value fits it") {
       {"noise(in, 0, uniform)", PixelType::f32},
       {"round(in / 100)", PixelType::u8},
       {"box(in > 9)", PixelType::f32},
+      {"resize(in > 9, 0.5, method=area)", PixelType::f32},
+      {"resize(in > 9, 0.5, method=nearest)", PixelType::u8},
+      {"pyramid_down(in > 9)", PixelType::f32},
+      {"gaze_blur(in > 9, 0)", PixelType::f32},
+      {"decode_srgb(in // 32, white=7)", PixelType::f32},
+      {"(in > 9) * mean(in > 9)", PixelType::f32},
+      {"(in > 9) * max(in > 9)", PixelType::u8},
       {"min(in, convert(in, f32))", PixelType::f32},
       {"in * 256 + convert(in, u16)", PixelType::u16},
       {"in * 200 + convert(in, u16) * 0", PixelType::u16}};

@@ -81,6 +81,7 @@ class Blur final : public ops::Operation {
   ops::Interval range(std::span<const ops::Interval> inputs, std::span<const Format> formats) const override {
     ops::Interval range = inputs.front();
     if (formats.front().alpha) range.include({0, 0});
+    range.is_whole = false;
     return range;
   }
 

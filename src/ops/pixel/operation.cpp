@@ -45,6 +45,8 @@ class Conversion final : public PerPixel {
       for (const bool is_alpha : {false, formats[0].alpha})
         range.include(Interval::of(reference::toned(tone_, end, is_alpha)));
     }
+    // Whole ends say nothing of the values between them.
+    range.is_whole &= inputs[0].is_whole && inputs[0].high - inputs[0].low <= 1;
     if (!type_ || !is_integer(*type_)) return range;
     if (range.may_be_nan) range.include({0, 0});
     const auto stored = [&](double value) {

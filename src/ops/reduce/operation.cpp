@@ -19,7 +19,9 @@ class Reduction final : public ops::Operation {
   Size size(std::span<const Size>) const override { return {1, 1}; }
   bool gives_statistic() const override { return true; }
   ops::Interval range(std::span<const ops::Interval> inputs, std::span<const Format>) const override {
-    return statistic_ == Statistic::sum ? ops::Interval::anything() : inputs.front();
+    ops::Interval range = statistic_ == Statistic::sum ? ops::Interval::anything() : inputs.front();
+    range.is_whole &= statistic_ != Statistic::mean;
+    return range;
   }
 
   std::unique_ptr<tuner::Problem> problem(const ops::Call& call) const override {

@@ -51,6 +51,7 @@ class Resampling final : public ops::Operation {
   ops::Interval range(std::span<const ops::Interval> inputs, std::span<const Format> formats) const override {
     ops::Interval range = inputs.front();
     if (formats.front().alpha) range.include({0, 0});
+    range.is_whole = inputs.front().is_whole && method_ == Method::nearest;
     if (method_ != Method::cubic && method_ != Method::lanczos) return range;
     const double span = range.high - range.low;
     return std::isfinite(span) ? ops::Interval{range.low - span, range.high + span, range.may_be_nan}
