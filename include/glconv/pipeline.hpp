@@ -85,6 +85,9 @@ class Pipeline {
   /// Is told the share that is done of a step that iterates, on the calling thread. What it throws ends the
   /// call.
   Pipeline& on_progress(std::function<void(double done)> report);
+  /// For images that are part of a series, such as frames: the number of their first plane in it. Each plane
+  /// has noise() of its own.
+  Pipeline& first_plane(int number);
   /// Fill in RunReport::clipped for host images, at the cost of a pass where clipping is possible.
   Pipeline& count_clipped(bool on = true);
   /// Compare each step's result with the CPU reference on every call, and throw where it is off.
@@ -105,6 +108,8 @@ class Pipeline {
   PixelSize given_pixel_size() const;
   /// Whether some step runs across the planes of a volume.
   bool spans_planes() const;
+  /// Whether first_plane() makes a difference.
+  bool depends_on_plane() const;
   /// These two are for one input and one output.
   Size output_size(Size input) const;
   Format output_format(Format input) const;

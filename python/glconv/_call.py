@@ -221,7 +221,8 @@ def _fill(
         sources = [_sources(image, layout, call.frame).stretched(call.outer) for image, layout in inputs]
         targets = [_targets(out, layout.axes, call.frame, stack).operands for out, layout in outputs]
         count = len(sources[0])
+        depth = max(layout.lengths(call.frame.planes)[0] for layout in (*call.inputs, *call.results))
         for place in range(count):
             watcher = progress and partial(_report_share, progress, place, count)
             reads, writes = ([operands[place] for operands in side] for side in (sources, targets))
-            pipeline._core.run_into(reads, values, writes, call.has_masks, watcher)
+            pipeline._core.run_into(reads, values, writes, call.has_masks, watcher, place * depth)

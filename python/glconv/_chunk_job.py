@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from operator import getitem
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -72,6 +73,11 @@ class Job:
             pipeline._core.keep_output(self.outputs[0].name)
         return pipeline
 
+    def first_plane(self, place: Sequence[int]) -> int:
+        """The number, among all planes, of the first of the volume at this place along the outer axes."""
+        depth = max(one.size[0] for one in (*self.inputs, *self.outputs))
+        return depth * int(np.ravel_multi_index((*place, 0), (*self.outputs[0].shape[:-4], 1)))
+
     def layouts(self) -> list[_core.Operand]:
         return [_core.Operand(layout_only(one.shape[-4:], one.dtype), one.alpha, True) for one in self.inputs]
 
@@ -98,7 +104,7 @@ def _compute(
     leading: Region,
     arrays: Sequence[Array],
     alphas: Sequence[bool],
-    call: Callable[[_core.Pipeline, Operands, Operands], None],
+    call: Callable[[_core.Pipeline, Operands, Operands, int], None],
 ) -> list[Array]:
     """That stretch of the first axes of each output, a volume at a time."""
     outs = [np.empty((*map(len, leading), *one.shape[len(leading) :]), one.dtype) for one in job.outputs]
@@ -110,7 +116,8 @@ def _compute(
             sources = [
                 _core.Operand(one[place], alpha, True) for one, alpha in zip(stretched, alphas, strict=True)
             ]
-            call(pipeline._core, sources, [_core.Operand(out[place], False, True) for out in outs])
+            targets = [_core.Operand(out[place], False, True) for out in outs]
+            call(pipeline._core, sources, targets, job.first_plane(list(map(getitem, leading, place))))
 
     key = (job.description, job.selectors, [one.name for one in job.outputs])
     nbytes = sum(array.nbytes for array in arrays)
@@ -122,16 +129,18 @@ def run_region(region: Region, job: Job, needed: Sequence[Any]) -> list[Array]:
     """That region of each output, from the pieces of each need."""
     place, layouts = place_of(region), job.layouts()
 
-    def call(pipeline: _core.Pipeline, sources: Operands, targets: Operands) -> None:
-        pipeline.run_region(place, layouts, sources, targets)
+    def call(pipeline: _core.Pipeline, sources: Operands, targets: Operands, first_plane: int) -> None:
+        pipeline.run_region(place, layouts, sources, targets, first_plane)
 
     return _compute(job, region, list(map(_joined, needed)), [False] * len(needed), call)
 
 
 def run_whole(leading: Region, job: Job, inputs: Sequence[Any]) -> list[Array]:
     """Whole images of each output, from the pieces of whole images of each input."""
+    is_cut_along_z = len(leading) > len(job.outputs[0].shape[:-4])
+    skipped_planes = leading[-1].start if is_cut_along_z else 0
 
-    def call(pipeline: _core.Pipeline, sources: Operands, targets: Operands) -> None:
-        pipeline.run_into(sources, [], targets, False, None)
+    def call(pipeline: _core.Pipeline, sources: Operands, targets: Operands, first_plane: int) -> None:
+        pipeline.run_into(sources, [], targets, False, None, first_plane + skipped_planes)
 
     return _compute(job, leading, list(map(_joined, inputs)), [one.alpha for one in job.inputs], call)

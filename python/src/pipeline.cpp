@@ -97,6 +97,7 @@ struct Terms {
   const Values& values;
   bool has_masks = false;
   nb::handle watcher = {};
+  int first_plane = 0;
 };
 
 template <class Call>
@@ -104,6 +105,7 @@ void use_with(SharedPipeline& self, const Terms& terms, Call call) {
   self.use([&](CalledPipeline& pipeline) {
     pipeline.expect_masks(terms.has_masks);
     pipeline.watcher = terms.watcher;
+    pipeline.first_plane(terms.first_plane);
     Assignment assignment(pipeline);
     assignment.set(terms.values);
     call(pipeline);
@@ -203,8 +205,8 @@ nb::list run(SharedPipeline& self, const Device& device, const Operands& inputs,
 }
 
 void run_into(SharedPipeline& self, const Operands& inputs, const Values& values, const Operands& outputs,
-              bool has_masks, const std::optional<nb::callable>& watcher) {
-  use_with(self, {values, has_masks, watcher ? nb::handle(*watcher) : nb::handle()},
+              bool has_masks, const std::optional<nb::callable>& watcher, int first_plane) {
+  use_with(self, {values, has_masks, watcher ? nb::handle(*watcher) : nb::handle(), first_plane},
            [&](Pipeline& pipeline) { pipeline.run(pixels_of<Source>(inputs), pixels_of<Target>(outputs)); });
 }
 
@@ -233,12 +235,12 @@ auto needs(SharedPipeline& self, Place region, const Operands& inputs) {
 }
 
 void run_region(SharedPipeline& self, Place region, const Operands& inputs, const Operands& needed,
-                const Operands& outputs) {
+                const Operands& outputs, int first_plane) {
   std::vector<ImageView> sources;
   std::vector<MutableView> targets;
   for (const Operand* operand : needed) sources.emplace_back(operand->host());
   for (const Operand* operand : outputs) targets.push_back(operand->host());
-  use_with(self, {{}}, [&](Pipeline& pipeline) {
+  use_with(self, {.values = {}, .first_plane = first_plane}, [&](Pipeline& pipeline) {
     pipeline.run_region(to_rect(region), layouts_of(inputs), sources, targets);
   });
 }
@@ -292,7 +294,8 @@ void bind_pipeline(nb::module_& module) {
              return self.use([&](const Pipeline& pipeline) { return pipeline.is_statistic(output); });
            })
       .def("run", &run)
-      .def("run_into", &run_into, "inputs"_a, "values"_a, "outputs"_a, "has_masks"_a, "watcher"_a.none())
+      .def("run_into", &run_into, "inputs"_a, "values"_a, "outputs"_a, "has_masks"_a, "watcher"_a.none(),
+           "first_plane"_a = 0)
       .def("result_layouts", &result_layouts)
       .def("needs", &needs)
       .def("run_region", &run_region)

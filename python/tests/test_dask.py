@@ -61,6 +61,19 @@ def test_stacks_with_further_inputs_and_statistics(text: str, axes: str, rng: np
     assert_allclose(lazy.compute(), pipeline(image, axes=axes, dark=dark), rtol=1e-12, strict=True)
 
 
+@pytest.mark.parametrize("axes", ["tzyx", "styx"])
+@pytest.mark.parametrize("text", ["in + noise(in)", "mean(in) + noise(in)", "in + noise(in + dark)"])
+def test_noise_goes_by_the_number_of_the_plane(text: str, axes: str) -> None:
+    image, dark = np.zeros((3, 4, 8, 9)), np.zeros((8, 9))
+    pipeline = Pipeline.parse(f"dark = input(); dark + {text}", "cpu")
+    expected = pipeline(image.reshape(12, 8, 9), axes="zyx", dark=dark).reshape(image.shape)
+    assert len(np.unique(expected[..., 0, 0])) == 12
+    assert_array_equal(expected[0, 0], pipeline(dark, dark=dark))
+    assert_array_equal(pipeline(image, axes=axes, dark=dark), expected)
+    lazy = map_overlap(pipeline, da.from_array(image, chunks=(2, 3, 5, 5)), axes=axes, dark=dark)
+    assert_array_equal(lazy.compute(), expected)
+
+
 def test_a_chunk_reads_only_the_planes_that_it_needs() -> None:
     read = set()
 

@@ -37,8 +37,8 @@ uvec4 mixed(uvec4 bits) {
   return bits ^ bits >> 16u;
 }
 
-Real4 noise_at(Real4 seed, uint stream, ivec4 columns, int row) {
-  uvec4 key = mixed(mixed(uvec4(ivec4(seed))) + 0x9e3779b9u * (stream + 1u));
+Real4 noise_at(Real4 seed, uint stream, ivec4 columns, int row, int plane) {
+  uvec4 key = mixed(mixed(uvec4(ivec4(seed))) + 0x9e3779b9u * (stream + 1u) + 0x632be5abu * uint(plane));
   return Real4(mixed(mixed(mixed(key + uint(row)) + uvec4(columns)) ^ key) >> 8u) * (1.0 / 16777216.0);
 }
 

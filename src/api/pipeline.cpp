@@ -31,6 +31,7 @@ class Pipeline::State {
   State(const State& other)
       : count_clipped(other.count_clipped),
         verify(other.verify),
+        first_plane(other.first_plane),
         progress(other.progress),
         recipe_(other.recipe_),
         executor_(other.executor_.device(), other.executor_.options()) {}
@@ -61,6 +62,7 @@ class Pipeline::State {
   RunReport report;
   bool count_clipped = false;
   bool verify = false;
+  int first_plane = 0;
   std::function<void(double)> progress;
 
  private:
@@ -153,6 +155,7 @@ void Pipeline::State::execute(const graph::Recipe::Shapes& shapes, std::optional
                  .inputs = inputs_,
                  .outputs = outputs_,
                  .region = region,
+                 .first_plane = first_plane,
                  .numbers = graph.numbers(),
                  .describe = describe,
                  .revision = graph.revision(),
@@ -245,6 +248,11 @@ Pipeline& Pipeline::on_progress(std::function<void(double)> report) {
   return *this;
 }
 
+Pipeline& Pipeline::first_plane(int number) {
+  state_->first_plane = number;
+  return *this;
+}
+
 Pipeline& Pipeline::missing(Missing mode) {
   if (mode != state_->recipe().missing()) state_->changed_recipe().set_missing(mode);
   return *this;
@@ -266,6 +274,7 @@ std::vector<PipelineParameter> Pipeline::parameters() const {
   return state_->recipe().ask(&graph::Graph::parameters);
 }
 bool Pipeline::spans_planes() const { return state_->recipe().ask(&graph::Graph::spans_planes); }
+bool Pipeline::depends_on_plane() const { return state_->recipe().ask(&graph::Graph::depends_on_plane); }
 std::optional<Reach> Pipeline::reach() const { return state_->recipe().ask(&graph::Graph::reach); }
 std::optional<std::vector<LinearStep>> Pipeline::linear_steps() const {
   return state_->recipe().ask(&graph::Graph::linear_steps);

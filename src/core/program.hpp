@@ -109,6 +109,7 @@ struct Place {
   /// Where the operands' first pixel lies in the whole image.
   glm::ivec2 origin{};
   Size whole;
+  int plane = 0;
   std::vector<double> parameters;
 };
 

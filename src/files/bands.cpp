@@ -87,6 +87,7 @@ std::optional<Band> BandReader::next() {
     piece.place = {0, band.region.y - band.computed.y, band.region.width, band.region.height};
   }
   const io::Page& page = plan_->page();
+  band.first_plane = static_cast<int>(pages_done_ / page.planes);
   band.done = (static_cast<double>(pages_done_) + 1.0 * next_row_ / plan_->result.size.height) / page.planes;
   band.total = page.count / page.planes;
   band.is_last = next_row_ == plan_->result.size.height && ++pages_done_ == page.count;

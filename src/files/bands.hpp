@@ -26,6 +26,8 @@ struct Band {
   Rows unfiltered = {};
   /// For an uncertainty whose picture has missing pixels: 0 at those.
   Image known = {};
+  /// The number in the file of its page or frame, or of its volume's first plane.
+  int first_plane = 0;
   /// Whether its pixels go through the steps as whole images.
   bool stands_alone = false;
   /// The rows of the result that this gives. Only those of `region` are right.

@@ -25,7 +25,7 @@ void FileFilter::measure(const std::filesystem::path& input, const FurtherInputs
     for (const files::Part& part : files::parts_of(*pages.front())) {
       std::unique_lock lock(pipeline_mutex_);
       const std::vector<Image> values =
-          pictures.measure(pages, files::Settings::of(pages, steps_), part, pixels);
+          pictures.measure(pages, files::Settings::of(pages, steps_), part, pixels, numbers.front());
       lock.unlock();
       const int depth = std::ranges::max(values, {}, &Image::depth).depth();
       for (int z = 0; z < depth; ++z) {

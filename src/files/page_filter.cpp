@@ -77,6 +77,7 @@ void PageFilter::run(const Band& band, std::span<const ImageView> pixels, Mutabl
   for (const Part& part : parts) {
     Pipeline& pipeline =
         pipeline_for(pages, band.plan->settings, part, is_widened(pages, band.needs, pixels));
+    pipeline.first_plane(band.first_plane);
     if (progress) {
       pipeline.on_progress([&](double done) {
         progress((static_cast<double>(&part - parts.data()) + done) / static_cast<double>(parts.size()));
@@ -106,8 +107,9 @@ const Image* PageFilter::correction_for(const Band& plane) {
   if (!first.neutral) return nullptr;
   const auto [known, is_new] = corrections_.try_emplace({*first.neutral, first.meaning().mosaic.height});
   Image& correction = known->second;
-  // A further input that is no chroma goes into it, and may change from frame to frame.
-  if (is_new || !std::ranges::all_of(pages, [](const auto& page) { return page->neutral.has_value(); })) {
+  // A further input that is no chroma goes into it, and may change from frame to frame. So does noise.
+  if (is_new || pipeline_.depends_on_plane() ||
+      !std::ranges::all_of(pages, [](const auto& page) { return page->neutral.has_value(); })) {
     std::vector<ImageView> pixels = plane.pixels;
     std::vector<Image> neutrals(pages.size());
     for (std::size_t i = 0; i < pages.size(); ++i) {
@@ -152,8 +154,9 @@ Image PageFilter::operator()(const Band& band, PixelType type, const std::functi
 }
 
 std::vector<Image> PageFilter::measure(const Pages& pages, const Settings& settings, const Part& part,
-                                       std::span<const ImageView> pixels) {
+                                       std::span<const ImageView> pixels, int first_plane) {
   Pipeline& pipeline = pipeline_for(pages, settings, part, is_widened(pages, whole_of(pages), pixels));
+  pipeline.first_plane(first_plane);
   for (const Layout& output : pipeline_.output_layouts(part.layouts_of(pages))) {
     if (output.size.area() > 1) {
       fail<InvalidArgument>("the result is an image of {}, not a statistic such as mean(in)",

@@ -17,7 +17,7 @@ class PageFilter {
   Image operator()(const Band& band, PixelType type, const std::function<void(double)>& progress = {});
   /// The pipeline's statistics of one part of these whole pages.
   std::vector<Image> measure(const Pages& pages, const Settings& settings, const Part& part,
-                             std::span<const ImageView> pixels);
+                             std::span<const ImageView> pixels, int first_plane);
   /// How the first picture ran.
   const std::vector<StepReport>& steps() const { return steps_; }
 

@@ -86,7 +86,9 @@ bool SlabReader::start_group() {
     last = std::max(last, std::ranges::max(inputs_.volumes()[volume].planes));
   }
   for (const int volume : volumes) {
-    Course course{std::make_shared<const PagePlan>(effect_.plan_for(inputs_.pages_at(volume, 0)))};
+    Course course{std::make_shared<const PagePlan>(effect_.plan_for(inputs_.pages_at(volume, 0))),
+                  planes_numbered_};
+    planes_numbered_ += std::max(course.plan->page().size.depth, course.plan->result.size.depth);
     cut(group_.emplace(volume, std::move(course)).first->second, volumes.size());
   }
   if (std::ranges::all_of(volumes, [&](int volume) { return group_.at(volume).added_planes() == 0; }))
@@ -135,6 +137,7 @@ std::optional<Band> SlabReader::next() {
   Course& course = group_.at(volume);
   Slab& slab = course.slab_at(order_.front().second);
   Band band{course.plan, slab.region, slab.needs};
+  band.first_plane = course.first_plane;
   band.stands_alone = course.slabs.size() == 1;
   band.pixels = inputs_.take(volume, slab.needs, band.owners);
   slab.is_started = true;

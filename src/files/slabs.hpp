@@ -32,6 +32,7 @@ class SlabReader final : public BandSource {
   /// The work on one volume.
   struct Course {
     std::shared_ptr<const PagePlan> plan;
+    int first_plane = 0;
     std::vector<Slab> slabs = {};
     int pages_left = plan->result.size.depth;
 
@@ -54,6 +55,7 @@ class SlabReader final : public BandSource {
   std::map<int, Course> group_;
   std::deque<Place> order_;
   int planes_grouped_ = 0;
+  int planes_numbered_ = 0;
   double planes_done_ = 0;
   /// The volumes and `kept_from` of the latest two bands.
   std::deque<std::pair<int, std::vector<int>>> in_use_;

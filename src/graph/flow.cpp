@@ -20,6 +20,16 @@ Size size_plane_by_plane(const ops::Operation& operation, std::span<Size> inputs
   return {plane.width, plane.height, depth};
 }
 
+/// A 3-D kernel can leave one plane of a volume.
+bool follows_a_volume(const Flow& flow, std::span<const Size> sizes, int place) {
+  std::vector<bool> follows(place + 1);
+  for (int i = 0; i <= place; ++i) {
+    follows[i] = sizes[i].depth > 1 ||
+                 std::ranges::any_of(flow.values[i].inputs, [&](int input) { return follows[input]; });
+  }
+  return follows[place];
+}
+
 bool takes_psf(const Node::State* node) {
   return node != nullptr && std::ranges::count(node->given, "psf", &NamedArguments::value_type::first) > 0;
 }
@@ -29,7 +39,9 @@ bool takes_psf(const Node::State* node) {
 std::vector<Size> sizes_of(const Flow& flow, std::span<const Layout> operands, Size output_size) {
   std::vector<Size> sizes;
   sizes.reserve(flow.values.size());
+  int deepest = 1;
   for (const Layout& operand : operands) {
+    deepest = std::max(deepest, operand.size.depth);
     if (operand.size.empty()) fail("the image is empty");
     sizes.push_back(operand.size);
   }
@@ -53,6 +65,10 @@ std::vector<Size> sizes_of(const Flow& flow, std::span<const Layout> operands, S
                                                : size_plane_by_plane(operation, inputs));
     };
     value.node != nullptr ? blaming(*value.node, measure) : measure();
+    // One plane stands for all, but its noise has to differ among them, as it does from page to page.
+    if (value.operation->depends_on_plane() && sizes.back().depth == 1 &&
+        !follows_a_volume(flow, sizes, value.inputs.front()))
+      sizes.back().depth = deepest;
   }
   return sizes;
 }

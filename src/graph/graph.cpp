@@ -37,7 +37,8 @@ bool depends_on(const State& node, std::string_view parameter) {
 
 }  // namespace
 
-Graph::Graph(std::span<const Step::Output> outputs, PixelSize pixel_size) : pixel_size_(std::move(pixel_size)) {
+Graph::Graph(std::span<const Step::Output> outputs, PixelSize pixel_size)
+    : pixel_size_(std::move(pixel_size)) {
   const std::vector<Node> nodes = in_order(outputs);
   std::unordered_map<const State*, int> places;
   const auto append = [&](const Node& node) {
@@ -129,7 +130,8 @@ ops::OperationPtr Graph::made_anew(const Vertex& vertex) const {
   const State& node = vertex.node.state();
   ops::OperationPtr operation;
   blaming(node, [&] {
-    operation = node.definition->make(arguments_of(node, [&](const State& one) { return value_of(one); }, is_resolved() ? &pixel_size_ : nullptr));
+    operation = node.definition->make(arguments_of(
+        node, [&](const State& one) { return value_of(one); }, is_resolved() ? &pixel_size_ : nullptr));
   });
   return operation;
 }
@@ -274,6 +276,12 @@ std::vector<ResultType> Graph::result_types(std::span<const Format> operands) co
 bool Graph::spans_planes() const {
   return std::ranges::any_of(
       vertices_, [](const Vertex& vertex) { return vertex.operation && vertex.operation->spans_planes(); });
+}
+
+bool Graph::depends_on_plane() const {
+  return std::ranges::any_of(vertices_, [](const Vertex& vertex) {
+    return vertex.operation && vertex.operation->depends_on_plane();
+  });
 }
 
 std::optional<Reach> Graph::reach() const {

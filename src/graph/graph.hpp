@@ -37,6 +37,7 @@ class Graph {
   std::vector<ResultType> result_types(std::span<const Format> operands) const;
 
   bool spans_planes() const;
+  bool depends_on_plane() const;
   std::optional<Reach> reach() const;
   std::optional<std::vector<LinearStep>> linear_steps() const;
 

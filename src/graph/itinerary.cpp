@@ -23,10 +23,12 @@ void add(std::vector<Rect>& rects, Rect rect) {
   rects.push_back(rect);
 }
 
-/// An operand of one plane goes with all of them.
+/// An operand's last plane stands for those that it lacks. So one plane goes with all, and a fused task can
+/// work on volumes of different depths.
 void deepen(ops::Operand& operand, Size whole, Rect planes) {
   operand.whole = whole;
-  if (whole.depth > 1) operand.window = operand.window.in_planes(planes.z, planes.depth);
+  const int first = std::min(planes.z, whole.depth - 1);
+  operand.window = operand.window.in_planes(first, std::min(planes.depth, whole.depth - first));
 }
 
 Visit visit_for(const Flow& flow, int index, std::span<const Size> sizes, Rect wanted, bool is_whole) {

@@ -43,6 +43,8 @@ struct Job {
   std::span<const Surface> outputs;
   /// The part of the results that the outputs hold, if not all.
   std::optional<Rect> region = {};
+  /// The number of the whole images' first plane in their series.
+  int first_plane = 0;
   /// For results whose size no operation gives.
   Size output_size = {};
   std::span<const double> numbers;

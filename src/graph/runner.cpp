@@ -231,6 +231,7 @@ void Runner::visit(const Job& job, int index) {
   const Link& link = links_[visit.task];
   const bool takes_regions = task.operation->takes_regions();
   visit.call.numbers.assign(job.numbers.begin(), job.numbers.end());
+  visit.call.plane = job.first_plane + visit.wanted.z;
 
   inputs_.clear();
   for (std::size_t i = 0; i < task.inputs.size(); ++i) {
@@ -244,7 +245,9 @@ void Runner::visit(const Job& job, int index) {
     const auto place = std::ranges::find(flow_.outputs, value) - flow_.outputs.begin();
     const ops::Operand& operand = visit.operands.outputs[i];
     const Storage storage = storage_for(operand, link);
-    const Rect wanted = operand.whole.depth == 1 ? visit.wanted.in_planes(0) : visit.wanted;
+    const Rect wanted = task.operation->spans_planes()
+                            ? visit.wanted
+                            : visit.wanted.in_planes(operand.window.z, operand.window.depth);
     const bool is_direct = place < std::ssize(job.outputs) && operand.window == wanted &&
                            wanted == job.region.value_or(wanted) &&
                            suits(job.outputs[place], storage, takes_regions) &&
@@ -286,7 +289,7 @@ void Runner::solve(const Job& job, const Link& link, const ops::Call& call, Rect
   if (link.spot_check) link.spot_check->follow(link.operation, call, wanted, inputs, outputs);
 }
 
-void Runner::solve_planes(const Job& job, const Visit& visit) {
+void Runner::solve_planes(const Job& job, Visit& visit) {
   const Link& link = links_[visit.task];
   std::vector<Surface> volumes = inputs_;
   volumes.insert(volumes.end(), outputs_.begin(), outputs_.end());
@@ -308,16 +311,19 @@ void Runner::solve_planes(const Job& job, const Visit& visit) {
     const ops::Operand plane{volumes[i].format(), volumes[i].size().plane()};
     if (moves(i)) planes[i] = workspace_.make(-1, plane, plane.window, link.plan.storage);
   }
-  for (int z = 0; z < visit.runs; ++z) {
+  for (int z = 0; z < visit.runs; ++z, ++visit.call.plane) {
+    const auto plane_of = [&](std::size_t i) {
+      return volumes[i].plane(std::min(z, volumes[i].size().depth - 1));
+    };
     for (std::size_t i = 0; i < volumes.size(); ++i) {
-      if (!moves(i)) planes[i] = volumes[i].plane(volumes[i].size().depth > 1 ? z : 0);
-      if (moves(i) && i < inputs.size()) gl::copy(context_, volumes[i].plane(z), planes[i]);
+      if (!moves(i)) planes[i] = plane_of(i);
+      if (moves(i) && i < inputs.size()) gl::copy(context_, plane_of(i), planes[i]);
     }
     Job own = job;
     own.progress = job.progress.part(1.0 * z / visit.runs, 1.0 / visit.runs);
     solve(own, link, visit.call, visit.wanted.in_planes(0), inputs, outputs);
     for (std::size_t i = inputs.size(); i < volumes.size(); ++i) {
-      if (moves(i)) gl::copy(context_, planes[i], volumes[i].plane(z));
+      if (moves(i)) gl::copy(context_, planes[i], plane_of(i));
     }
   }
 }

@@ -61,7 +61,7 @@ class Runner {
   Storage storage_for(const ops::Operand& operand, const Link& link) const;
   void solve(const Job& job, const Link& link, const ops::Call& call, Rect wanted,
              std::span<const Surface> inputs, std::span<const Surface> outputs);
-  void solve_planes(const Job& job, const Visit& visit);
+  void solve_planes(const Job& job, Visit& visit);
   bool may_write(const Job& job, int index, const Surface& output) const;
   /// Whether nothing that the run reads or writes can change once its caller has returned.
   bool may_post(const Job& job) const;

@@ -89,7 +89,7 @@ Surface Workspace::gathered(int value, const ops::Operand& operand, Storage stor
     if (complete != pieces.end()) return gl::copy(context_, complete->part(inside), whole.region(to));
     const Image zeros({to.width, 1}, operand.format);
     Strides repeating = zeros.view().strides();
-    repeating.row = 0;
+    repeating.row = repeating.plane = 0;
     gl::copy(context_, ImageView(zeros.view().data(), to.size(), operand.format, repeating),
              whole.region(to));
     for (const Piece& piece : pieces) {

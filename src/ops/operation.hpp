@@ -30,6 +30,8 @@ struct Call {
   std::vector<Operand> outputs;
   /// What may change from run to run without a new plan, such as a pipeline's parameters.
   std::vector<double> numbers = {};
+  /// For an operation that sees one plane at a time: which of the whole series this is.
+  int plane = 0;
 };
 
 /// What an operation wants of one input.
@@ -85,6 +87,8 @@ class Operation {
 
   /// Whether it is given volumes. All others see one plane at a time, in every function here.
   virtual bool spans_planes() const { return false; }
+  /// Whether its result depends on Call::plane.
+  virtual bool depends_on_plane() const { return false; }
   virtual Use use(int /*input*/) const { return Use::pixels; }
   /// Nothing unless each output pixel is made from the same neighbours in the same way.
   virtual std::optional<Reach> reach() const { return std::nullopt; }

@@ -23,9 +23,10 @@ std::uint32_t mixed(std::uint32_t bits) {
   return bits ^ bits >> 16;
 }
 
-Interval noise(Interval seed, int stream, glm::ivec2 at) {
+Interval noise(Interval seed, int stream, glm::ivec2 at, int plane) {
   if (seed.low != seed.high || seed.may_be_nan || !(seed.magnitude() < 0x1p31)) return {0, 1};
-  const std::uint32_t key = mixed(mixed(static_cast<std::int32_t>(seed.low)) + 0x9e3779b9U * (stream + 1U));
+  const std::uint32_t key =
+      mixed(mixed(static_cast<std::int32_t>(seed.low)) + 0x9e3779b9U * (stream + 1U) + 0x632be5abU * plane);
   return Interval::of((mixed(mixed(mixed(key + at.y) + at.x) ^ key) >> 8) * 0x1p-24);
 }
 
@@ -107,7 +108,7 @@ Interval ProgramValues::value_of(const program::Instruction& one, int x, int y) 
       const Size size = one.index < 0 ? place_.whole : inputs_[one.index].size();
       return stored(one.channel == 0 ? size.width : size.height);
     }
-    case Code::noise: return noise(arguments[0], one.index, position);
+    case Code::noise: return noise(arguments[0], one.index, position, place_.plane);
     case Code::fetch: return fetched(inputs_[one.index], one.channel, arguments[0], arguments[1]);
     default: return evaluate(one, std::span(arguments).first(one.arguments().size()), program_.arithmetic);
   }

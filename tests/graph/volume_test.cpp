@@ -79,6 +79,59 @@ TEST_CASE("a volume may be filtered in place, and may have any strides") {
   CHECK(same_bytes(volume, expected));
 }
 
+TEST_CASE("each plane has noise of its own, however the volume is cut and wherever it runs") {
+  const std::array images = {Image(size, {}), Image(size.plane(), {})};
+  const std::array<Source, 2> sources = {images[0], images[1]};
+  const Image expected = Pipeline::parse("noise(in, 3, uniform)", Device("cpu")).verify()(images[0]);
+  for (const Device& device : {Device("cpu"), gl_device(), capped_gl_device("version=3.3")}) {
+    for (const char* formula : {"noise(in, 3, uniform) + flat", "in + noise(flat, 3, uniform)",
+                                "in + resize(noise(flat, 3, uniform), scale=1)"}) {
+      CAPTURE(std::string(formula));
+      Pipeline pipeline = Pipeline::parse(std::string("flat = input(); ") + formula, device);
+      CHECK(same_bytes(pipeline.verify().run(sources).front(), expected));
+      const Image plane = pipeline.first_plane(5).run(std::array<Source, 2>{images[1], images[1]}).front();
+      CHECK(largest_difference(plane, expected.view().plane(5)) == 0);
+    }
+  }
+  const auto mean_product = [](ImageView a, ImageView b) {
+    Pipeline pipeline = Pipeline::parse("b = input(); mean((in - 0.5) * (b - 0.5)) * 12", Device("cpu"));
+    return pipeline.run(std::array<Source, 2>{a, b}).front().at(0, 0);
+  };
+  Pipeline next_seed = Pipeline::parse("noise(in, 4, uniform)", Device("cpu"));
+  for (int z = 1; z < size.depth; ++z) {
+    CHECK(std::abs(mean_product(expected.view().plane(z), expected.view().plane(z - 1))) < 0.15);
+    CHECK(std::abs(mean_product(expected.view().plane(z), next_seed(images[1]))) < 0.15);
+  }
+}
+
+TEST_CASE("volumes of different depths may share an image") {
+  const Image deep = noise_image(size, {});
+  const Image shallow = noise_image({size.width, size.height, 4}, {}, 2);
+  const Image flat = noise_image(size.plane(), {}, 3);
+  Pipeline alone = Pipeline::parse("flat = input(); in * flat", Device("cpu"));
+  for (const Device& device : {Device("cpu"), gl_device(), capped_gl_device("version=3.3")}) {
+    Pipeline both = Pipeline::parse("flat = input(); b = input(); u = in * flat; v = b * flat; u, v", device);
+    const std::vector<Image> results = both.run(std::array<Source, 3>{deep, flat, shallow});
+    CHECK(same_bytes(results[0], alone.run(std::array<Source, 2>{deep, flat}).front()));
+    CHECK(same_bytes(results[1], alone.run(std::array<Source, 2>{shallow, flat}).front()));
+  }
+}
+
+TEST_CASE("a slab needs less of one input of a fused task than of another") {
+  const Size tall{5, 90, 40};
+  const std::array images = {noise_image(tall, {}), noise_image(tall, {}, 2)};
+  const std::array layouts = {Layout{tall, {}}, Layout{tall, {}}};
+  Pipeline pipeline = Pipeline::parse("b = input(); box(in, size=3) + b", Device("cpu"));
+  const Rect region{0, 40, tall.width, 9, 3, 30};
+  std::vector<ImageView> needed;
+  for (const Need& need : pipeline.needs(region, layouts))
+    needed.push_back(images[need.input].view().region(need.rect));
+  Image slab(region.size(), {});
+  pipeline.run_region(region, layouts, needed, std::array{slab.view()});
+  const Image whole = pipeline.run(std::array<Source, 2>{images[0], images[1]}).front();
+  CHECK(largest_difference(slab, whole.view().region(region)) == 0);
+}
+
 TEST_CASE("volumes of different depths do not go together") {
   Pipeline pipeline = Pipeline::parse("other = input(); in + other", Device("cpu"));
   const Image deep(size, {});

@@ -77,6 +77,27 @@ TEST_CASE_FIXTURE(Graphs, "one picture goes with every page, and a stack goes in
   CHECK(bytes("out.tif") == before);
 }
 
+TEST_CASE_FIXTURE(Graphs, "pages and frames have the noise of a volume's planes, and chroma has none") {
+  options.band_bytes = 1;
+  const std::string text = "in + floor(20 * noise(in, 1, uniform))";
+  save_stack("in.tif", {0, 0, 0});
+  beside(text, "in.tif", "", "out.tif");
+  const Image volume = formula(text)(Image({3, 20, 3}, {PixelType::u8}));
+  for (const int z : {0, 1, 2}) CHECK(values_of(page("out.tif", z)) == values_of(volume.view().plane(z)));
+
+  const std::string header = "YUV4MPEG2 W3 H1 C444\n";
+  const std::string chroma = "pqrstu";
+  std::string expected = header;
+  for (const int z : {0, 1}) {
+    expected += "FRAME\n";
+    for (const int x : {0, 1, 2}) expected += static_cast<char>('a' + volume.view().plane(z).at(x, 0));
+    expected += chroma;
+  }
+  save("in.y4m", header + "FRAME\naaa" + chroma + "FRAME\naaa" + chroma);
+  beside(text, "in.y4m", "", "out.y4m");
+  CHECK(bytes("out.y4m") == expected);
+}
+
 TEST_CASE_FIXTURE(Graphs, "only the pictures of a further input count") {
   const Image two = flat({4, 4}, {PixelType::f32}, 2);
   const std::string unit = fits_image("SCI", two) + fits_image("DQ", flat({4, 4}, {PixelType::i16}, 7));

@@ -17,7 +17,8 @@ using doctest::Contains;
 const Kernel lopsided({2, 1, 4}, {1, 0, 2, 3, 0, 1, 5, 1});
 
 std::string npy_file(const std::string& shape, const std::string& data, const char* fortran = "False") {
-  const std::string header = fmt::format("{{'descr': '|u1', 'fortran_order': {}, 'shape': ({})}}\n", fortran, shape);
+  const std::string header =
+      fmt::format("{{'descr': '|u1', 'fortran_order': {}, 'shape': ({})}}\n", fortran, shape);
   return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header + data;
 }
 
@@ -35,7 +36,8 @@ struct Stacks : Files {
   }
 
   /// Two channels and two times, with the axes in this order from the fastest.
-  void save_hyperstack(const std::string& name, std::string_view order, const std::string& description) const {
+  void save_hyperstack(const std::string& name, std::string_view order,
+                       const std::string& description) const {
     std::vector<TiffPage> pages;
     for (int number = 0; number < 4 * depth; ++number) {
       std::map<char, int> at;
@@ -48,7 +50,8 @@ struct Stacks : Files {
     pages[0].tags = {description_tag(description)};
     save(name, tiff_file(pages));
   }
-  static std::string ome(std::string_view order, std::string_view more = "", std::string_view data = "<TiffData/>") {
+  static std::string ome(std::string_view order, std::string_view more = "",
+                         std::string_view data = "<TiffData/>") {
     return fmt::format(
         R"(<OME><Image><Pixels DimensionOrder="XY{}" Type="uint8" SizeX="7" SizeY="5" SizeZ="13" SizeC="2" SizeT="2" {}>{}</Pixels></Image></OME>)",
         order, more, data);
@@ -58,7 +61,8 @@ struct Stacks : Files {
   Image volume_in(const std::string& name, int channel, int time) const {
     for (const Plane& plane : planes(name)) {
       const auto is_there = [&](const Axis& axis) {
-        return axis.kind == Axis::Kind::z || axis.index == (axis.kind == Axis::Kind::channel ? channel : time);
+        return axis.kind == Axis::Kind::z ||
+               axis.index == (axis.kind == Axis::Kind::channel ? channel : time);
       };
       if (std::ranges::all_of(plane.meaning.axes, is_there)) return read_volume(folder / name, {plane.page});
     }
@@ -68,7 +72,9 @@ struct Stacks : Files {
     for (const int i : {0, 1, 2, 3})
       CHECK(same_planes(volume_in(name, i % 2, i / 2), pipeline(volume_at(i % 2, i / 2))));
   }
-  static Pipeline convolving(const ConvOptions& how = {}) { return Pipeline(Device("cpu")).convolve(lopsided, how); }
+  static Pipeline convolving(const ConvOptions& how = {}) {
+    return Pipeline(Device("cpu")).convolve(lopsided, how);
+  }
 };
 
 }  // namespace
@@ -90,13 +96,26 @@ TEST_CASE_FIXTURE(Stacks, "a 3-D kernel runs along Z in every order of axes, sha
   }
 }
 
+TEST_CASE_FIXTURE(Stacks, "each volume has noise of its own, in any slabs") {
+  save_hyperstack("in.tif", "CZT", ome("CZT"));
+  Pipeline pipeline =
+      Pipeline(Device("cpu")).then(Step::parse("floor(256 * noise(in, 1, uniform))")).convolve(lopsided);
+  for (const std::size_t bytes : {std::size_t{1}, std::size_t{1} << 30}) {
+    options.volume_bytes = bytes;
+    run(pipeline, "in.tif", "out.tif");
+    for (const int i : {0, 1, 2, 3})
+      CHECK(
+          same_planes(volume_in("out.tif", i % 2, i / 2), pipeline.first_plane(i * depth)(volume_at(0, 0))));
+  }
+}
+
 TEST_CASE_FIXTURE(Stacks, "OME's planes may be stored in any order") {
   std::string data;
   std::vector<TiffPage> pages;
   for (int i = 0; i < 4 * depth; ++i) {
     const int number = i * 15 % (4 * depth);
-    data += fmt::format(R"(<TiffData IFD="{}" FirstZ="{}" FirstC="{}" FirstT="{}"/>)", i, number / 4, number % 2,
-                        number / 2 % 2);
+    data += fmt::format(R"(<TiffData IFD="{}" FirstZ="{}" FirstC="{}" FirstT="{}"/>)", i, number / 4,
+                        number % 2, number / 2 % 2);
     pages.push_back({Image(volume_at(number % 2, number / 2 % 2).view().plane(number / 4))});
   }
   pages[0].tags = {description_tag(ome("ZCT", "", data))};
@@ -112,7 +131,8 @@ TEST_CASE_FIXTURE(Stacks, "OME's planes may be stored in any order") {
 }
 
 TEST_CASE_FIXTURE(Stacks, "ImageJ's description follows the number of planes, also in place") {
-  save_hyperstack("in.tif", "CZT", "ImageJ=1.54f\nimages=52\nchannels=2\nslices=13\nframes=2\nunit=um\nspacing=2\n");
+  save_hyperstack("in.tif", "CZT",
+                  "ImageJ=1.54f\nimages=52\nchannels=2\nslices=13\nframes=2\nunit=um\nspacing=2\n");
   CHECK(run(convolving(valid), "in.tif", "in.tif").pages == 40);
   check_hyperstack("in.tif", convolving(valid));
   for (const char* line : {"images=40\n", "slices=10\n", "spacing=2\n", "zorigin=-1.5\n"})
@@ -120,7 +140,9 @@ TEST_CASE_FIXTURE(Stacks, "ImageJ's description follows the number of planes, al
 }
 
 TEST_CASE_FIXTURE(Stacks, "the file gives lengths their pixel size, unless the pipeline has one") {
-  save_hyperstack("in.tif", "CZT", ome("CZT", R"(PhysicalSizeX="0.2" PhysicalSizeY="0.2" PhysicalSizeZ="500" PhysicalSizeZUnit="nm")"));
+  save_hyperstack(
+      "in.tif", "CZT",
+      ome("CZT", R"(PhysicalSizeX="0.2" PhysicalSizeY="0.2" PhysicalSizeZ="500" PhysicalSizeZUnit="nm")"));
   Pipeline in_units = formula(R"(convolve(in, "gaussian:sigma=0.4um,sigma_z=0.5um"))");
   run(in_units, "in.tif", "out.tif");
   check_hyperstack("out.tif", formula("gaussian(in, sigma=2, sigma_z=1)"));
@@ -132,8 +154,8 @@ TEST_CASE_FIXTURE(Stacks, "the file gives lengths their pixel size, unless the p
 
 TEST_CASE_FIXTURE(Stacks, "a file with no Z is refused, unless its axes are named") {
   save_hyperstack("in.tif", "CZT", R"({"shape": [2, 13, 2, 5, 7], "axes": "TQCYX"})");
-  CHECK_THROWS_WITH_AS(run(convolving(), "in.tif", "out.tif"), Contains("no Z axis: its planes lie along time of 2"),
-                       UnclearAxes);
+  CHECK_THROWS_WITH_AS(run(convolving(), "in.tif", "out.tif"),
+                       Contains("no Z axis: its planes lie along time of 2"), UnclearAxes);
   write_image(folder / "flat.png", flat({4, 4}, {PixelType::u8, 3}, 1));
   CHECK_THROWS_WITH(run(convolving(), "flat.png", "out.tif"), Contains("it is 2-D, 4x4 of u8 x3"));
   options.read.axes = "zyx";
@@ -174,7 +196,8 @@ TEST_CASE_FIXTURE(Stacks, "a volume is written and read as one image, and never 
 TEST_CASE_FIXTURE(Stacks, "an array that may be a volume is refused under a 2-D kernel") {
   const Image volume = volume_at(0, 0);
   write_image(folder / "in.npy", volume);
-  CHECK_THROWS_WITH_AS(filter("in.npy", "out.npy", derivative), Contains("13x5x7, may be a volume"), UnclearAxes);
+  CHECK_THROWS_WITH_AS(filter("in.npy", "out.npy", derivative), Contains("13x5x7, may be a volume"),
+                       UnclearAxes);
   run(formula("in + 0"), "in.npy", "out.npy");
   CHECK(same_planes(read_volume(folder / "out.npy"), volume));
   Pipeline across = Pipeline(Device("cpu")).convolve(derivative);
@@ -201,11 +224,20 @@ TEST_CASE_FIXTURE(Stacks, "arrays of more axes and in Fortran's order are stacks
 
 TEST_CASE_FIXTURE(Stacks, "a cube's reference plane and its flags follow a crop along Z") {
   const auto cube = [](const std::string& name, const std::string& data) {
-    return fits_unit({{"XTENSION", "'IMAGE'"}, {"BITPIX", "8"}, {"NAXIS", "3"}, {"NAXIS1", "1"}, {"NAXIS2", "1"},
-                      {"NAXIS3", "5"}, {"PCOUNT", "0"}, {"GCOUNT", "1"}, {"EXTNAME", name}, {"CRPIX3", "1"}}, data);
+    return fits_unit({{"XTENSION", "'IMAGE'"},
+                      {"BITPIX", "8"},
+                      {"NAXIS", "3"},
+                      {"NAXIS1", "1"},
+                      {"NAXIS2", "1"},
+                      {"NAXIS3", "5"},
+                      {"PCOUNT", "0"},
+                      {"GCOUNT", "1"},
+                      {"EXTNAME", name},
+                      {"CRPIX3", "1"}},
+                     data);
   };
-  save("in.fits", fits_primary() + cube("'SCI'", "\1\2\3\4\5") + cube("'ERR'", "\1\1\1\1\1") + cube("'DQ'", "abcde") +
-                      fits_table("STARS"));
+  save("in.fits", fits_primary() + cube("'SCI'", "\1\2\3\4\5") + cube("'ERR'", "\1\1\1\1\1") +
+                      cube("'DQ'", "abcde") + fits_table("STARS"));
   const FileReport report = filter("in.fits", "out.fits", Kernel({1, 1, 3}, {1, 1, 1}), valid);
   CHECK(mentions(report.notes, "left out: ERR"));
   Values values;
@@ -225,17 +257,19 @@ TEST_CASE_FIXTURE(Stacks, "further inputs and statistics go with volumes") {
   write_image(folder / "other.npy", volume_at(1, 0));
   options.volume_bytes = 1;
   Pipeline pipeline = formula("dark = input(); other = input(); in - dark + other").convolve(lopsided);
-  const FileFilter::FurtherInputs further = {{"dark", {folder / "dark.png"}}, {"other", {folder / "other.npy"}}};
+  const FileFilter::FurtherInputs further = {{"dark", {folder / "dark.png"}},
+                                             {"other", {folder / "other.npy"}}};
   FileFilter(pipeline, options)(folder / "in.tif", further, folder / "out.tif");
   const Image other = volume_at(1, 0);
   const Image whole = pipeline.run(std::array<Source, 3>{volume, dark, other}).front();
   CHECK(same_planes(read_volume(folder / "out.tif"), whole));
 
   int planes_seen = 0;
-  FileFilter(pipeline.then(Step::parse("max(in)")), options).measure(folder / "in.tif", further, [&](const Measurement& one) {
-    CHECK(one.page == planes_seen++);
-    CHECK(one.values[0].at(0, 0) == std::ranges::max(values_of(whole.view().plane(one.page))));
-  });
+  FileFilter(pipeline.then(Step::parse("max(in)")), options)
+      .measure(folder / "in.tif", further, [&](const Measurement& one) {
+        CHECK(one.page == planes_seen++);
+        CHECK(one.values[0].at(0, 0) == std::ranges::max(values_of(whole.view().plane(one.page))));
+      });
   CHECK(planes_seen == depth);
 }
 

@@ -20,6 +20,7 @@ class Arithmetic final : public ops::Operation {
     std::vector<ops::Use> uses = {};
     bool treats_channels_alike = false;
     bool depends_on_place = false;
+    bool depends_on_plane = false;
     bool takes_only_lines_as_tables = false;
   };
 
@@ -28,6 +29,7 @@ class Arithmetic final : public ops::Operation {
   Size size(std::span<const Size> inputs) const override;
   Format format(std::span<const Format> inputs) const override;
   ops::Interval range(std::span<const ops::Interval> inputs, std::span<const Format> formats) const override;
+  bool depends_on_plane() const override { return traits_.depends_on_plane; }
   ops::Use use(int input) const override;
   std::optional<Reach> reach() const override;
   void choose_windows(ops::Call& call) const override;

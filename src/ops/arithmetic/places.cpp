@@ -56,8 +56,8 @@ ops::OperationPtr noise(const Arguments& arguments) {
     }
     return with_alpha_of(std::move(colors), {});
   };
-  return std::make_shared<Arithmetic>(rule,
-                                      Arithmetic::Traits{.uses = {Use::layout}, .depends_on_place = true});
+  return std::make_shared<Arithmetic>(
+      rule, Arithmetic::Traits{.uses = {Use::layout}, .depends_on_place = true, .depends_on_plane = true});
 }
 
 /// Between the values at the whole places around `place`, which is clamped to `count` of them.
@@ -174,7 +174,7 @@ ops::Definitions place_definitions() {
       measure("height", "The image's height, at each pixel", Code::length, 1,
               [](const ops::LatticeCall& on) { return flat(on, on.lattice.picture.height); }),
       {.info = {"noise",
-                "Random values for each pixel and colour channel, the same on every device",
+                "Random values for each pixel, plane and colour channel, the same on every device",
                 {{"image"},
                  {"seed", Kind::image, "0", "A whole number below 2**31"},
                  {"distribution", Kind::word, "normal", "normal, of deviation 1; or uniform, from 0 to 1"}}},

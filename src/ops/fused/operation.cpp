@@ -11,6 +11,7 @@ void locate(const ops::Call& call, program::Place& place) {
   const ops::Operand& output = call.outputs.front();
   place.origin = {output.window.x, output.window.y};
   place.whole = output.whole;
+  place.plane = call.plane;
   place.parameters = call.numbers;
 }
 

@@ -115,7 +115,8 @@ struct OwnLoops : Math<T> {
       return hn::Xor(bits, hn::ShiftRight<16>(bits));
     };
     const Rows<T> seeds = batch.arguments[0];
-    const auto stream = hn::Set(du, 0x9e3779b9U * (batch.instruction->index + 1U));
+    const auto stream =
+        hn::Set(du, 0x9e3779b9U * (batch.instruction->index + 1U) + 0x632be5abU * batch.plane);
     for (int row = 0; row < batch_rows; ++row) {
       auto key = stream;
       auto of_row = stream;

@@ -37,6 +37,7 @@ struct Batch {
   int count = 0;
   /// Of the first result, in the whole image.
   glm::ivec2 position{};
+  int plane = 0;
   const program::Instruction* instruction = nullptr;
   /// For `fetch`: the table's interleaved values.
   const T* table = nullptr;

@@ -72,6 +72,7 @@ void Strips<T>::open(std::span<const Surface> inputs, std::span<const Surface> o
   outputs_ = outputs;
   size_ = outputs.front().size();
   origin_ = place.origin;
+  plane_ = place.plane;
   std::size_t bytes = 0;
   for (const Surface& output : outputs) bytes += output.format().pixel_bytes() * size_.area();
   streams_ = bytes >= cpu::bytes_worth_streaming;
@@ -176,6 +177,7 @@ void Strips<T>::start_strip(Worker& worker, Rect strip, int top) const {
     step.batch.count =
         round_up(std::min(strip.width + stage.halo.x, size_.width - strip.x) - first, run_length);
     step.batch.position = origin_ + glm::ivec2(strip.x + first, top + stage.halo.y);
+    step.batch.plane = plane_;
     step.batch.first = first;
     for (Rows<T>& argument : step.batch.arguments) argument.first = argument.mask & first;
   }

@@ -104,6 +104,7 @@ class Strips {
   std::span<const Surface> outputs_;
   Size size_;
   glm::ivec2 origin_{};
+  int plane_ = 0;
   /// Whether the outputs would only push the inputs out of the caches.
   bool streams_ = false;
   std::vector<std::vector<T>> tables_;

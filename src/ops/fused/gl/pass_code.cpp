@@ -108,6 +108,7 @@ class Writer {
     code_.define_flag("COMPUTE", compute_);
     code_.define_flag("LOOP_AT_EDGE", compute_ && caps.software());
     code_.line("uniform ivec2 size, origin, whole_size;");
+    code_.line("uniform int plane;");
     code_.line("uniform Real hidden_zero;");
     code_.append(shader::embedded("fused/math.glsl"));
     declare(made);
@@ -184,7 +185,8 @@ class Writer {
         return one.index < 0 ? fmt::format("Real4(whole_size.{})", axis)
                              : fmt::format("Real4(image{}_shape.{})", one.index, axis);
       case Code::noise:
-        return fmt::format("noise_at({}, {}u, columns + origin.x, row + origin.y)", argument(0), one.index);
+        return fmt::format("noise_at({}, {}u, columns + origin.x, row + origin.y, plane)", argument(0),
+                           one.index);
       case Code::fetch:
         return fmt::format("image{}_fetch({}, {}, {})", one.index, argument(0), argument(1), one.channel);
       case Code::decode_srgb:

@@ -75,6 +75,7 @@ class ShaderSolver final : public Solver {
       launch.image(names_[code.images[binding]], binding, surfaces_[code.images[binding]]);
     launch.set("size", {size.width, size.height});
     launch.set("origin", place().origin);
+    launch.set("plane", place().plane);
     launch.set("whole_size", {place().whole.width, place().whole.height});
     for (const int index : code.parameters)
       launch.set(fmt::format("parameter{}", index), {&place().parameters[index], 1}, arithmetic);
