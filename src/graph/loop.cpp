@@ -27,7 +27,10 @@ std::vector<PixelType> kept_types(const Step& formula, Format input) {
 
 double greatest_in(ImageView statistic) {
   double greatest = -INFINITY;
-  for (int z = 0; z < statistic.depth(); ++z) greatest = std::max(greatest, statistic.plane(z).at(0, 0));
+  for (int z = 0; z < statistic.depth(); ++z) {
+    for (int channel = 0; channel < statistic.channels(); ++channel)
+      greatest = std::max(greatest, statistic.plane(z).at(0, 0, channel));
+  }
   return greatest;
 }
 

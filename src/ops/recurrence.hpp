@@ -12,7 +12,7 @@ namespace glconv::ops {
 struct Recurrence {
   using Numbers = std::map<std::string, double>;
 
-  /// One whose only output is a statistic of one channel measures: its greatest value in any plane gets its
+  /// One whose only output is a statistic measures: its greatest value in any plane and channel gets its
   /// name.
   std::vector<Step> before;
   /// Its outputs replace the images of the same names.

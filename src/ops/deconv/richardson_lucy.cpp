@@ -10,7 +10,7 @@
 #include "ops/recurrence.hpp"
 
 // The estimate reaches beyond the image by the PSF's size, so nothing has to be assumed of what lies there
-// and the edges do not ring (Bertero and Boccacci, 2005). Values are scaled to a peak near 1.
+// and the edges do not ring (Bertero and Boccacci, 2005). Values are scaled as unit_for() says.
 namespace glconv {
 namespace deconv {
 namespace {
@@ -25,6 +25,9 @@ constexpr std::array<std::string_view, 2> method_names = {"plain", "accelerated"
 
 /// The estimate stays above this, which keeps quotients finite and its range within a transform's.
 constexpr double darkest = 0x1p-28;
+/// Powers of two by which the unit may lie above the typical level, and below the peak.
+constexpr int most_above_typical = 16;
+constexpr int most_below_peak = 90;
 /// A place of which the image sees less than this share is not estimated,
 constexpr double least_seen = 1e-6;
 /// and one below this share takes shorter steps, since its correction is mostly rounding.
@@ -58,7 +61,9 @@ Step first_iteration(const Kernel& psf) {
   const Node is_missing = call("isnan", {data});
   const Node seen = spread_back(where(is_missing, darkest, 1), psf, darkest);
   const Node light = spread_back(where(is_missing, darkest, max(data, darkest)), psf, darkest);
-  return Step(Outputs{{"estimate", where(seen > least_seen, light / seen, darkest)},
+  // What stood in for the unknown pixels is no light.
+  const Node mean = max((light - darkest * (1 - seen)) / seen, darkest);
+  return Step(Outputs{{"estimate", where(seen > least_seen, mean, darkest)},
                       {"gain", where(seen > least_seen, 1 / max(seen, well_seen), 0)}});
 }
 
@@ -86,8 +91,8 @@ Step next_iteration(const Kernel& psf, bool accelerated) {
   // positive.
   const Node step = Node::parameter("momentum", 0) * (estimate - last) +
                     Node::parameter("overshoot", 0) * (estimate - guess);
-  return state(estimate,
-               where(step > 0, estimate + step, max(estimate * estimate / (estimate - step), darkest)), true);
+  const Node lowered = max(estimate * (estimate / (estimate - step)), darkest);
+  return state(estimate, where(step > 0, estimate + step, lowered), true);
 }
 
 Step result(Size psf, Missing missing) {
@@ -97,18 +102,36 @@ Step result(Size psf, Missing missing) {
   return where(is_known, where(estimate > 2 * darkest, estimate * Node::parameter("unit", 1), 0), NAN);
 }
 
+/// How many powers of two the typical level of each channel lies below 1. That level is the geometric mean of
+/// what has light, which a few hot pixels hardly move.
+Node dimness(const Node& colors) {
+  const Node is_lit = call("isfinite", {colors}) & (colors > 0);
+  const auto sum = [](const Node& image) { return call("sum", {image}, {{"channels", "each"}}); };
+  const Node count = sum(where(is_lit, 1, 0));
+  return where(count > 0, -sum(call("log2", {where(is_lit, colors, 1)})) / count, -1e4);
+}
+
+/// What becomes 1: the peak, unless the darkest estimate would then be too bright for the rest of the image.
+double unit_for(double peak, double dimness) {
+  if (peak <= 1e-300) return 0;
+  const int highest = std::ilogb(peak);
+  const double wanted = std::clamp<double>(most_above_typical - dimness, highest - most_below_peak, highest);
+  return std::max(std::exp2(std::floor(wanted)), 0x1p-1000);
+}
+
 Numbers numbers_for(const Numbers& measured, double background, int repeat) {
   const double peak = measured.contains("peak") ? measured.at("peak") : 0;
-  const double unit = peak > 1e-300 ? std::ldexp(1.0, std::ilogb(peak)) : 0;
+  const double unit = measured.contains("dimness") ? unit_for(peak, measured.at("dimness")) : 0;
   const double scale = unit > 0 ? 1 / unit : 0;
   const bool is_even =
       measured.contains("darkness") && -measured.at("darkness") >= darkest_for_pedestal * peak * scale;
-  return {{"unit", unit},
-          {"scale", scale},
-          {"background", background * scale < darkest * darkest ? 0 : std::min(background * scale, 1e7)},
-          {"pedestal", is_even ? peak * scale : 0},
-          {"momentum", repeat / (repeat + 2.0)},
-          {"overshoot", 0.8 * repeat / (repeat + 1.0)}};
+  return {
+      {"unit", unit},
+      {"scale", scale},
+      {"background", background * scale < darkest * darkest ? 0 : std::min(background, 1e7 * peak) * scale},
+      {"pedestal", is_even ? peak * scale : 0},
+      {"momentum", repeat / (repeat + 2.0)},
+      {"overshoot", 0.8 * repeat / (repeat + 1.0)}};
 }
 
 ops::Recurrence recurrence_for(const Kernel& psf, const RichardsonLucyOptions& options) {
@@ -117,10 +140,10 @@ ops::Recurrence recurrence_for(const Kernel& psf, const RichardsonLucyOptions& o
   const Node estimate = Node::input("estimate");
   const Node gain = Node::input("gain");
   const auto one = [](const char* name, const Node& node) { return Step(Outputs{{name, node}}); };
-  return {.before = {one("peak", call("max", {where(is_finite, colors, 0)})),
+  return {.before = {one("peak", call("max", {where(is_finite, colors, 0)})), one("dimness", dimness(colors)),
                      one("data", where(is_finite, max(colors * Node::parameter("scale", 1), 0), NAN)),
                      first_iteration(psf),
-                     one("darkness", call("max", {where((gain > 0) & (gain < 4), -estimate, -1)})),
+                     one("darkness", call("max", {where((gain > 0) & (gain < 4), -estimate, -1e30)})),
                      state(estimate, estimate, options.accelerated, true)},
           .repeated = next_iteration(psf, options.accelerated),
           .repeats = options.iterations - 1,

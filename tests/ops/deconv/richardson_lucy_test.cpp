@@ -145,6 +145,25 @@ TEST_CASE("dark data gives no negative and no NaN, and keeps its light") {
   CHECK(result.at(35, 35) == 0);
 }
 
+TEST_CASE("neither a hot pixel nor a bright channel changes the sky") {
+  const Kernel psf = lopsided_psf(1);
+  const Image sky = photograph({90, 30}, psf, 20);
+  const Rect far{60, 0, 30, 30};
+  for (const Device& device : {Device("cpu"), gl_device()}) {
+    const Image expected = deconvolved(sky, psf, {.iterations = 4}, device);
+    for (const double heat : {1e9, 1e14, 1e30}) {
+      CAPTURE(heat);
+      Image hot(sky.view());
+      hot.set(2, 15, 0, heat);
+      CHECK(largest_difference(deconvolved(hot, psf, {.iterations = 4}, device).view().region(far),
+                               expected.view().region(far)) < 0.1);
+    }
+    const Image pair = Pipeline::parse("merge(1e15 * in, in)", device)(sky);
+    CHECK(largest_difference(deconvolved(pair, psf, {.iterations = 4}, device).view().channel_range(1, 1),
+                             expected) < 0.1);
+  }
+}
+
 TEST_CASE("deconvolution reports to its caller's thread, who can stop it and go on") {
   const Image stack = noise_image({40, 30, 3}, {PixelType::u8});
   for (const Device& device : {Device("cpu"), gl_device()}) {
