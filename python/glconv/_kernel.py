@@ -80,6 +80,14 @@ class Kernel:
         """Divided by its sum. Raises ValueError if that is zero."""
         return Kernel._of(self._core.normalized(), self._is_3d)
 
+    def resampled(self, own: PixelSizeLike, pixel_size: PixelSizeLike = None) -> Kernel:
+        """A measured PSF, whose pixels have the size `own`, on an image's pixels. It keeps its sum.
+
+        `own` may count the image's pixels, as "0.25px" does, and then needs no `pixel_size`.
+        """
+        sizes = _core.PixelSize(*lengths_of(own), needs_unit=False), core_pixel_size(pixel_size)
+        return Kernel._of(self._core.resampled(*sizes), self._is_3d)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Kernel):
             return NotImplemented

@@ -1,7 +1,8 @@
 """Ready-made kernels. Those that MATLAB's fspecial has follow its definitions.
 
-A size is one number or (rows, columns). Without one, a Gaussian and its relatives are 2 * ceil(4 * sigma) + 1
-wide. Angles are in degrees, counter-clockwise as the image is displayed. Frequencies are in cycles per pixel.
+A size is one number, (rows, columns) or, for a 3-D kernel, (planes, rows, columns). Without one, a Gaussian
+and its relatives are 2 * ceil(4 * sigma) + 1 wide. Angles are in degrees, counter-clockwise as the image is
+displayed. Frequencies are in cycles per pixel. For units and `fwhm`, give `Kernel` a text.
 """
 
 import operator
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._kernel import Kernel
 
-Size = int | tuple[int, int]
+Size = int | tuple[int, int] | tuple[int, int, int]
 
 
 def _extent(size: Size | None) -> tuple[int, int] | None:
@@ -26,14 +27,15 @@ def _extent(size: Size | None) -> tuple[int, int] | None:
 def _generate(name: str, size: Size | None = None, **numbers: float | None) -> Kernel:
     """Parameters left as None take the library's defaults."""
     settings = [f"{key}={float(value)!r}" for key, value in numbers.items() if value is not None]
-    if extent := _extent(size):
-        settings.append(f"size={extent[1]}x{extent[0]}")
+    if size is not None:
+        sides = np.broadcast_to(size, max(np.size(size), 2))
+        settings.append("size=" + "x".join(str(operator.index(side)) for side in sides[::-1]))
     return Kernel(f"{name}:{','.join(settings)}")
 
 
-def gaussian(sigma: float, size: Size | None = None) -> Kernel:
-    """A Gaussian blur."""
-    return _generate("gaussian", size, sigma=sigma)
+def gaussian(sigma: float, size: Size | None = None, *, sigma_z: float | None = None) -> Kernel:
+    """A Gaussian blur. With `sigma_z` it is 3-D."""
+    return _generate("gaussian", size, sigma=sigma, sigma_z=sigma_z)
 
 
 def elliptical_gaussian(sigma: float, across: float, angle: float = 0, size: Size | None = None) -> Kernel:
@@ -42,13 +44,33 @@ def elliptical_gaussian(sigma: float, across: float, angle: float = 0, size: Siz
 
 
 def box(size: Size) -> Kernel:
-    """The mean over a rectangle."""
+    """The mean over a rectangle or a cuboid."""
     return _generate("box", size)
 
 
 def disk(radius: float) -> Kernel:
     """The mean over a circle, with each pixel weighted by the area that the circle covers."""
     return _generate("disk", radius=radius)
+
+
+def ball(radius: float, radius_z: float | None = None) -> Kernel:
+    """`disk` in three dimensions."""
+    return _generate("ball", radius=radius, radius_z=radius_z)
+
+
+def moffat(
+    gamma: float, beta: float | None = None, size: Size | None = None, *, integrate: bool | None = None
+) -> Kernel:
+    """A star seen through the atmosphere: (1 + r**2 / gamma**2) ** -beta. The default beta is 2.5.
+
+    With `integrate`, which is the default below a FWHM of 2, a weight is the mean over its pixel.
+    """
+    return _generate("moffat", size, gamma=gamma, beta=beta, integrate=integrate)
+
+
+def airy(radius: float, size: Size | None = None, *, integrate: bool | None = None) -> Kernel:
+    """A point seen through a round aperture, with its first dark ring at `radius`. See also `moffat`."""
+    return _generate("airy", size, radius=radius, integrate=integrate)
 
 
 def motion(length: float, angle: float = 0) -> Kernel:
@@ -66,19 +88,21 @@ def unsharp(alpha: float | None = None) -> Kernel:
     return _generate("unsharp", alpha=alpha)
 
 
-def unsharp_mask(sigma: float, amount: float = 1) -> Kernel:
+def unsharp_mask(sigma: float, amount: float = 1, *, sigma_z: float | None = None) -> Kernel:
     """image + amount * (image - its Gaussian blur)."""
-    return _generate("unsharp-mask", sigma=sigma, amount=amount)
+    return _generate("unsharp-mask", sigma=sigma, amount=amount, sigma_z=sigma_z)
 
 
-def log(sigma: float, size: Size | None = None) -> Kernel:
+def log(sigma: float, size: Size | None = None, *, sigma_z: float | None = None) -> Kernel:
     """The Laplacian of a Gaussian."""
-    return _generate("log", size, sigma=sigma)
+    return _generate("log", size, sigma=sigma, sigma_z=sigma_z)
 
 
-def dog(sigma: float, ratio: float | None = None, size: Size | None = None) -> Kernel:
+def dog(
+    sigma: float, ratio: float | None = None, size: Size | None = None, *, sigma_z: float | None = None
+) -> Kernel:
     """`gaussian(sigma)` minus `gaussian(ratio * sigma)`. The default ratio is 1.6."""
-    return _generate("dog", size, sigma=sigma, ratio=ratio)
+    return _generate("dog", size, sigma=sigma, ratio=ratio, sigma_z=sigma_z)
 
 
 def prewitt() -> Kernel:

@@ -28,11 +28,12 @@ Kernel from_gain_samples(const std::vector<std::pair<double, double>>& pairs, do
 }
 
 /// An empty text is a length that is not known.
-void make_pixel_size(PixelSize* self, std::string_view z, std::string_view y, std::string_view x) {
-  const auto length = [](std::string_view text) {
+void make_pixel_size(PixelSize* self, std::string_view z, std::string_view y, std::string_view x,
+                     bool needs_unit) {
+  const auto length = [&](std::string_view text) {
     if (text.empty()) return Length();
     Length side = parse_length(text);
-    if (side.unit.empty() || !(side.value > 0))
+    if ((needs_unit && side.unit.empty()) || !(side.value > 0))
       throw InvalidArgument("a pixel size is above 0 and has a unit, as in 0.1um, not " + std::string(text));
     return side;
   };
@@ -74,6 +75,7 @@ void bind_kernel(nb::module_& module) {
       .def("rank", [](const Kernel& self) { return released([&] { return self.rank(); }); })
       .def("flipped", &Kernel::flipped)
       .def("normalized", &Kernel::normalized)
+      .def("resampled", &kernels::resampled)
       .def("transposed", &kernels::transposed);
 }
 
@@ -111,7 +113,8 @@ nb::object convolve_operand(const Convolver& convolver, const Operand& image, co
 }  // namespace
 
 void bind_convolution(nb::module_& module) {
-  nb::class_<PixelSize>(module, "PixelSize").def("__init__", &make_pixel_size);
+  nb::class_<PixelSize>(module, "PixelSize")
+      .def("__init__", &make_pixel_size, "z"_a, "y"_a, "x"_a, "needs_unit"_a = true);
   bind_kernel(module);
   nb::class_<ConvOptions>(module, "ConvOptions").def("__init__", &make_options);
   nb::class_<Convolver>(module, "Convolver")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import signal
+from scipy import signal, special
 from skimage import restoration
 
 import glconv
@@ -61,6 +61,33 @@ def test_masked_pixels_are_ignored(rng: Generator) -> None:
         assert result.mask[mask].all()
         assert_allclose(result.filled(np.nan), expected, rtol=1e-5)
     assert glconv.richardson_lucy(masked, psf, missing="interpolate").count() == image.size
+
+
+def test_ready_made_psfs() -> None:
+    kernels, radius = glconv.kernels, np.hypot(*np.ogrid[-4:5, -6:7])
+    moffat = (1 + (radius / 2.5) ** 2) ** -3
+    assert_allclose(kernels.moffat(2.5, 3, (9, 13)), moffat / moffat.sum())
+    x = np.maximum(radius / 3 * special.jn_zeros(1, 1), 1e-9)
+    airy = (special.j1(x) / x) ** 2
+    assert_allclose(kernels.airy(3, (9, 13)), airy / airy.sum(), atol=1e-15)
+    z, y, x = np.ogrid[-1:2, -2:3, -3:4]
+    bell = np.exp(-(x**2 + y**2) / 8 - z**2 / 2)
+    assert_allclose(kernels.gaussian(2, (3, 5, 7), sigma_z=1), bell / bell.sum())
+    assert_allclose(kernels.box((2, 3, 4)), np.full((2, 3, 4), 1 / 24))
+    assert kernels.ball(3, 1) == glconv.Kernel("ball:radius=3,radius_z=1")
+
+
+def test_a_measured_psf_is_resampled() -> None:
+    fine = glconv.kernels.gaussian(8, sigma_z=3)
+    for psf in (
+        fine.resampled(("1px", "0.25px", "0.5px")),
+        fine.resampled(("1um", "25nm", "50nm"), ("1um", "0.1um", "0.1um")),
+    ):
+        assert psf.sum == pytest.approx(1)
+        places = np.ix_(*(np.arange(side) - side // 2 for side in psf.shape))
+        assert_allclose([np.sqrt((psf.weights * place**2).sum()) for place in places], [3, 2, 4], rtol=0.02)
+    with pytest.raises(ValueError, match="pixel size along x"):
+        fine.resampled(("1um", "25nm", "50nm"))
 
 
 def test_wiener_undoes_a_blur(device: glconv.Device, rng: Generator) -> None:
