@@ -25,7 +25,7 @@ int main(int argc, char** argv) {
   try {
     return dispatch(argc, argv);
   } catch (const glconv::InvalidArgument& error) {
-    say(error.what());
+    say(message_for(error));
     return exit_wrong_usage;
   } catch (const std::bad_alloc&) {
     say("there is not enough memory");

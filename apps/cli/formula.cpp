@@ -26,8 +26,9 @@ Formula parse(const std::string& text, const std::string& source, const fs::path
     if (!names_file) return parse_kernel(given);
     return load_kernel_argument(located(name).string() + given.substr(name.size()), use);
   };
-  const FormulaFiles readers{.shader = [&](const std::string& name) { return UserShader::load(located(name)); },
-                             .image = [&](const std::string& name) { return read_image(located(name)); }};
+  const FormulaFiles readers{
+      .shader = [&](const std::string& name) { return UserShader::load(located(name)); },
+      .image = [&](const std::string& name) { return read_image(located(name)); }};
   Step step = parse_formula(text, source, readers, kernel);
   return {text, std::move(step), std::move(files)};
 }

@@ -42,8 +42,10 @@ void print_log(std::string_view text) noexcept {
 }
 
 std::string message_for(const std::exception& error) {
-  const bool is_about_axes = dynamic_cast<const UnclearAxes*>(&error) != nullptr;
-  return std::string(error.what()) + (is_about_axes ? " (see --axes)" : "");
+  const std::string message = error.what();
+  if (dynamic_cast<const UnclearAxes*>(&error) != nullptr) return message + " (see --axes)";
+  const bool lacks_pixel_size = message.find("needs the image's pixel size") != message.npos;
+  return message + (lacks_pixel_size ? " (see --pixel-size)" : "");
 }
 
 bool has_terminal() { return isatty(STDERR_FILENO) != 0; }

@@ -23,22 +23,25 @@ std::optional<int> page_number(const std::filesystem::path& file, const ReadOpti
 }
 
 void define_axes(const Arguments& arguments, ReadOptions& options) {
-  arguments.option({"--axes", "AXES", "What the input's axes are, as in zyx, yxc or tzcyx (default: as it says)"},
-                   options.axes);
+  arguments.option(
+      {"--axes", "AXES", "What the input's axes are, as in zyx, yxc or tzcyx (default: as it says)"},
+      options.axes);
 }
 
-void define_pixel_size(const Arguments& arguments, PixelSize& size) {
-  arguments.option({"--pixel-size", "X[,Y[,Z]]", "For lengths with units, as in 0.1um,0.1um,0.3um (default: the file's)"},
-                   [&size](const std::string& text) {
-                     std::vector<Length> sides;
-                     for (std::size_t start = 0, end = 0; end != text.npos; start = end + 1) {
-                       end = text.find(',', start);
-                       const Length side = sides.emplace_back(parse_length(text.substr(start, end - start)));
-                       if (side.value <= 0 || side.unit.empty() || sides.size() > 3)
-                         refuse("'{}' is not up to three positive lengths with units", text);
-                     }
-                     size = {sides[0], sides[sides.size() > 1 ? 1 : 0], sides.size() > 2 ? sides[2] : Length()};
-                   });
+void define_pixel_size(const Arguments& arguments, PixelSize& size, std::string_view otherwise) {
+  arguments.option(
+      {"--pixel-size", "X[,Y[,Z]]",
+       fmt::format("For lengths with units, as in 0.1um,0.1um,0.3um (default: {})", otherwise)},
+      [&size](const std::string& text) {
+        std::vector<Length> sides;
+        for (std::size_t start = 0, end = 0; end != text.npos; start = end + 1) {
+          end = text.find(',', start);
+          const Length side = sides.emplace_back(parse_length(text.substr(start, end - start)));
+          if (side.value <= 0 || side.unit.empty() || sides.size() > 3)
+            refuse("'{}' is not up to three positive lengths with units", text);
+        }
+        size = {sides[0], sides[sides.size() > 1 ? 1 : 0], sides.size() > 2 ? sides[2] : Length()};
+      });
 }
 
 void define_raw(const Arguments& arguments, ReadOptions& options) {

@@ -13,7 +13,8 @@ std::optional<int> page_number(const std::filesystem::path& file, const ReadOpti
 /// --axes, for arrays and stacks that do not name theirs.
 void define_axes(const Arguments& arguments, ReadOptions& options);
 /// --pixel-size, for files that do not state theirs.
-void define_pixel_size(const Arguments& arguments, PixelSize& size);
+void define_pixel_size(const Arguments& arguments, PixelSize& size,
+                       std::string_view otherwise = "the file's");
 /// --raw, for video with no header.
 void define_raw(const Arguments& arguments, ReadOptions& options);
 

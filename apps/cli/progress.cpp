@@ -33,6 +33,11 @@ void ProgressBar::count_file(std::size_t file) {
 
 void ProgressBar::show_pages(std::size_t file, double done, std::int64_t pages) {
   if (pages > 0) shares_[file] = done / static_cast<double>(pages);
+  if (files_ == 1 && pages > 0 && done > 0 && share_before_ == 0) {
+    paced_from_ = Clock::now();
+    share_before_ = shares_[file];
+    return;
+  }
   if (!is_due()) return;
   if (pages == 0 && files_ == 1) return show_progress(fmt::format("{:.0f} frames", done), writes_lines_);
   show(pages > 1 ? fmt::format(", {} of {} pages", static_cast<std::int64_t>(done), pages) : "");
@@ -43,11 +48,12 @@ void ProgressBar::show(const std::string& count) {
   auto share = static_cast<double>(files_done_);
   for (const auto& file : shares_) share += file.second;
   share /= static_cast<double>(files_);
-  if (share <= 0 || share >= 1) return;
-  const std::chrono::duration<double> spent = Clock::now() - start_;
-  show_progress(fmt::format("[{:<{}}] {:.0f}%{}, {} left", std::string(static_cast<std::size_t>(share * width), '#'),
-                            width, 100 * share, files_ > 1 ? fmt::format(", {} of {} files", files_done_, files_) : count,
-                            format_time_left(spent.count() * (1 - share) / share)),
+  if (share <= share_before_ || share >= 1) return;
+  const std::chrono::duration<double> spent = Clock::now() - paced_from_;
+  show_progress(fmt::format("[{:<{}}] {:.0f}%{}, {} left",
+                            std::string(static_cast<std::size_t>(share * width), '#'), width, 100 * share,
+                            files_ > 1 ? fmt::format(", {} of {} files", files_done_, files_) : count,
+                            format_time_left(spent.count() * (1 - share) / (share - share_before_))),
                 writes_lines_);
 }
 

@@ -32,6 +32,9 @@ class ProgressBar {
   std::map<std::size_t, double> shares_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point due_;
+  /// The pace is taken from here on, since a file's first piece of work also pays for setting up.
+  Clock::time_point paced_from_ = start_;
+  double share_before_ = 0;
 };
 
 }  // namespace glconv::cli

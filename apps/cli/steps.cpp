@@ -7,6 +7,7 @@
 #include "cli/conv_options.hpp"
 #include "cli/output.hpp"
 #include "cli/registered.hpp"
+#include "glconv/kernels.hpp"
 
 namespace glconv::cli {
 namespace {
@@ -203,10 +204,12 @@ void Steps::set_parameters(Pipeline& pipeline, const Findings& findings) const {
     pipeline.set(parameter.name, values.at(parameter.name));
 }
 
-Kernel Steps::only_kernel() const {
+Kernel Steps::only_kernel(const PixelSize& pixel_size) const {
   require_some();
   if (steps_.size() > 1) refuse("this command takes one kernel, not {}", steps_.size());
-  return steps_.front().kind->kernel(steps_.front().values);
+  const Argument weights = weights_of(steps_.front());
+  const auto* text = std::get_if<std::string>(&weights.value());
+  return text != nullptr ? parse_kernel(*text, pixel_size) : std::get<Kernel>(weights.value());
 }
 
 }  // namespace glconv::cli

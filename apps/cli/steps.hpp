@@ -83,7 +83,7 @@ class Steps {
   /// Gives a pipeline of these steps the formulas' present settings.
   void set_parameters(Pipeline& pipeline, const Findings& findings) const;
   /// Refuses more steps than one, or none.
-  Kernel only_kernel() const;
+  Kernel only_kernel(const PixelSize& pixel_size = {}) const;
 
  private:
   void define_kind(const Arguments& arguments, const StepKind& kind);

@@ -40,8 +40,12 @@ class View : public Command {
     if (steps_.empty()) steps_.list().push_back(make_step("--kernel", {"gaussian:sigma=2"}));
     for (const StepText& step : steps_.list()) {
       // A mistyped kernel or formula is better refused here than shown in a window.
+      if (step.kind->weights != nullptr &&
+          std::holds_alternative<std::string>(step.kind->weights(step.values).value()))
+        refuse("the window counts in pixels; give the kernel's lengths without units");
       if (step.kind->kernel != nullptr) require_planar(step.kind->kernel(step.values).depth() > 1);
-      if (step.kind->formula != nullptr) require_planar(Pipeline(Device("cpu")).then(step.kind->formula(step.values).step).spans_planes());
+      if (step.kind->formula != nullptr)
+        require_planar(Pipeline(Device("cpu")).then(step.kind->formula(step.values).step).spans_planes());
     }
     if (!screenshot_.empty()) storable_type(screenshot_, PixelType::u8);
     Original original = Original::read(file_, page_number(file_, page_));

@@ -1,5 +1,5 @@
-#include "core/kernels/limits.hpp"
 #include "core/kernels/lengths.hpp"
+#include "core/kernels/limits.hpp"
 #include "core/kernels/measured.hpp"
 #include "core/kernels/weights.hpp"
 #include "core/text.hpp"
@@ -71,7 +71,7 @@ Length plane_spacing(const Meaning& meaning) {
   std::erase_if(axes, [](const Axis& axis) { return axis.length == 1; });
   for (const Axis& axis : axes) {
     if (axis.kind == Axis::Kind::channel || axis.kind == Axis::Kind::time) {
-      fail("its planes are {}, but those of a kernel lie along z",
+      fail("its planes are {}, but those of a kernel lie along z; save one volume, with the axes ZYX",
            axis.kind == Axis::Kind::time ? "times" : "channels");
     }
   }
@@ -88,6 +88,8 @@ Image pixels_of(io::Decoder& decoder, const io::Page& page, int planes) {
 
 KernelFile read_pictures(const io::FileFormat& format, io::Input& input) {
   const std::unique_ptr<io::Decoder> decoder = format.open(input);
+  // An array of three axes is a volume here whatever its lengths, which volume_of() sees to.
+  decoder->want({.volumes = &format != &io::npy_format()});
   std::optional<io::Page> first = decoder->next_page();
   if (!first || (format.holds.video && first->count != 1))
     fail("it is a video, and a kernel is one image or one volume");
@@ -105,7 +107,8 @@ KernelFile read_pictures(const io::FileFormat& format, io::Input& input) {
   }
   io::calibrate_by_resolution(first->metadata);
   const Calibration& scale = first->meaning().calibration;
-  PixelSize pixel_size{{scale.pixel_width, scale.pixel_unit}, {scale.pixel_height, scale.pixel_unit}, spacing};
+  PixelSize pixel_size{
+      {scale.pixel_width, scale.pixel_unit}, {scale.pixel_height, scale.pixel_unit}, spacing};
   // EXIF's orientations from 5 on exchange rows and columns.
   if (first->orientation >= 5) std::swap(pixel_size.x, pixel_size.y);
   return {{size, std::move(weights)}, pixel_size};

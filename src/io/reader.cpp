@@ -103,6 +103,9 @@ const std::vector<Plane>& Reader::survey() {
     all_pages_ = list_pages();
     if (all_pages_.empty()) fail("it holds no image");
     if (renames_axes()) name_axes(all_pages_, options_.axes, wanted_.volumes);
+    if (renames_axes() && wanted_.volumes && !options_.axes.empty() && all_pages_.size() == 1)
+      fail("axes name a stack's pages, and it has one page, of {}; save each plane as a page",
+           to_string(all_pages_[0].format));
     if (!chosen_.empty())
       check_page(chosen_.front() < 0 ? chosen_.front() : chosen_.back(), std::ssize(all_pages_));
   });

@@ -19,10 +19,13 @@ const FileFormat& exact_format(Format format, std::int64_t pages) {
   return fits_png ? png_format() : npy_format();
 }
 
-/// Keeps the first of each, since every page of a stack says the same.
+/// Keeps the first of each, since every page of a stack says the same, or the start of the same list.
 void drop_repeats(Notes& notes) {
   for (auto note = notes.begin(); note != notes.end(); ++note) {
-    notes.erase(std::remove(note + 1, notes.end(), *note), notes.end());
+    const auto is_said = [&](const std::string& later) {
+      return later == *note || note->starts_with(later + ", ");
+    };
+    notes.erase(std::remove_if(note + 1, notes.end(), is_said), notes.end());
   }
 }
 

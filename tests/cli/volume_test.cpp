@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "cli/progress.hpp"
@@ -95,6 +96,7 @@ TEST_CASE_FIXTURE(Shell, "deconvolve refuses what makes no sense, and an interru
   check_refusal(command + "--psf gaussian:sigma=1,sigma_z=1", 1, "3-D kernel or PSF");
   check_refusal(command + "--psf '[1 -2]'", 2, "PSF");
   check_refusal(command + "--psf '[1]' --method best", 2, "accelerated, plain or wiener");
+  check_refusal(command + "--psf '[1]' --missing spread", 2, "keep or interpolate");
   check_refusal(command + "--psf '[1]' --noise 0.1", 2, "--method wiener");
   check_refusal(command + "--psf '[1]' --method wiener --iterations 3", 2, "one step");
   // The first line of progress shows that the work is under way.
@@ -104,6 +106,28 @@ TEST_CASE_FIXTURE(Shell, "deconvolve refuses what makes no sense, and an interru
   CHECK(stopped.prints(" left"));
   CHECK(succeed("ls -A").out == "in.fits\n");
   CHECK(cli::format_time_left(150) == "2 min");
+}
+
+TEST_CASE_FIXTURE(Shell, "a length with a unit gets its pixel size, or the way to give one") {
+  const std::string kernel = " -k box:size=3umx3umx6um";
+  save("in.tif", Image({5, 4, 3}, {PixelType::u8}));
+  check_refusal("glconv filter in.tif out.tif" + kernel, 2, "--pixel-size");
+  check_refusal("glconv view" + kernel, 2, "without units");
+  CHECK(succeed("glconv tune --pixel-size 1um,3um,2um --size 8x8x8 --device cpu --seconds 0.05" + kernel)
+            .prints("kernel 3x1x3"));
+  const std::string shader = "glconv shader --variant fragment/unrolled --effort estimate -k box:size=";
+  CHECK(succeed(shader + "6um --pixel-size 2um").out == succeed(shader + "3").out);
+}
+
+TEST_CASE_FIXTURE(Shell, "planes shows a cube's voxels") {
+  std::string header;
+  for (const char* card :
+       {"SIMPLE  =                    T", "BITPIX  = 8", "NAXIS   = 3", "NAXIS1  = 1", "NAXIS2  = 1",
+        "NAXIS3  = 2", "CTYPE1  = 'RA---TAN'", "CTYPE2  = 'DEC--TAN'", "CTYPE3  = 'WAVE'",
+        "CDELT1  = -0.0001", "CDELT2  = 0.0001", "CDELT3  = 1.25", "CUNIT3  = 'nm'", "END"})
+    header += fmt::format("{:<80}", card);
+  save_text("in.fits", fmt::format("{:<5760}", header));
+  CHECK(succeed("glconv planes in.fits").prints("0.36x0.36 arcsec, z 1.25 nm"));
 }
 
 TEST_CASE_FIXTURE(Shell, "tune takes a 3-D kernel") {

@@ -139,6 +139,35 @@ TEST_CASE_FIXTURE(Stacks, "ImageJ's description follows the number of planes, al
     CHECK(has(item("in.tif", Kind::description), line));
 }
 
+TEST_CASE_FIXTURE(Stacks, "axes in an order that ImageJ lacks keep their old names") {
+  save_hyperstack("in.tif", "ZCT", "ImageJ=1.54f\nimages=52\nchannels=13\nslices=2\nframes=2\n");
+  options.read.axes = "tczyx";
+  run(convolving(valid), "in.tif", "out.tif");
+  CHECK(has(item("out.tif", Kind::description), "channels=10\nslices=2\nframes=2\n"));
+  CHECK(same_planes(read_volume(folder / "out.tif", {.page = 10, .axes = "tczyx"}),
+                    convolving(valid)(volume_at(1, 0))));
+}
+
+TEST_CASE_FIXTURE(Stacks, "ImageJ's planes are one unit apart unless it says otherwise") {
+  const auto spacing = [&](const std::string& head) {
+    save_hyperstack("in.tif", "CZT", head + "\nimages=52\nchannels=2\nslices=13\nframes=2\n");
+    return planes("in.tif")[0].meaning.axes.at(1).spacing;
+  };
+  CHECK(spacing("ImageJ=1.54f\nunit=micron") == 1);
+  CHECK(spacing("ImageJ=1.54f") == 0);
+  CHECK(spacing("ImageJ=1.11a\nunit=micron") == 0);
+}
+
+TEST_CASE_FIXTURE(Stacks, "pages that are not planes of Y and X are not taken for a volume") {
+  const Image page = flat({4, 3}, {PixelType::u8}, 1);
+  save("in.tif", tiff_file({{page, {description_tag(R"({"shape": [2, 3, 4], "axes": "YXZ"})")}}, {page}}));
+  CHECK_THROWS_WITH_AS(run(convolving(), "in.tif", "out.tif"), Contains("axes are YXZ"), UnclearAxes);
+  CHECK_THROWS_WITH(load_kernel((folder / "in.tif").string()), Contains("axes are YXZ"));
+  CHECK(mentions(filter("in.tif", "out.tif", mean3).notes, "not planes of Y and X"));
+  options.read.axes = "zyx";
+  CHECK(run(convolving(), "in.tif", "out.tif").pages == 2);
+}
+
 TEST_CASE_FIXTURE(Stacks, "the file gives lengths their pixel size, unless the pipeline has one") {
   save_hyperstack(
       "in.tif", "CZT",
@@ -160,6 +189,7 @@ TEST_CASE_FIXTURE(Stacks, "a file with no Z is refused, unless its axes are name
   CHECK_THROWS_WITH(run(convolving(), "flat.png", "out.tif"), Contains("it is 2-D, 4x4 of u8 x3"));
   options.read.axes = "zyx";
   CHECK_THROWS_WITH(run(convolving(), "in.tif", "out.tif"), Contains("1 axes are named"));
+  CHECK_THROWS_WITH(run(convolving(), "flat.png", "out.tif"), Contains("it has one page, of u8 x3"));
   options.read.axes = "zxy";
   CHECK_THROWS_AS(run(convolving(), "in.tif", "out.tif"), InvalidArgument);
   options.read.axes = "tzcyx";
@@ -207,6 +237,15 @@ TEST_CASE_FIXTURE(Stacks, "an array that may be a volume is refused under a 2-D 
   options.read.axes = "yxc";
   run(across, "in.npy", "out.npy");
   CHECK(same_bytes(page("out.npy"), across(page("in.npy"))));
+}
+
+TEST_CASE_FIXTURE(Stacks, "what a format cannot hold of a stack is said once") {
+  Metadata metadata;
+  metadata.resolution = {10, 10, Metadata::Resolution::Unit::inch};
+  write_image(folder / "in.tif", volume_at(0, 0), {}, metadata);
+  const std::vector<std::string> notes = filter("in.tif", "out.npy").notes;
+  REQUIRE(notes.size() == 1);
+  CHECK(has(notes[0], "cannot hold the input's pixel size, description"));
 }
 
 TEST_CASE_FIXTURE(Stacks, "arrays of more axes and in Fortran's order are stacks") {

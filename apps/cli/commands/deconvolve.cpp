@@ -20,7 +20,8 @@ class Deconvolve : public FileCommand {
                    refuse("'{}' is no method; use accelerated, plain or wiener", text);
                  method_ = text;
                });
-    own.option({"--iterations", "N", "More give more detail, and more noise (default: 30)"}, iterations_, to_count);
+    own.option({"--iterations", "N", "More give more detail, and more noise (default: 30)"}, iterations_,
+               to_count);
     own.option({"--background", "B", "The level without any light, which the result leaves out (default: 0)"},
                background_, to_real);
     own.option({"--noise", "R", "For wiener: the noise's power over the signal's (default: 0.01)"}, noise_,
@@ -36,6 +37,8 @@ class Deconvolve : public FileCommand {
     const bool is_wiener = method_ == "wiener";
     if (is_wiener && iterations_) refuse("the Wiener filter takes one step; leave out --iterations");
     if (!is_wiener && noise_) refuse("--noise is for --method wiener; here --iterations limits the noise");
+    if (!is_wiener && missing_ == Missing::spread)
+      refuse("Richardson-Lucy ignores missing pixels; use --missing keep or interpolate");
     Node image = Node::input();
     NamedArguments named;
     if (iterations_) named.emplace_back("iterations", *iterations_);

@@ -14,8 +14,10 @@ class Filter : public FileCommand {
   }
 
   void comment_on(FileReport& report) const override {
-    if (report.missing > 0 && report.missing_mode == Missing::spread && steps_.options().missing == Missing::automatic)
-      report.notes.emplace_back("NaN spreads through kernels; under a blur, --missing keep or interpolate stops that");
+    if (report.missing > 0 && report.missing_mode == Missing::spread &&
+        steps_.options().missing == Missing::automatic)
+      report.notes.emplace_back(
+          "NaN spreads through kernels; under a blur, --missing keep or interpolate stops that");
   }
 
   Steps steps_;

@@ -46,7 +46,7 @@ class PrintKernel : public Command {
     arguments.option({"KERNEL", "", "A generator, a literal or a file"}, argument_);
     arguments.flag("--normalize", "Divide the kernel by its sum", normalize_);
     arguments.flag("--list", "List the generators and their parameters", list_);
-    define_pixel_size(arguments, pixel_size_);
+    define_pixel_size(arguments, pixel_size_, "none");
     define_json(arguments, json_);
   }
 

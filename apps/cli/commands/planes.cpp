@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
@@ -9,9 +11,26 @@
 namespace glconv::cli {
 namespace {
 
+/// With the distance between planes, where that is known.
+std::string pixel_of(const Meaning& meaning) {
+  const Calibration& pixel = meaning.calibration;
+  // Astronomers' pixels are stored in degrees, and spoken of in arcseconds.
+  const bool is_tiny_angle = pixel.pixel_unit == "deg" && std::abs(pixel.pixel_width) < 1.0 / 60;
+  const double scale = is_tiny_angle ? 3600 : 1;
+  std::vector<std::string> parts;
+  if (pixel.pixel_width != 0) {
+    parts.push_back(fmt::format("{:.6g}x{:.6g} {}", scale * pixel.pixel_width, scale * pixel.pixel_height,
+                                is_tiny_angle ? "arcsec" : pixel.pixel_unit));
+  }
+  for (const Axis& axis : meaning.axes) {
+    if (axis.kind == Axis::Kind::z && axis.spacing != 0)
+      parts.push_back(fmt::format("z {:.6g} {}", axis.spacing, axis.unit));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 Table::Row to_row(const Plane& plane) {
   const Meaning& meaning = plane.meaning;
-  const Calibration& calibration = meaning.calibration;
   std::vector<std::string_view> roles;
   for (const Layer& layer : meaning.layers) roles.push_back(to_string(layer.role));
   if (roles.empty()) roles = {to_string(meaning.role)};
@@ -25,9 +44,7 @@ Table::Row to_row(const Plane& plane) {
           to_string(plane.format),
           std::to_string(meaning.series),
           fmt::format("{}", fmt::join(place, ", ")),
-          calibration.pixel_width == 0 ? ""
-                                       : fmt::format("{:.6g}x{:.6g} {}", calibration.pixel_width,
-                                                     calibration.pixel_height, calibration.pixel_unit)};
+          pixel_of(meaning)};
 }
 
 Json report_on(const Plane& plane) {

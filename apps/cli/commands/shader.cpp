@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
+#include "cli/page_option.hpp"
 #include "cli/run_options.hpp"
 #include "cli/steps.hpp"
 #include "glconv/export.hpp"
@@ -24,13 +25,14 @@ class Shader : public Command {
     images.flag("--alpha", "The last of two or four channels is alpha", target_.input.alpha);
     images.option({"--size", "WxH", "Choose the variant for this size (default: 512x512)"}, target_.size,
                   parse_size);
+    define_pixel_size(images, pixel_size_, "none");
     steps_.define_kernels_only(arguments);
     run_.define(arguments);
   }
 
   int run() override {
     if (target_.input.alpha && target_.input.channels % 2 != 0) refuse("--alpha needs --channels 2 or 4");
-    const Kernel kernel = steps_.only_kernel();
+    const Kernel kernel = steps_.only_kernel(pixel_size_);
     const ExportedShaders exported =
         export_shaders(run_.open_device(), kernel, steps_.options(), target_, run_.plan());
     if (!json_) {
@@ -46,6 +48,7 @@ class Shader : public Command {
 
  private:
   Steps steps_;
+  PixelSize pixel_size_;
   RunOptions run_{Effort::measure, "gl"};
   ExportOptions target_;
   bool json_ = false;

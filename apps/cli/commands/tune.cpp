@@ -16,7 +16,8 @@ Image in_format(const Image& image, Format format) {
     const ImageView plane = image.view().plane(z);
     for (int y = 0; y < image.height(); ++y) {
       for (int x = 0; x < image.width(); ++x) {
-        for (int c = 0; c < format.channels; ++c) result.set(x, y, z, c, plane.at(x, y, c % image.channels()));
+        for (int c = 0; c < format.channels; ++c)
+          result.set(x, y, z, c, plane.at(x, y, c % image.channels()));
       }
     }
   }
@@ -28,7 +29,8 @@ class Tune : public Command {
   void define(const Arguments& arguments) override {
     define_json(arguments, json_);
     const Arguments input = arguments.under("Input");
-    input.option({"--size", "WxH[xD]", "Tune on noise of this size (default: 512x512, or 256x256x64 in 3-D)"}, size_, parse_volume_size);
+    input.option({"--size", "WxH[xD]", "Tune on noise of this size (default: 512x512, or 256x256x64 in 3-D)"},
+                 size_, parse_volume_size);
     input.option({"--image", "FILE", "Tune on this image, or volume"}, file_);
     define_page(input, read_);
     define_axes(input, read_);
@@ -36,20 +38,22 @@ class Tune : public Command {
     input.option({"--type", "TYPE", "u8, u16, i16, i32, f16, f32 or f64 (default: u8, or the image's)"},
                  type_, parse_pixel_type);
     input.flag("--alpha", "The last of two or four channels is alpha", alpha_);
+    define_pixel_size(input, pixel_size_, "none");
     steps_.define_kernels_only(arguments);
     run_.define(arguments);
   }
 
   int run() override {
     if (size_ && !file_.empty()) refuse("give --size or --image, not both");
-    const Kernel kernel = steps_.only_kernel();
+    const Kernel kernel = steps_.only_kernel(pixel_size_);
     const Image sample = make_sample(kernel.depth() > 1);
     const TuneReport report = tune(run_.open_device(), sample, kernel, steps_.options(), run_.plan(true));
     const TunedProblem problem{
         .description = fmt::format("{} {}, kernel {}", to_string(sample.size()), to_string(sample.format()),
                                    to_string(kernel.size())),
         .details = {{"input", to_json(sample.size(), sample.format()).append({{"depth", sample.depth()}})},
-                    {"kernel", {{"width", kernel.width()}, {"height", kernel.height()}, {"depth", kernel.depth()}}}},
+                    {"kernel",
+                     {{"width", kernel.width()}, {"height", kernel.height()}, {"depth", kernel.depth()}}}},
         .rate = pixel_rate(output_size(sample.size(), kernel)),
         .type = sample.type()};
     print_report(problem, report, json_);
@@ -81,6 +85,7 @@ class Tune : public Command {
   }
 
   Steps steps_;
+  PixelSize pixel_size_;
   RunOptions run_{Effort::measure, "gl"};
   std::optional<Size> size_;
   std::string file_;

@@ -96,7 +96,10 @@ std::vector<double> gains(const Kernel& kernel, const std::vector<double>& acros
 }
 
 KernelPlot::KernelPlot(Kernel weights)
-    : planes(weights.depth()), kernel(sum_of_planes(std::move(weights))), sum(kernel.sum()), heat_map(paint_weights(kernel)) {
+    : planes(weights.depth()),
+      kernel(sum_of_planes(std::move(weights))),
+      sum(kernel.sum()),
+      heat_map(paint_weights(kernel)) {
   constexpr int samples = 129;
   const auto whole = evenly(-0.5, 0.5, samples);
   const auto positive = evenly(0, 0.5, samples);

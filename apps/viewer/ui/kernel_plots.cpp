@@ -76,8 +76,9 @@ void kernel_plots(const KernelPictures& pictures) {
   const float gap = ImGui::GetStyle().ItemSpacing.x;
   const float side = std::floor((ImGui::GetContentRegionAvail().x - gap) / 2);
   const std::string title = plot.planes == 1 ? "KERNEL" : fmt::format("{} PLANES ADDED,", plot.planes);
-  heading(fitted(fmt::format("{} {}×{}, Σ {}", title, kernel.width(), kernel.height(), short_text(plot.sum, 3)),
-                 side, Font::small));
+  heading(
+      fitted(fmt::format("{} {}×{}, Σ {}", title, kernel.width(), kernel.height(), short_text(plot.sum, 3)),
+             side, Font::small));
   draw_text(ImGui::GetItemRectMin() + ImVec2(side + gap, 0), {0, 0}, "FREQUENCY RESPONSE", color::dim,
             Font::small);
   if (const auto at = picture(pictures.heat_map, side)) {

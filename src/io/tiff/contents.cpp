@@ -136,6 +136,7 @@ class Survey {
     }
     if (record) {
       listed.meaning.axes = record->axes;
+      if (!record->sideways_axes.empty()) contents_.sideways_axes = record->sideways_axes;
       if (!record->name.empty()) listed.meaning.name = record->name;
       const bool alone = contents_.directories.empty() && directory.next == 0;
       if (record->truncated || alone) find_unlisted(directory, listed, record->pages, record->truncated);

@@ -29,6 +29,8 @@ struct Contents {
   bool has_pyramid = false;
   /// Some previews are pictures of their own, as a slide's label is.
   bool has_label = false;
+  /// The axes of a series whose pages are not planes of Y and X, if it has one.
+  std::string sideways_axes;
 };
 
 bool is_slide_description(std::string_view text);

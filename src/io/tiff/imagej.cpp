@@ -76,6 +76,23 @@ void update_calibration(Lines& lines, const Page& page, Notes& notes) {
   }
 }
 
+/// The user may have renamed the axes. ImageJ has only one order, so in any other they keep their old names.
+void set_lengths(Lines& lines, std::span<const Axis> axes) {
+  constexpr std::array<std::string_view, 3> from_fastest = {"channels", "slices", "frames"};
+  const auto place_of = [](const Axis& axis) -> std::size_t {
+    return axis.kind == Axis::Kind::channel ? 0 : axis.kind == Axis::Kind::z ? 1 : 2;
+  };
+  std::vector<std::string_view> keys;
+  if (std::ranges::adjacent_find(axes, std::greater_equal(), place_of) == axes.end()) {
+    for (const Axis& axis : axes) keys.push_back(from_fastest.at(place_of(axis)));
+  } else {
+    std::ranges::copy_if(from_fastest, std::back_inserter(keys),
+                         [&](std::string_view key) { return lines.length(key) > 1; });
+  }
+  lines.erase({"channels", "slices", "frames"});
+  for (std::size_t i = 0; i < std::min(keys.size(), axes.size()); ++i) lines.set(keys[i], axes[i].length);
+}
+
 /// One of the pieces that the extras are made of.
 struct Extra {
   std::string type;
@@ -144,10 +161,13 @@ Meaning meaning_of(std::string_view description, bool is_unsigned, std::int64_t 
   const auto unit_of = [&](std::string_view key, std::string_view otherwise) {
     return std::string(lines.text(key).empty() ? otherwise : lines.text(key));
   };
+  // ImageJ leaves out a spacing of 1. tifffile, which always claims this version, does so if it has none.
+  const bool implies_spacing = !unit.empty() && lines.text("ImageJ") != "1.11a";
   Meaning meaning;
   meaning.axes = {
       {Axis::Kind::channel, lines.length("channels")},
-      {Axis::Kind::z, lines.length("slices"), 0, lines.number("spacing"), unit_of("zunit", unit)},
+      {Axis::Kind::z, lines.length("slices"), 0, lines.number("spacing", implies_spacing ? 1 : 0),
+       unit_of("zunit", unit)},
       {Axis::Kind::time, lines.length("frames"), 0, lines.number("finterval"), unit_of("tunit", "s")}};
   // ImageJ, too, takes a stack whose axes do not add up for slices.
   if (1.0 * meaning.axes[0].length * meaning.axes[1].length * meaning.axes[2].length != pages) {
@@ -176,12 +196,9 @@ std::string updated_description(std::string_view description, const Page& page, 
   if (lines.erase_encoded()) notes.emplace_back("left out: encoded lines of ImageJ's description");
   if (const int added = page.added_planes.value_or(0); added != 0) {
     lines.set("images", pages);
-    // The user may have taken another of its axes for Z.
-    lines.erase({"channels", "slices", "frames"});
-    constexpr std::array keys = {"slices", "channels", "frames", "frames"};
-    for (const Axis& axis : page.meaning().axes)
-      lines.set(keys.at(static_cast<std::size_t>(axis.kind)), axis.length);
-    if (!lines.text("zorigin").empty() || !lines.text("unit").empty())
+    const std::int64_t slices = lines.length("slices");
+    set_lengths(lines, page.meaning().axes);
+    if (lines.length("slices") != slices && (!lines.text("zorigin").empty() || !lines.text("unit").empty()))
       lines.set("zorigin", lines.number("zorigin") + added / 2.0);
   }
   if (pages == 1 && std::max({lines.length("images"), lines.length("channels"), lines.length("slices"),

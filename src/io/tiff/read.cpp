@@ -94,6 +94,14 @@ class TiffDecoder final : public Decoder {
     }
   }
 
+  void check_sideways(Page& page) const {
+    if (contents_.sideways_axes.empty() || !wanted_.axes.empty()) return;
+    const std::string fact =
+        fmt::format("its axes are {}, so its pages are not planes of Y and X", contents_.sideways_axes);
+    if (wanted_.volumes) fail<UnclearAxes>("{}; save it as ZYX, or name the axes to take it as stored", fact);
+    page.remark(fact + "; they were taken as stored");
+  }
+
   void open_pixels(Page& page) {
     pixels_.emplace(tiff_, input_.size(), Pixels::Reading{contents_.measures, wanted_.indices}, page);
   }
@@ -110,6 +118,7 @@ class TiffDecoder final : public Decoder {
       page.orientation = latest_.orientation;
       return;
     }
+    check_sideways(page);
     if (previews_ > 0 || contents_.has_pyramid) note_preview(page.metadata.remarks);
     if (contents_.has_label) page.lose("the slide's label and overview");
     if (masks_ > 0 && !wanted_.masks) page.lose("its mask");

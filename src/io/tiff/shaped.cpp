@@ -116,7 +116,7 @@ void describe_anew(Json& json, const Page& page, std::int64_t pages) {
   if (channels > 1 && page.planar) add(channels, bands ? 'C' : 'S');
   add(page.size.height, 'Y');
   add(page.size.width, 'X');
-  if (channels > 1 && !page.planar) add(channels, 'S');
+  if (channels > 1 && !page.planar) add(channels, bands && text_in(json, "axes").ends_with('C') ? 'C' : 'S');
   json["shape"] = shape;
   if (json.contains("axes")) json["axes"] = axes;
 }
@@ -135,10 +135,10 @@ std::optional<Series> series_of(std::string_view description, std::int64_t page_
   std::int64_t pages = 1;
   for (std::size_t i = 0; pages < series.pages; pages *= shape[i++]) {
     const std::size_t kind = axes.size() == shape.size() ? letters.find(axes[i]) : letters.npos;
-    if (shape[i] > 1)
-      series.axes.insert(
-          series.axes.begin(),
-          {kind == letters.npos ? Axis::Kind::other : static_cast<Axis::Kind>(kind), shape[i]});
+    if (shape[i] == 1) continue;
+    series.axes.insert(series.axes.begin(),
+                       {kind == letters.npos ? Axis::Kind::other : static_cast<Axis::Kind>(kind), shape[i]});
+    if (axes.size() == shape.size() && (axes[i] == 'Y' || axes[i] == 'X')) series.sideways_axes = axes;
   }
   if (pages != series.pages) series.axes = {{Axis::Kind::other, series.pages}};
   return series;

@@ -16,6 +16,8 @@ struct Series {
   std::int64_t pages = 1;
   /// Only its first page has a directory.
   bool truncated = false;
+  /// All its axes, as in YXZ, if Y or X runs across the pages. Else empty.
+  std::string sideways_axes = {};
 };
 
 /// For pages of this many values. Nothing if the description does not fit them.
