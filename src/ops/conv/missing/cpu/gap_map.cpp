@@ -35,13 +35,15 @@ void GapMap<T>::take(T* values) {
   std::uint64_t* const own_words = &words_[place_of(row)];
   Tally* const own_tallies = &tallies_[place_of(row + 1)];
   std::fill(own_words + count_ / word_bits, own_words + row_words_, 0);
-  std::copy_n(own_tallies - row_words_, row_words_, own_tallies);
   if (loops_.find_gaps(values, count_, own_words)) {
     make_room(list_, next.listed + std::size_t{most_listed} * row_words_);
-    const Tally found = loops_.list_gaps(values, count_, own_words, row, own_tallies, &list_[next.listed]);
+    const Tally found = loops_.list_gaps(values, count_, {own_words, own_words + row_words_}, row,
+                                         own_tallies - row_words_, own_tallies, &list_[next.listed]);
     next.listed += found.missing;
     next.crowded_rows += found.crowded > 0 ? 1 : 0;
     ++next.rows_with_gaps;
+  } else {
+    std::copy_n(own_tallies - row_words_, row_words_, own_tallies);
   }
   starts_.push_back(next);
 }

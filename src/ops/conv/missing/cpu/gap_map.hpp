@@ -28,11 +28,8 @@ class GapMap {
   std::span<const Gap> listed(int first_row, int end_row) const {
     return {list_.data() + starts_[first_row].listed, list_.data() + starts_[end_row].listed};
   }
-  Tally tally(int first_row, int end_row, int word) const {
-    const Tally before = tallies_[place_of(first_row) + word];
-    const Tally after = tallies_[place_of(end_row) + word];
-    return {after.missing - before.missing, after.crowded - before.crowded};
-  }
+  /// For each word, of that word in all rows before this one.
+  const Tally* tallies_before(int row) const { return &tallies_[place_of(row)]; }
 
  private:
   /// What comes before a row.
@@ -49,7 +46,6 @@ class GapMap {
   int row_words_ = 0;
   std::vector<Start> starts_ = {{}};
   std::vector<std::uint64_t> words_;
-  /// For each row and word, of that word in all rows before.
   std::vector<Tally> tallies_;
   std::vector<Gap> list_;
 };

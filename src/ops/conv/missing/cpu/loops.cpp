@@ -73,18 +73,20 @@ bool find_gaps(const T* values, int count, std::uint64_t* words) {
 }
 
 template <class T>
-Tally list_gaps(T* values, int count, const std::uint64_t* words, int row, Tally* tallies, Gap* list) {
+Tally list_gaps(T* values, int count, std::span<const std::uint64_t> words, int row, const Tally* before,
+                Tally* after, Gap* list) {
   // So many are written whether or not they exist, since a branch for each would often be mispredicted.
   constexpr int unasked = 2;
   constexpr std::uint64_t last_bit = std::uint64_t{1} << (word_bits - 1);
   Gap* end = list;
   int crowded = 0;
-  for (int first = 0; first < count; first += word_bits, ++words, ++tallies) {
-    std::uint64_t word = *words;
+  for (int index = 0; index < std::ssize(words); ++index) {
+    const int first = index * word_bits;
+    std::uint64_t word = words[index];
     const int missing = std::popcount(word);
-    tallies->missing += missing;
-    if (missing > most_listed) {
-      ++tallies->crowded;
+    after[index] = {before[index].missing + missing, before[index].crowded};
+    if (missing > most_listed) [[unlikely]] {
+      ++after[index].crowded;
       ++crowded;
       keep_known(values + first, std::min(word_bits, count - first));
       continue;
@@ -160,7 +162,7 @@ HWY_INLINE void add_stamps(const Stamp<T>& stamp, const GapRings& rings, int top
   const T* const under_first = stamp.weights + first + stamp.span;
   for (unsigned i = rings.starts[ring], end = rings.ends[ring]; i != end; ++i) {
     const Gap gap = gaps[i & rings.mask];
-    const std::ptrdiff_t tap = gap.row - top;
+    const std::ptrdiff_t tap = std::ptrdiff_t{gap.row} - top;
     const T* const weights = under_first - gap.index;
 #pragma GCC unroll 4
     for (int row = 0; row < batch_rows; ++row) {
@@ -172,9 +174,9 @@ HWY_INLINE void add_stamps(const Stamp<T>& stamp, const GapRings& rings, int top
   }
 }
 
-template <class T, bool ScalesSums>
-int settle(const Stamp<T>& stamp, const GapRings& rings, int top, int first, int end, T most,
-           Rows<T> results) {
+template <class T, bool ScalesSums, bool Separable>
+HWY_NOINLINE int settle_blocks(const Stamp<T> stamp, const GapRings rings, int top, int first, int end,
+                               T most, Rows<T> results) {
   constexpr int n = HWY_LANES(T);
   const hn::ScalableTag<T> d;
   const auto total = hn::Set(d, stamp.total);
@@ -182,11 +184,7 @@ int settle(const Stamp<T>& stamp, const GapRings& rings, int top, int first, int
     hn::Vec<decltype(d)> lost[2 * batch_rows];
 #pragma GCC unroll 8
     for (auto& sum : lost) sum = hn::Zero(d);
-    if (stamp.column != nullptr) {
-      add_stamps<T, true>(stamp, rings, top, first, lost);
-    } else {
-      add_stamps<T, false>(stamp, rings, top, first, lost);
-    }
+    add_stamps<T, Separable>(stamp, rings, top, first, lost);
     const auto upper = hn::Max(hn::Max(lost[0], lost[1]), hn::Max(lost[2], lost[3]));
     const auto lower = hn::Max(hn::Max(lost[4], lost[5]), hn::Max(lost[6], lost[7]));
     if (!hn::AllTrue(d, hn::Le(hn::Max(upper, lower), hn::Set(d, most)))) break;
@@ -198,6 +196,14 @@ int settle(const Stamp<T>& stamp, const GapRings& rings, int top, int first, int
     }
   }
   return first;
+}
+
+template <class T, bool ScalesSums>
+int settle(const Stamp<T>& stamp, const GapRings& rings, int top, int first, int end, T most,
+           Rows<T> results) {
+  return stamp.column != nullptr
+             ? settle_blocks<T, ScalesSums, true>(stamp, rings, top, first, end, most, results)
+             : settle_blocks<T, ScalesSums, false>(stamp, rings, top, first, end, most, results);
 }
 
 template <class T>

@@ -11,7 +11,7 @@ namespace glconv::conv::missing {
 /// A row's missing values are bits in words of this many.
 constexpr int word_bits = 64;
 /// A word with more is crowded, and its missing values are not listed one by one.
-constexpr int most_listed = 8;
+constexpr int most_listed = 12;
 
 /// Where a missing value lies.
 struct Gap {
@@ -69,9 +69,10 @@ struct Loops {
   void (*flag_known)(T* values, std::ptrdiff_t count);
   /// Sets a bit for each NaN, and returns whether there is any.
   bool (*find_gaps)(const T* values, int count, std::uint64_t* words);
-  /// Makes those 0, and adds each word to its tally. The list needs room for `most_listed` for each word.
-  /// Returns how many it got, and how many words are crowded.
-  Tally (*list_gaps)(T* values, int count, const std::uint64_t* words, int row, Tally* tallies, Gap* list);
+  /// Makes those 0, and adds each word to its tally in `before` to give that in `after`. The list needs room
+  /// for `most_listed` for each word. Returns how many it got, and how many words are crowded.
+  Tally (*list_gaps)(T* values, int count, std::span<const std::uint64_t> words, int row, const Tally* before,
+                     Tally* after, Gap* list);
   /// 0 for each bit that is set, and else 1.
   void (*expand_flags)(const std::uint64_t* words, int count, T* flags);
   /// NaN for each bit that is set.

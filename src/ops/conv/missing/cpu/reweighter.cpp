@@ -63,15 +63,21 @@ double Reweighter<T>::choose_ways(Worker& worker, int top) const {
   const int words = lanes_ + ceil_div(span_, word_bits);
   int stamped = 0;
   int summed = 0;
-  for (int i = 0; i < std::ssize(worker.chunks); ++i) {
+  const std::int64_t all_values = std::int64_t{words} * word_bits * window_rows();
+  const Tally* before = worker.gaps.tallies_before(top);
+  const Tally* after = worker.gaps.tallies_before(top + window_rows());
+  const int lanes = lanes_;
+  for (Chunk& chunk : worker.chunks) {
     Tally all;
-    for (int word = i * lanes_; word < i * lanes_ + words; ++word) {
-      const Tally own = worker.gaps.tally(top, top + window_rows(), word);
-      all = {all.missing + own.missing, all.crowded + own.crowded};
+    for (int word = 0; word < words; ++word) {
+      all.missing += after[word].missing - before[word].missing;
+      all.crowded += after[word].crowded - before[word].crowded;
     }
+    before += lanes;
+    after += lanes;
     Way way = all.crowded > 0 ? Way::sums : all.missing > 0 ? Way::stamps : Way::all_known;
-    if (all.missing == std::int64_t{words} * word_bits * window_rows()) way = Way::none_known;
-    worker.chunks[i] = {way, all.missing};
+    if (all.missing == all_values) way = Way::none_known;
+    chunk = {way, all.missing};
     stamped += way == Way::stamps ? 1 : 0;
     summed += way == Way::sums ? 1 : 0;
   }
@@ -104,14 +110,15 @@ void Reweighter<T>::by_stamps(Worker& worker, int top, Goal goal, Rows<T> target
   if (most_gaps == 0) return;
   const GapRings rings = worker.sorter.rings_for(worker.gaps, top, most_gaps);
   const auto settle = goal == Goal::results ? loops_.make_up : loops_.subtract;
-  int first = 0;
-  for (Chunk& chunk : worker.chunks) {
-    const int end = first + chunk_values();
-    if (chunk.way == Way::stamps) {
-      chunk.settled = settle(stamp_, rings, top, first, end, most_lost(chunk.missing), target) - first;
-      if (chunk.settled < chunk_values()) chunk.way = Way::sums;
-    }
-    first = end;
+  std::vector<Chunk>& chunks = worker.chunks;
+  const int values = chunk_values();
+  const T most = most_lost(most_gaps);
+  for (int first = 0, end = 0; first < std::ssize(chunks); ++first) {
+    if (chunks[first].way != Way::stamps) continue;
+    for (end = std::max(end, first); end < std::ssize(chunks) && chunks[end].way == Way::stamps;) ++end;
+    const int reached = settle(stamp_, rings, top, first * values, end * values, most, target);
+    first = reached / values;
+    if (first < end) chunks[first] = {Way::sums, chunks[first].missing, reached % values};
   }
 }
 
@@ -154,7 +161,7 @@ void Reweighter<T>::keep_missing(const GapMap<T>& gaps, int pixels, int top, int
   for (const Gap gap : gaps.listed(first_row, end_row)) mark(gap.row - first_row, gap.index);
   if (!gaps.any_crowded_in(first_row, end_row)) return;
   for (int word = left / word_bits; word * word_bits < left + count; ++word) {
-    if (gaps.tally(first_row, end_row, word).crowded == 0) continue;
+    if (gaps.tallies_before(first_row)[word].crowded == gaps.tallies_before(end_row)[word].crowded) continue;
     const int first = word * word_bits - left;
     const bool is_inside = first >= 0 && first + word_bits <= count;
     for (int row = 0; row < rows; ++row) {
