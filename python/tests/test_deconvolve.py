@@ -63,6 +63,24 @@ def test_masked_pixels_are_ignored(rng: Generator) -> None:
     assert glconv.richardson_lucy(masked, psf, missing="interpolate").count() == image.size
 
 
+def test_a_large_image_takes_bounded_memory_and_gives_it_back(run_script: Callable[[str], str]) -> None:
+    printed = run_script("""
+        def images(field):
+            line = next(line for line in open("/proc/self/status") if line.startswith(field))
+            return int(line.split()[1]) * 1024 / image.nbytes
+
+        image = np.tile(np.random.default_rng(1).poisson(50, (60, 60)).astype(np.float32), (50, 50))
+        restore = lambda image: glconv.richardson_lucy(image, "gaussian:size=5", 3, device="cpu")[:40, :40].copy()
+        small, before = restore(image[:60, :60]), images("VmRSS")
+        for _ in range(2):
+            np.testing.assert_allclose(restore(image), small, rtol=1e-4)
+        print(images("VmHWM") - before, images("VmRSS") - before)
+    """)
+    most, kept = map(float, printed.split())
+    assert most < 12
+    assert kept < 2
+
+
 def test_ready_made_psfs() -> None:
     kernels, radius = glconv.kernels, np.hypot(*np.ogrid[-4:5, -6:7])
     moffat = (1 + (radius / 2.5) ** 2) ** -3

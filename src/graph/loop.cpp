@@ -9,6 +9,9 @@
 namespace glconv::graph {
 namespace {
 
+/// Up to this many values, memory and plans are kept for the next run. Keeping them doubles the memory.
+constexpr std::int64_t most_values_kept = 1 << 23;
+
 Flow flow_for(const Graph& graph, std::span<const Layout> operands, std::span<const PixelType> outputs,
               bool in_shaders) {
   std::vector<Format> formats(operands.size());
@@ -71,12 +74,16 @@ void add_problems(const Flow& flow, Itinerary& itinerary, std::span<const double
 
 Loop::Loop(detail::DeviceState& device, gl::Context* context, const PlanOptions& options,
            ops::OperationPtr operation)
-    : context_(context), operation_(std::move(operation)), free_choice_(options), options_(options) {
+    : device_(device),
+      context_(context),
+      operation_(std::move(operation)),
+      free_choice_(options),
+      options_(options) {
   free_choice_.variants.clear();
   const ops::Recurrence& recurrence = *operation_->recurrence();
-  for (const Step& formula : recurrence.before) stages_.emplace_back(formula, device, context, free_choice_);
-  stages_.emplace_back(recurrence.repeated, device, context, options_);
-  stages_.emplace_back(recurrence.after, device, context, free_choice_);
+  for (const Step& formula : recurrence.before) stages_.emplace_back(formula, free_choice_);
+  stages_.emplace_back(recurrence.repeated, options_);
+  stages_.emplace_back(recurrence.after, free_choice_);
 }
 
 Storage Loop::storage() const {
@@ -84,9 +91,13 @@ Storage Loop::storage() const {
                                                                               : Storage::host;
 }
 
-const std::vector<StepReport>& Loop::reports() const {
-  const bool repeats = operation_->recurrence()->repeats > 0;
-  return std::prev(stages_.end(), repeats ? 2 : 1)->runner.reports();
+void Loop::free_before(std::list<Stage>::iterator next) {
+  for (auto stage = stages_.begin(); stage != next; ++stage) stage->runner.reset();
+  std::erase_if(images_, [&](const auto& image) {
+    return std::none_of(next, stages_.end(), [&](const Stage& stage) {
+      return std::ranges::count(stage.graph.inputs(), image.first) > 0;
+    });
+  });
 }
 
 void Loop::run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, const Surface* result) {
@@ -100,14 +111,15 @@ void Loop::run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, cons
     operands.push_back({pixels.size(), pixels.format()});
   }
   const std::vector<Step::Output>& names = stage.formula.outputs();
-  if (stage.revision != stage.graph.revision()) {
+  if (!stage.runner || stage.revision != stage.graph.revision()) {
+    if (!stage.runner) stage.runner.emplace(device_, context_, stage.options);
     std::vector<PixelType> types = kept_types(stage.formula, operands.front().format);
     if (result != nullptr) types = {result->format().type};
-    stage.runner.set_flow(flow_for(stage.graph, operands, types, context_ != nullptr));
+    stage.runner->set_flow(flow_for(stage.graph, operands, types, context_ != nullptr));
     stage.revision = stage.graph.revision();
   }
 
-  const Flow& flow = stage.runner.flow();
+  const Flow& flow = stage.runner->flow();
   const std::vector<Size> sizes = sizes_of(flow, operands);
   std::vector<Surface> outputs;
   if (result != nullptr) outputs.push_back(*result);
@@ -122,19 +134,20 @@ void Loop::run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, cons
     outputs.push_back(image.pixels);
   }
   const auto describe = [&](std::span<const Format>, std::span<const Format>, bool) { return flow; };
-  stage.runner.run({.operands = operands,
-                    .given_operands = static_cast<int>(inputs.size()),
-                    .inputs = inputs,
-                    .outputs = outputs,
-                    .numbers = stage.graph.numbers(),
-                    .describe = describe,
-                    .verify = verify_});
-  stage.runner.conclude();
+  stage.runner->run({.operands = operands,
+                     .given_operands = static_cast<int>(inputs.size()),
+                     .inputs = inputs,
+                     .outputs = outputs,
+                     .numbers = stage.graph.numbers(),
+                     .describe = describe,
+                     .verify = verify_});
+  stage.runner->conclude();
 }
 
 void Loop::run(std::span<const Surface> inputs, std::span<const Surface> outputs) {
   const ops::Recurrence& recurrence = *operation_->recurrence();
   named("in").pixels = inputs.front();
+  const bool is_large = inputs.front().size().volume() * inputs.front().format().channels > most_values_kept;
   auto stage = stages_.begin();
   ops::Recurrence::Numbers measured;
   for (const Step& formula : recurrence.before) {
@@ -142,6 +155,7 @@ void Loop::run(std::span<const Surface> inputs, std::span<const Surface> outputs
     const bool measures = output.node.state().extent == Extent::statistic;
     run_stage(*stage++, recurrence.numbers(measured, 0));
     if (measures) measured[output.name] = greatest_in(host_copy(context_, named(output.name).pixels));
+    if (is_large) free_before(stage);
   }
   for (int repeat = 1; repeat <= recurrence.repeats; ++repeat) {
     // Or else the device's queue would take all repeats at once, and none could be called off.
@@ -149,7 +163,12 @@ void Loop::run(std::span<const Surface> inputs, std::span<const Surface> outputs
     progress_(repeat / (recurrence.repeats + 1.0));
     run_stage(*stage, recurrence.numbers(measured, repeat));
   }
-  run_stage(*++stage, recurrence.numbers(measured, 0), &outputs.front());
+  if (recurrence.repeats > 0) reports_ = stage->runner->reports();
+  ++stage;
+  if (is_large) free_before(stage);
+  run_stage(*stage, recurrence.numbers(measured, 0), &outputs.front());
+  if (recurrence.repeats == 0) reports_ = stage->runner->reports();
+  if (is_large) free_before(stages_.end());
   progress_(1);
 }
 

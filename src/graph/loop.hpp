@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <optional>
 
 #include "graph/graph.hpp"
 #include "graph/runner.hpp"
@@ -28,16 +29,16 @@ class Loop final : public tuner::Solver {
   /// Where it wants its operands.
   Storage storage() const;
   /// Of the formula that repeats.
-  const std::vector<StepReport>& reports() const;
+  const std::vector<StepReport>& reports() const { return reports_; }
 
  private:
   struct Stage {
-    Stage(const Step& step, detail::DeviceState& device, gl::Context* context, const PlanOptions& options)
-        : formula(step), graph(step.outputs()), runner(device, context, options) {}
+    Stage(const Step& step, const PlanOptions& plan) : formula(step), options(plan), graph(step.outputs()) {}
 
     const Step& formula;
+    const PlanOptions& options;
     Graph graph;
-    Runner runner;
+    std::optional<Runner> runner;
     int revision = -1;
   };
   /// An image by its name, and room for the one that replaces it.
@@ -52,7 +53,10 @@ class Loop final : public tuner::Solver {
   Named& named(const std::string& name) { return images_.try_emplace(name, context_).first->second; }
   /// Its outputs are kept by their names, unless there is a `result`.
   void run_stage(Stage& stage, const ops::Recurrence::Numbers& numbers, const Surface* result = nullptr);
+  /// Frees what only the stages before `next` need.
+  void free_before(std::list<Stage>::iterator next);
 
+  detail::DeviceState& device_;
   gl::Context* context_;
   ops::OperationPtr operation_;
   /// Named variants are meant for the formula that repeats.
@@ -60,6 +64,7 @@ class Loop final : public tuner::Solver {
   PlanOptions options_;
   std::list<Stage> stages_;
   std::map<std::string, Named> images_;
+  std::vector<StepReport> reports_;
   bool verify_ = false;
   Progress progress_;
 };
