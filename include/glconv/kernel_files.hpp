@@ -20,8 +20,8 @@ enum class KernelUse : std::uint8_t {
 
 /// As load_kernel(), but what depends on the pixel size stays a text, for Pipeline::pixel_size() to resolve:
 /// pipeline.then(nodes::convolve(Node::input(), load_kernel_argument("gaussian:sigma=0.4um"))).
-/// A file's name may end in its pixel size, as in "psf.tif:pixel=50nm,pixel_z=0.2um"; in ":pixel=file" for the
-/// one that it states; or in ":pixel=image" to take it as it is.
+/// A file's name may end in its pixel size, as in "psf.tif:pixel=50nm,pixel_z=0.2um"; in ":pixel=file" for
+/// the one that it states; or in ":pixel=image" to take it as it is.
 Argument load_kernel_argument(std::string_view argument, KernelUse use = KernelUse::filter);
 
 /// The same, resolved at once.

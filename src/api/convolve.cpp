@@ -30,7 +30,8 @@ TuneReport tune(const Device& device, ImageView sample, const Kernel& kernel, co
     return tuner::tune(device.state(), problem, plan);
   };
   const PixelType output = arithmetic_type(sample.type());
-  if (kernel.depth() > 1) return search(conv::volume::Problem(kernel, options, sample.format(), output, sample.size()));
+  if (kernel.depth() > 1)
+    return search(conv::volume::Problem(kernel, options, sample.format(), output, sample.size()));
   return search(conv::Problem(kernel, options, sample.format(), output, sample.size()));
 }
 

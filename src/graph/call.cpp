@@ -114,7 +114,8 @@ void bind(State& node, const std::vector<Argument>& positional, const NamedArgum
         continue;
       }
       const auto* text = std::get_if<std::string>(&argument->value());
-      if (text == nullptr || !is_length_for(*node.definition, parameter, *text)) check_kind(parameter, *argument);
+      if (text == nullptr || !is_length_for(*node.definition, parameter, *text))
+        check_kind(parameter, *argument);
       const bool is_code = text != nullptr && parameter.kind == Kind::shader;
       node.given.emplace_back(parameter.name, is_code ? UserShader(*text) : *argument);
     }

@@ -65,7 +65,9 @@ std::vector<Step::Output> on_lattice(std::vector<Step::Output> outputs, const La
     const State& moved = updated.state();
     const bool is_same_function = moved.definition == node.definition;
     if (is_same_function)
-      blaming(node, [&] { own.size = moved.definition->make(arguments_of(moved, parameters, pixel_size))->size(sizes); });
+      blaming(node, [&] {
+        own.size = moved.definition->make(arguments_of(moved, parameters, pixel_size))->size(sizes);
+      });
     if (own.picture == before.picture) {
       own.picture.width += (own.size.width - before.size.width) * own.cell.width;
       own.picture.height += (own.size.height - before.size.height) * own.cell.height;

@@ -57,7 +57,8 @@ bool has_lengths(const Node::State& call) {
   });
 }
 
-void resolve_kernels(const ops::Definition& definition, const PixelSize* pixel_size, ops::Arguments& arguments) {
+void resolve_kernels(const ops::Definition& definition, const PixelSize* pixel_size,
+                     ops::Arguments& arguments) {
   for (auto& [name, value] : arguments.values) {
     const auto* text = std::get_if<std::string>(&value);
     if (text != nullptr && takes_kernel(definition, name) && needs_pixel_size(*text))

@@ -15,6 +15,7 @@ bool has_lengths(const Node::State& call);
 
 /// Gives a generator's function its "kernel", and makes kernels of the texts with lengths. Without a pixel
 /// size those are stand-ins, which are right only about having several planes.
-void resolve_kernels(const ops::Definition& definition, const PixelSize* pixel_size, ops::Arguments& arguments);
+void resolve_kernels(const ops::Definition& definition, const PixelSize* pixel_size,
+                     ops::Arguments& arguments);
 
 }  // namespace glconv::graph

@@ -28,8 +28,8 @@ void decide(Node::State& call, Missing mode) {
       call.given, [&](const auto& argument) { return place_of(argument.first) > place_of(name); });
   call.given.emplace(later, name, std::string(to_string(mode)));
   blaming(call, [&] {
-    call.operation =
-        call.definition->make(arguments_of(call, [](const Node::State& parameter) { return parameter.value; }));
+    call.operation = call.definition->make(
+        arguments_of(call, [](const Node::State& parameter) { return parameter.value; }));
   });
 }
 

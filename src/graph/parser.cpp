@@ -46,7 +46,8 @@ std::optional<double> constant_in(const Argument& argument) {
 
 class Parser {
  public:
-  Parser(std::string_view text, std::string_view source, const FormulaFiles& files, const KernelLoader& load_kernel)
+  Parser(std::string_view text, std::string_view source, const FormulaFiles& files,
+         const KernelLoader& load_kernel)
       : tokens_(text, source), files_(files), load_kernel_(load_kernel) {}
 
   Step parse() {
@@ -362,7 +363,8 @@ class Parser {
     const auto* text = std::get_if<std::string>(&argument.value());
     if (text == nullptr) return;
     const bool is_kernel_file = parameter.kind == ops::Kind::kernel &&
-                                kernels::find_generator(*text) == nullptr && !kernels::is_literal(kernels::split_measured(*text).weights);
+                                kernels::find_generator(*text) == nullptr &&
+                                !kernels::is_literal(kernels::split_measured(*text).weights);
     if (is_kernel_file && load_kernel_)
       argument = load_kernel_(*text, parameter.name == "psf" ? KernelUse::psf : KernelUse::filter);
     if (parameter.kind != ops::Kind::shader || has_any(*text, "{")) return;
@@ -423,7 +425,8 @@ class Parser {
 }  // namespace
 }  // namespace graph
 
-Step parse_formula(std::string_view text, std::string_view source, const FormulaFiles& files, const KernelLoader& load) {
+Step parse_formula(std::string_view text, std::string_view source, const FormulaFiles& files,
+                   const KernelLoader& load) {
   if (text.size() > graph::most_bytes)
     fail<InvalidArgument>("{} is longer than the limit of 64 MiB for a formula", source);
   return graph::Parser(text, source, files, load).parse();

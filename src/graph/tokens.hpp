@@ -7,7 +7,8 @@
 namespace glconv::graph {
 
 struct Token {
-  /// A number may have a unit. A size is written as in 640x480. A matrix is all from a bracket to its partner.
+  /// A number may have a unit. A size is written as in 640x480. A matrix is all from a bracket to its
+  /// partner.
   enum class Kind : std::uint8_t { name, number, size, text, matrix, symbol, statement_end, end };
 
   Kind kind = Kind::end;

@@ -122,7 +122,8 @@ Kernel elliptical_gaussian(double sigma, double across, double angle, std::optio
 Kernel box(Size size) {
   checked(size);
   return Kernel::separable(std::vector(size.height, 1.0 / size.height),
-                           std::vector(size.width, 1.0 / size.width), std::vector(size.depth, 1.0 / size.depth));
+                           std::vector(size.width, 1.0 / size.width),
+                           std::vector(size.depth, 1.0 / size.depth));
 }
 
 Kernel motion(double length, double angle) {
@@ -196,7 +197,8 @@ Kernel transposed(const Kernel& kernel) {
     const auto column = kernel.row_factor();
     const auto row = kernel.column_factor();
     const auto pile = kernel.pile_factor();
-    return Kernel::separable({column.begin(), column.end()}, {row.begin(), row.end()}, {pile.begin(), pile.end()});
+    return Kernel::separable({column.begin(), column.end()}, {row.begin(), row.end()},
+                             {pile.begin(), pile.end()});
   }
   return sampled({kernel.height(), kernel.width(), kernel.depth()},
                  [&](double x, double y, double z) { return at_offset(kernel, -y, -x, z); });

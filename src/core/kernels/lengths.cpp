@@ -104,8 +104,8 @@ double in_pixels(std::string_view what, const Length& length, const PixelSize& s
   const char name = "xyz"[static_cast<int>(axis)];
   if (!is_physical(pixel)) {
     const bool is_strange = pixel.value > 0 && !means_pixels(pixel.unit) && find_unit(pixel.unit) == nullptr;
-    fail<InvalidArgument>("{}={} needs the image's pixel size along {}, which {}", what, to_string(length), name,
-                          is_strange ? "has the unknown unit " + excerpt(pixel.unit) : "is not known");
+    fail<InvalidArgument>("{}={} needs the image's pixel size along {}, which {}", what, to_string(length),
+                          name, is_strange ? "has the unknown unit " + excerpt(pixel.unit) : "is not known");
   }
   const Unit& other = *find_unit(pixel.unit);
   if (own->is_angle != other.is_angle) {
@@ -146,8 +146,9 @@ std::string to_string(const Length& length) {
   if (unit == nullptr) return fmt::format("{}{}", length.value, length.unit.empty() ? "px" : length.unit);
   // The first spelling that is a plain word.
   const auto spellings = split_words(unit->spellings, " ");
-  return fmt::format("{}{}", length.value,
-                     *std::ranges::find_if(spellings, [](std::string_view one) { return is_letter(one[0]); }));
+  return fmt::format("{}{}", length.value, *std::ranges::find_if(spellings, [](std::string_view one) {
+                       return is_letter(one[0]);
+                     }));
 }
 
 }  // namespace glconv

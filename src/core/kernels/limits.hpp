@@ -17,8 +17,8 @@ inline Size checked_size(double width, double height, double depth = 1) {
   if (!(width >= 1 && height >= 1 && depth >= 1)) fail<InvalidArgument>("a kernel cannot be {}", text());
   if (width > longest_side || height > longest_side || depth > longest_side ||
       width * height * depth > largest_square * largest_square) {
-    fail<InvalidArgument>("a kernel of {0} is too large; the limits are {1} a side and {2}x{2} in all", text(),
-                          longest_side, largest_square);
+    fail<InvalidArgument>("a kernel of {0} is too large; the limits are {1} a side and {2}x{2} in all",
+                          text(), longest_side, largest_square);
   }
   return {static_cast<int>(width), static_cast<int>(height), static_cast<int>(depth)};
 }

@@ -74,8 +74,9 @@ Kernel resampled(const Kernel& psf, const PixelSize& own, const PixelSize& image
     // Beyond this, one of the two is more likely in the wrong unit.
     constexpr double most = 100;
     if (!(scale < most && scale > 1 / most)) {
-      fail<InvalidArgument>("along {}, the PSF's pixels of {} are {:.3g} times the image's; is one size wrong?",
-                            "xyz"[axis], to_string(pixel), scale);
+      fail<InvalidArgument>(
+          "along {}, the PSF's pixels of {} are {:.3g} times the image's; is one size wrong?", "xyz"[axis],
+          to_string(pixel), scale);
     }
     if (std::abs(scale - 1) > 1e-3) result = rebinned(result, axis, scale);
   }

@@ -34,7 +34,8 @@ double coverage(double x, double y, double radius, double stretch) {
 }
 
 Size covered_by(Widths radius) {
-  return reaching(std::ceil(radius.x - 0.5), std::ceil(radius.y - 0.5), std::max(0.0, std::ceil(radius.z - 0.5)));
+  return reaching(std::ceil(radius.x - 0.5), std::ceil(radius.y - 0.5),
+                  std::max(0.0, std::ceil(radius.z - 0.5)));
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ Kernel sampled(Size size, Weight weight) {
 
 /// A weight, in the coordinates of sampled().
 inline double at_offset(const Kernel& kernel, double x, double y, double z = 0) {
-  return kernel.at(static_cast<int>(centre(kernel.width()) + x), static_cast<int>(centre(kernel.height()) - y),
+  return kernel.at(static_cast<int>(centre(kernel.width()) + x),
+                   static_cast<int>(centre(kernel.height()) - y),
                    static_cast<int>(centre(kernel.depth()) + z));
 }
 

@@ -75,7 +75,8 @@ std::optional<Size> Settings::size() const {
   }
   const std::string_view text = given_.at("size");
   std::vector<std::string_view> sides = sides_in(text);
-  if (sides.size() > 3 || std::ranges::none_of(sides, [](auto side) { return length_in(side) && is_letter(side.back()); }))
+  if (sides.size() > 3 ||
+      std::ranges::none_of(sides, [](auto side) { return length_in(side) && is_letter(side.back()); }))
     return parse_volume_size(text);
   if (sides.size() == 1) sides.push_back(sides[0]);
   std::array<double, 3> counts = {1, 1, 1};
@@ -84,8 +85,9 @@ std::optional<Size> Settings::size() const {
     if (side.value <= 0 || (side.unit.empty() && side.value != std::floor(side.value)))
       fail<InvalidArgument>("'{}' is no size; a side is a length above 0, or a whole number of pixels", text);
     // The nearest odd number, since an even kernel would shift the image.
-    counts.at(i) = side.unit.empty()        ? side.value
-                   : pixel_size_ == nullptr ? 3
+    counts.at(i) = side.unit.empty() ? side.value
+                   : pixel_size_ == nullptr
+                       ? 3
                        : 2 * std::floor(in_pixels("size", side, *pixel_size_, static_cast<Along>(i)) / 2) + 1;
   }
   return checked_size(counts[0], counts[1], counts[2]);

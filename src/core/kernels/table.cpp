@@ -52,9 +52,14 @@ constexpr Parameter sigma(double usual) {
 constexpr Parameter sigma_z = extra_length("sigma_z", "standard deviation across planes, for a 3-D kernel");
 constexpr Parameter side(double usual) { return {"size", "N, WxH or WxHxD", Kind::size, usual, 1, 63}; }
 constexpr Parameter fitted_size{"size", "N or WxH; by default 2*ceil(4*sigma)+1", Kind::size, {}, 1, 127};
-constexpr Parameter integrate{
-    "integrate", "1 for the mean over each pixel; by default where fwhm is below 2", Kind::integer, {}, 0, 1,
-    false, true};
+constexpr Parameter integrate{"integrate",
+                              "1 for the mean over each pixel; by default where fwhm is below 2",
+                              Kind::integer,
+                              {},
+                              0,
+                              1,
+                              false,
+                              true};
 constexpr Parameter alpha = real("alpha", "weight of the diagonals, 0 to 1", 0.2, 0, 1);
 constexpr Parameter angle = real("angle", "degrees, counter-clockwise", 0, 0, 180);
 constexpr Parameter transpose = flag("transpose", "1 for vertical edges");
@@ -122,17 +127,22 @@ const std::vector<Entry>& entries() {
         "a star seen through the atmosphere",
         {length("gamma", "radius of the core in pixels", 3, 0.5, 15),
          real("beta", "the larger, the fainter its wings", 2.5, 1.5, 10),
-         {"size", "N or WxH; by default 4*fwhm", Kind::size, {}, 1, 127}, fwhm("gamma"), integrate}},
+         {"size", "N or WxH; by default 4*fwhm", Kind::size, {}, 1, 127},
+         fwhm("gamma"),
+         integrate}},
        [](Given a) { return moffat(a.widths("gamma", moffat_fwhm(a["beta"])), a["beta"], spot_options(a)); }},
       {{"airy",
         "a point seen through a round aperture",
         {length("radius", "of the first dark ring, in pixels", 3, 0.5, 15),
-         {"size", "N or WxH; by default 8*radius", Kind::size, {}, 1, 127}, fwhm("radius"), integrate}},
+         {"size", "N or WxH; by default 8*radius", Kind::size, {}, 1, 127},
+         fwhm("radius"),
+         integrate}},
        [](Given a) { return airy(a.widths("radius", airy_fwhm), spot_options(a)); }},
       {{"unsharp", "3x3 sharpening", {alpha}}, [](Given a) { return unsharp(a["alpha"]); }},
       {{"unsharp-mask",
         "sharpening by a Gaussian",
-        {sigma(1), real("amount", "of the detail added", 1, 0, 5), fwhm("sigma"), sigma_z, fwhm_z("sigma_z")}},
+        {sigma(1), real("amount", "of the detail added", 1, 0, 5), fwhm("sigma"), sigma_z,
+         fwhm_z("sigma_z")}},
        [](Given a) { return unsharp_mask(sigmas(a), a["amount"]); }},
       {{"laplacian", "3x3 second derivative", {alpha}}, [](Given a) { return laplacian(a["alpha"]); }},
       {{"log", "Laplacian of Gaussian", {sigma(0.5), fitted_size, fwhm("sigma"), sigma_z, fwhm_z("sigma_z")}},
@@ -154,9 +164,10 @@ const std::vector<Entry>& entries() {
          flag("unit_gain", "1 to keep the amplitude of its own wave"),
          flag("imaginary", "1 for the sine that pairs with the cosine"), fwhm("sigma")}},
        [](Given a) {
-         const GaborPair pair = gabor_pair({sigmas(a).x, a.pixels("wavelength", Along::x), a["angle"], a["phase"], a["aspect"],
-                                            a.flag("zero_mean"), a.flag("unit_gain"), a.pixel_side(Along::y, {"sigma", "wavelength"})},
-                                           a.size());
+         const GaborPair pair = gabor_pair(
+             {sigmas(a).x, a.pixels("wavelength", Along::x), a["angle"], a["phase"], a["aspect"],
+              a.flag("zero_mean"), a.flag("unit_gain"), a.pixel_side(Along::y, {"sigma", "wavelength"})},
+             a.size());
          return a.flag("imaginary") ? pair.imaginary : pair.real;
        }},
       {{"lowpass",
@@ -249,7 +260,8 @@ Kernel parse_kernel(std::string_view text, const PixelSize& pixel_size) {
 
 bool needs_pixel_size(std::string_view text) {
   const bool is_generator = kernels::find_generator(text) != nullptr;
-  return kernels::has_units(is_generator ? kernels::settings_in(text) : kernels::split_measured(text).settings);
+  return kernels::has_units(is_generator ? kernels::settings_in(text)
+                                         : kernels::split_measured(text).settings);
 }
 
 }  // namespace glconv

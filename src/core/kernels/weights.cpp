@@ -69,7 +69,8 @@ std::vector<Line> content_lines(std::string_view text) {
 }
 
 /// The weights with these texts between those of a row, between rows, and between planes.
-std::string joined(const Kernel& kernel, std::string_view cells, std::string_view rows, std::string_view planes) {
+std::string joined(const Kernel& kernel, std::string_view cells, std::string_view rows,
+                   std::string_view planes) {
   std::string text;
   const std::vector<double> weights = kernel.weights();
   for (std::int64_t i = 0; i < std::ssize(weights); ++i) {
@@ -121,7 +122,8 @@ Kernel to_kernel(std::span<const Row> rows, int planes) {
            row.cells.size(), rows[0].line, width);
     }
   }
-  return {checked_size(static_cast<double>(width), static_cast<double>(rows.size()) / planes, planes), std::move(weights)};
+  return {checked_size(static_cast<double>(width), static_cast<double>(rows.size()) / planes, planes),
+          std::move(weights)};
 }
 
 std::string to_literal(const Kernel& kernel) {

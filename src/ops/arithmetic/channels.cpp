@@ -78,9 +78,7 @@ Pixel mixed(Builder& builder, const Pixel& input, const Kernel& matrix) {
 ops::OperationPtr color_matrix(const Arguments& arguments) {
   const Kernel matrix = arguments.matrix("matrix");
   if (matrix.depth() > 1) fail<InvalidArgument>("it needs a matrix, not {}", to_string(matrix.size()));
-  return operation([matrix](Builder& builder, Pixels inputs) {
-    return mixed(builder, inputs[0], matrix);
-  });
+  return operation([matrix](Builder& builder, Pixels inputs) { return mixed(builder, inputs[0], matrix); });
 }
 
 Pixel luma(Builder& builder, Pixels inputs) {

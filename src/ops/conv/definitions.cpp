@@ -93,8 +93,8 @@ ops::Definition generated(const kernels::Generator& generator) {
     const bool is_size = parameter.kind == kernels::Parameter::Kind::size;
     (parameter.is_extra ? last : first)
         .push_back({parameter.name, is_size ? Kind::word : Kind::number,
-                    defaults.emplace_back(parameter.default_value ? fmt::format("{}", *parameter.default_value)
-                                                                  : "none"),
+                    defaults.emplace_back(
+                        parameter.default_value ? fmt::format("{}", *parameter.default_value) : "none"),
                     parameter.summary});
   }
   std::vector<ParameterInfo> all = with_options(std::move(first));
