@@ -181,6 +181,43 @@ TEST_CASE_FIXTURE(Stacks, "the file gives lengths their pixel size, unless the p
   CHECK_THROWS_WITH(run(in_units, "in.tif", "out.tif"), Contains("pixel size"));
 }
 
+TEST_CASE_FIXTURE(Files, "each axis of a pixel has its own unit") {
+  const Image page = flat({4, 3}, {PixelType::u8}, 1);
+  const auto height_in = [&](const std::string& file) {
+    save("in", file);
+    return list_planes(folder / "in").front().meaning.calibration.pixel_height;
+  };
+  const auto described = [&](const std::string& text) {
+    return tiff_file(
+        {{page,
+          {description_tag(text), Entry::fraction(282, 4), Entry::fraction(283, 2), word_tag(296, 1)}}});
+  };
+  CHECK(height_in(described("ImageJ=1.53\nunit=nm\nyunit=micron\n")) == 500);
+  CHECK(height_in(described("ImageJ=1.53\nunit=micron\nyunit=sec\n")) == 0);
+  CHECK(height_in(described(R"(<OME><Image><Pixels SizeX="4" SizeY="3" Type="uint8" PhysicalSizeX="100" )"
+                            R"(PhysicalSizeXUnit="nm" PhysicalSizeY="0.25"/></Image></OME>)")) == 250);
+  const auto with_rows_in = [&](const std::string& unit) {
+    return fits_image("", page, {{"CDELT1", "1"}, {"CDELT2", "2"}, {"CUNIT1", "'arcsec'"}, {"CUNIT2", unit}});
+  };
+  CHECK(height_in(with_rows_in("'arcmin'")) == 120);
+  CHECK(height_in(with_rows_in("'Angstrom'")) == 0);
+  CHECK(height_in(with_rows_in("'km/s'")) == 0);
+}
+
+TEST_CASE_FIXTURE(Files, "a cube's spacing is its CDELT times its PC") {
+  const auto spacing_with = [&](const Cards& steps) {
+    Cards cards = {{"SIMPLE", "T"}, {"BITPIX", "8"}, {"NAXIS", "3"},
+                   {"NAXIS1", "1"}, {"NAXIS2", "1"}, {"NAXIS3", "2"}};
+    cards.insert(cards.end(), steps.begin(), steps.end());
+    save("in.fits", fits_unit(cards, "\1\2"));
+    return list_planes(folder / "in.fits").front().meaning.axes.at(0).spacing;
+  };
+  CHECK(spacing_with({{"CDELT3", "2"}, {"PC3_3", "1.25"}}) == 2.5);
+  CHECK(spacing_with({{"PC3_3", "1.25"}}) == 1.25);
+  CHECK(spacing_with({{"CDELT3", "2"}, {"CD3_3", "1.25"}}) == 1.25);
+  CHECK(spacing_with({}) == 0);
+}
+
 TEST_CASE_FIXTURE(Stacks, "a file with no Z is refused, unless its axes are named") {
   save_hyperstack("in.tif", "CZT", R"({"shape": [2, 13, 2, 5, 7], "axes": "TQCYX"})");
   CHECK_THROWS_WITH_AS(run(convolving(), "in.tif", "out.tif"),

@@ -19,7 +19,9 @@ std::string pixel_of(const Meaning& meaning) {
   const double scale = is_tiny_angle ? 3600 : 1;
   std::vector<std::string> parts;
   if (pixel.pixel_width != 0) {
-    parts.push_back(fmt::format("{:.6g}x{:.6g} {}", scale * pixel.pixel_width, scale * pixel.pixel_height,
+    const std::string height =
+        pixel.pixel_height != 0 ? fmt::format("{:.6g}", scale * pixel.pixel_height) : "?";
+    parts.push_back(fmt::format("{:.6g}x{} {}", scale * pixel.pixel_width, height,
                                 is_tiny_angle ? "arcsec" : pixel.pixel_unit));
   }
   for (const Axis& axis : meaning.axes) {

@@ -96,6 +96,14 @@ bool is_physical(const Length& length) {
   return length.value > 0 && std::isfinite(length.value) && find_unit(length.unit) != nullptr;
 }
 
+double value_in(std::string_view unit, const Length& length) {
+  const Unit* from = find_unit(length.unit);
+  const Unit* to = find_unit(unit);
+  if (from == nullptr || to == nullptr) return unit == length.unit ? length.value : 0;
+  if (from->is_angle != to->is_angle) return 0;
+  return from == to ? length.value : length.value * from->size / to->size;
+}
+
 double in_pixels(std::string_view what, const Length& length, const PixelSize& size, Along axis) {
   if (means_pixels(length.unit)) return length.value;
   const Unit* own = find_unit(length.unit);

@@ -21,6 +21,9 @@ std::vector<std::string_view> sides_in(std::string_view size);
 /// Whether it is above 0, and in a unit of distance or angle.
 bool is_physical(const Length& length);
 
+/// Its value in this unit, or 0 if one of the units is unknown or they are of different kinds.
+double value_in(std::string_view unit, const Length& length);
+
 /// Throws InvalidArgument, which calls the length `what`, if the pixels' size is unknown or of another kind.
 double in_pixels(std::string_view what, const Length& length, const PixelSize& size, Along axis);
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/kernels/lengths.hpp"
 #include "core/text.hpp"
 #include "io/fits/fits.hpp"
 
@@ -64,8 +65,10 @@ Axis axis_of(const Header& header, std::size_t number, std::int64_t length) {
                           : number == 3 || is_among("FREQ WAVE AWAV VELO VRAD VOPT ENER", stem)
                               ? Axis::Kind::z
                               : Axis::Kind::other;
-  const double spacing = header.number(fmt::format("CD{0}_{0}", number))
-                             .value_or(header.number(fmt::format("CDELT{}", number)).value_or(0));
+  // Astropy writes the step of a CD matrix as PC, with a CDELT of 1.
+  const std::optional<double> factor = header.number(fmt::format("PC{0}_{0}", number));
+  const double step = header.number(fmt::format("CDELT{}", number)).value_or(factor ? 1 : 0);
+  const double spacing = header.number(fmt::format("CD{0}_{0}", number)).value_or(step * factor.value_or(1));
   return {kind, length, 0, spacing, header.text(fmt::format("CUNIT{}", number))};
 }
 
@@ -103,10 +106,13 @@ Meaning meaning_of(const Header& header, const Header& primary, std::span<const 
   for (std::size_t i = 0; i < lengths.size(); ++i) meaning.axes.push_back(axis_of(header, i + 3, lengths[i]));
   const bool is_sky =
       header.text("CTYPE1").find("--") != std::string::npos || header.text("CTYPE1").starts_with("GLON");
+  const std::string unit = is_sky && !header.has("CUNIT1") ? "deg" : header.text("CUNIT1");
+  const Length height{pixel_length(header, 2),
+                      header.has("CUNIT2") && !unit.empty() ? header.text("CUNIT2") : unit};
   meaning.calibration = {.unit = header.text("BUNIT"),
                          .pixel_width = pixel_length(header, 1),
-                         .pixel_height = pixel_length(header, 2),
-                         .pixel_unit = is_sky && !header.has("CUNIT1") ? "deg" : header.text("CUNIT1")};
+                         .pixel_height = kernels::value_in(unit, height),
+                         .pixel_unit = unit};
   // Programs leave the card in when they turn a mosaic into three planes.
   if (lengths.empty() || lengths[0] != 3)
     meaning.mosaic = mosaic_in(mosaic_in(header).area() > 1 ? header : primary);

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "core/numbers.hpp"
+#include "io/exif.hpp"
 #include "io/tiff/imagej.hpp"
 #include "io/tiff/ome.hpp"
 #include "io/tiff/shaped.hpp"
@@ -20,7 +21,7 @@ constexpr int lsm_tag = 34412;
 constexpr int ndpi_tag = 65420;
 
 const auto tells_contents = [](int tag) {
-  constexpr std::array<int, 15> tags = {TIFFTAG_SUBFILETYPE,
+  constexpr std::array<int, 18> tags = {TIFFTAG_SUBFILETYPE,
                                         TIFFTAG_OSUBFILETYPE,
                                         TIFFTAG_IMAGEWIDTH,
                                         TIFFTAG_IMAGELENGTH,
@@ -30,6 +31,9 @@ const auto tells_contents = [](int tag) {
                                         TIFFTAG_SAMPLESPERPIXEL,
                                         TIFFTAG_PLANARCONFIG,
                                         TIFFTAG_PAGENAME,
+                                        TIFFTAG_XRESOLUTION,
+                                        TIFFTAG_YRESOLUTION,
+                                        TIFFTAG_RESOLUTIONUNIT,
                                         TIFFTAG_SUBIFD,
                                         TIFFTAG_SAMPLEFORMAT,
                                         stk_planes_tag,
@@ -211,7 +215,9 @@ class Survey {
       find_unlisted(first_, contents_.directories[0], imagej::count_images(text), false);
     const bool is_unsigned = first_.number(TIFFTAG_BITSPERSAMPLE) <= 16 &&
                              first_.number(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT) == SAMPLEFORMAT_UINT;
-    make_one_series(imagej::meaning_of(text, is_unsigned, count_pictures()));
+    Meaning meaning = imagej::meaning_of(text, is_unsigned, count_pictures());
+    imagej::calibrate_rows(text, resolution_of(first_).value_or(Metadata::Resolution()), meaning.calibration);
+    make_one_series(meaning);
   }
 
   void apply_stk(const Entry& planes) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/kernels/lengths.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "io/opaque.hpp"
@@ -183,6 +184,13 @@ Meaning meaning_of(std::string_view description, bool is_unsigned, std::int64_t 
     calibration.offset = lines.number("c0");
   }
   return meaning;
+}
+
+void calibrate_rows(std::string_view description, Metadata::Resolution resolution, Calibration& calibration) {
+  const std::string unit(Lines(description).text("yunit"));
+  if (unit.empty() || unit == calibration.pixel_unit) return;
+  calibration.pixel_width = 1 / resolution.x;
+  calibration.pixel_height = kernels::value_in(calibration.pixel_unit, {1 / resolution.y, unit});
 }
 
 bool splits_colors(const Page& page) {

@@ -12,6 +12,8 @@ inline bool is_description(std::string_view text) { return text.starts_with("Ima
 std::int64_t count_images(std::string_view description);
 /// Of the first of this many pages.
 Meaning meaning_of(std::string_view description, bool is_unsigned, std::int64_t pages);
+/// Gives the pixels their size where rows have another unit than columns. Elsewhere the resolution tells it.
+void calibrate_rows(std::string_view description, Metadata::Resolution resolution, Calibration& calibration);
 
 /// ImageJ opens RGB only with 8 or 16 bits. In other types, each colour has to be an image of a composite.
 bool splits_colors(const Page& page);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/kernels/lengths.hpp"
 #include "core/text.hpp"
 
 namespace glconv::io::tiff::ome {
@@ -110,8 +111,9 @@ Meaning meaning_of(const Series& series, const Position& position) {
     meaning.axes.back().index = position.at(axis);
   }
   if (pixels.attribute("PhysicalSizeX")) {
+    const Length height{pixels.attribute("PhysicalSizeY").as_double(), unit("PhysicalSizeYUnit")};
     meaning.calibration = {.pixel_width = pixels.attribute("PhysicalSizeX").as_double(),
-                           .pixel_height = pixels.attribute("PhysicalSizeY").as_double(),
+                           .pixel_height = kernels::value_in(unit("PhysicalSizeXUnit"), height),
                            .pixel_unit = unit("PhysicalSizeXUnit")};
   }
   return meaning;
