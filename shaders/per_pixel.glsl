@@ -3,6 +3,10 @@ Real4 pixel(ivec2 at);
 #define AFTER_PIXELS(at)
 #endif
 
+#ifndef RESULT_ROW
+#define RESULT_ROW(y) y
+#endif
+
 #if ${compute}
 layout(local_size_x = ${quads}, local_size_y = ${rows}) in;
 uniform ivec2 first_pixel;
@@ -16,7 +20,7 @@ void main() {
     a = b, b = c, c = d;
     d = pixel(ivec2(min(at.x + i, result_image_shape.x - 1), at.y));
   }
-  result_image_write_quad(at.x, at.y, a, b, c, d);
+  result_image_write_quad(at.x, RESULT_ROW(at.y), a, b, c, d);
   AFTER_PIXELS(at);
 }
 #else

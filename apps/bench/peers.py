@@ -8,6 +8,7 @@ Examples:
 Needs NumPy and OpenCV, and Matplotlib for --write. CuPy brings in CuPy, cuFFT and NPP; PyTorch, cuDNN.
 Formulas are also compared with Halide (`pip install halide`), and the filter bank with SciPy.
 Volumes and deconvolution are compared with SciPy, and volumes also with DIPlib (`pip install diplib`).
+Nonlinear filters are compared with OpenCV (its contrib build, for the guided filter) and DIPlib.
 The matrix product is compared with Eigen, which is compiled into build/peers, and through CuPy with cuBLAS.
 The pixel operations are compared with OpenCV's C++ library, which needs libopencv-core-dev.
 """
@@ -29,6 +30,7 @@ from peer_formula import BankTask, FormulaTask, ResizeTask, noise, opencv_chains
 from peer_gemm import Product, cublas, eigen
 from peer_halide import halide
 from peer_libraries import Array, Job, Peer, Problem, cudnn, cupy_and_cufft, find_peers, npp, opencv
+from peer_neighbourhood import NeighbourhoodTask, diplib_neighbourhoods, opencv_neighbourhoods
 from peer_pixel import PixelTask, opencv_core
 from peer_report import Comparison, Report, Row
 from peer_stereo import StereoTask, opencv_stereo
@@ -56,6 +58,7 @@ PEERS = {
     "volume": [diplib, scipy_volumes],
     "deconvolve": [scipy_richardson_lucy],
     "missing": [opencv_two_blurs],
+    "neighbourhood": [opencv_neighbourhoods, diplib_neighbourhoods],
 }
 Task = (
     Problem
@@ -68,6 +71,7 @@ Task = (
     | VolumeTask
     | DeconvolutionTask
     | MissingTask
+    | NeighbourhoodTask
 )
 Json = dict[str, Any]
 
@@ -117,6 +121,8 @@ class Glconv:
             return BankTask(noise(case), [self.weights(kernel) for kernel in case["kernels"].split()])
         if case["operation"] in ("volume", "deconvolve", "missing"):
             return task_for(case, np.squeeze(self.input(case)))
+        if case["operation"] == "neighbourhood":
+            return NeighbourhoodTask(case, np.squeeze(self.input(case)))
         if case["color"] != "each":
             return None
         weights = self.weights(case["kernel"])

@@ -44,6 +44,8 @@ Kernel box(Size size);
 Kernel disk(Widths radius);
 /// The same in three dimensions. Without a z, it is as deep as it is wide.
 Kernel ball(Widths radius);
+/// 1 where a pixel's centre lies within a disc or, with a z, within a ball: a footprint.
+Kernel pixels_within(Widths radius);
 /// The blur of a camera that moves `length` pixels.
 Kernel motion(double length, double angle = 0);
 

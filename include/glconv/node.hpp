@@ -130,6 +130,8 @@ Node max(const Node& a, const Node& b);
 Node clamp(const Node& a, const Node& low, const Node& high);
 Node where(const Node& condition, const Node& a, const Node& b);
 Node gaussian(const Node& image, const Node& sigma);
+/// `size` is a number, or a text such as "5x5x3".
+Node median(const Node& image, const Argument& size);
 /// `kernel` is a Kernel, a LiveKernel or a generator's text.
 Node convolve(const Node& image, const Argument& kernel, const ConvOptions& options = {});
 

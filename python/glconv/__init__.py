@@ -5,6 +5,7 @@
     array([ 1., 12., 23., 34., 40.])
 
 Arrays may be volumes with named `axes`, or masked. `richardson_lucy` and `wiener` deconvolve.
+`median`, `opening`, `bilateral` and their like are the filters that are no plain sums.
 `Pipeline` runs formulas, given as text or built from `glconv.nodes`. `glconv.ndimage` has SciPy's filters,
 and `glconv.dask` runs a pipeline on a Dask array.
 """
@@ -19,6 +20,23 @@ from ._filter_bank import filter_bank
 from ._gemm import gemm
 from ._kernel import Kernel
 from ._live import Gaze, LiveKernel, Shader
+from ._neighbourhood import (
+    bilateral,
+    black_hat,
+    closing,
+    dilate,
+    erode,
+    guided,
+    local_maxima,
+    maximum,
+    median,
+    minimum,
+    morphological_gradient,
+    opening,
+    percentile,
+    rank,
+    top_hat,
+)
 from ._node import Node, input, parameter
 from ._pipeline import Pipeline, Reach
 from ._pixel import convert, copy, fill, merge, split
@@ -46,26 +64,41 @@ __all__ = [
     "VariantReport",
     "WrongResult",
     "__version__",
+    "bilateral",
+    "black_hat",
+    "closing",
     "conv2",
     "convert",
     "convolve",
     "copy",
     "correlate",
     "devices",
+    "dilate",
+    "erode",
     "fill",
     "filter_bank",
     "gemm",
+    "guided",
     "input",
     "kernels",
+    "local_maxima",
+    "maximum",
+    "median",
     "merge",
+    "minimum",
+    "morphological_gradient",
     "ndimage",
     "nodes",
+    "opening",
     "parameter",
+    "percentile",
     "pyramid",
+    "rank",
     "resize",
     "richardson_lucy",
     "split",
     "stereo",
+    "top_hat",
     "tune",
     "wiener",
 ]

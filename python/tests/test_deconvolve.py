@@ -70,7 +70,8 @@ def test_a_large_image_takes_bounded_memory_and_gives_it_back(run_script: Callab
             return int(line.split()[1]) * 1024 / image.nbytes
 
         image = np.tile(np.random.default_rng(1).poisson(50, (60, 60)).astype(np.float32), (50, 50))
-        restore = lambda image: glconv.richardson_lucy(image, "gaussian:size=5", 3, device="cpu")[:40, :40].copy()
+        def restore(image):
+            return glconv.richardson_lucy(image, "gaussian:size=5", 3, device="cpu")[:40, :40].copy()
         small, before = restore(image[:60, :60]), images("VmRSS")
         for _ in range(2):
             np.testing.assert_allclose(restore(image), small, rtol=1e-4)

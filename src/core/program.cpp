@@ -35,8 +35,9 @@ std::string Program::structure() const {
                    fmt::join(one.arguments(), ","));
   }
   for (const Filter& filter : filters) {
-    fmt::format_to(end, " {} {} at {},{} border {} ", to_string(filter.taps.size()), filter.taps.is_pair(),
-                   filter.origin.x, filter.origin.y, static_cast<int>(filter.border.mode));
+    fmt::format_to(end, " {} {} {} at {},{} border {} ", static_cast<int>(filter.fold),
+                   to_string(filter.taps.size()), filter.taps.is_pair(), filter.origin.x, filter.origin.y,
+                   static_cast<int>(filter.border.mode));
     for (const double weight : filter.taps.weights()) text += weight == 0 ? '0' : 'w';
   }
   for (const Output& output : outputs)

@@ -73,6 +73,8 @@ struct Filter {
   glm::ivec2 origin{};
   /// It does not wrap.
   Border border;
+  /// Or else min or max, of the values under those taps.
+  Code fold = Code::add;
 
   /// How far it reads to either side, with what a border mirrors.
   glm::ivec2 reach() const;

@@ -224,6 +224,10 @@ Node call(std::string_view function, const std::vector<Argument>& positional, co
   if (definition.expand != nullptr) {
     if (std::optional<Node> expanded = definition.expand(node->images, arguments)) return *expanded;
   }
+  if (definition.compose) {
+    if (std::optional<Node> composed = definition.compose({node->images, node->given, arguments}))
+      return *composed;
+  }
   if (definition.image != nullptr) {
     node->kind = graph::NodeKind::held_image;
     node->extent = graph::Extent::image;

@@ -112,9 +112,11 @@ class Fusion {
     if (notes_[place].kind == Fusing::never || other.kind == Fusing::never || reader.use != ops::Use::pixels)
       return false;
     if (is_repeated(value)) return other.kind == Fusing::arithmetic;
-    const bool rounds =
-        value.format.type < PixelType::f32 || (value.operation->result_type() == PixelType::f32 &&
-                                               flow_.values[reader.place].format.type == PixelType::f64);
+    const bool is_exact =
+        value.operation->exact_type(flow_.values[value.inputs.front()].format.type) == value.format.type;
+    const bool rounds = (value.format.type < PixelType::f32 && !is_exact) ||
+                        (value.operation->result_type() == PixelType::f32 &&
+                         flow_.values[reader.place].format.type == PixelType::f64);
     const int halo = other.halo + reach_of(reader.place);
     return !rounds && (reach_of(place) == 0 || halo == 0 || halo + reach_of(place) <= widest_halo);
   }

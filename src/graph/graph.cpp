@@ -168,7 +168,7 @@ void Graph::refresh() {
   }
 }
 
-std::vector<Value> Graph::typed(std::span<const Format> operands, PixelType least_arithmetic,
+std::vector<Value> Graph::typed(std::span<const Format> operands, std::optional<PixelType> least_arithmetic,
                                 std::optional<PixelType> intermediate_type) const {
   require_resolved();
   std::vector<Value> values;
@@ -195,7 +195,7 @@ std::vector<Value> Graph::typed(std::span<const Format> operands, PixelType leas
     if (node.kind == NodeKind::call) {
       const bool is_arithmetic = vertex.operation->is_arithmetic();
       formats.clear();
-      PixelType type = least_arithmetic;
+      PixelType type = least_arithmetic.value_or(PixelType::f32);
       for (const int input : vertex.inputs) {
         const bool counts = is_arithmetic
                                 ? vertex.operation->use(static_cast<int>(formats.size())) != ops::Use::layout
@@ -210,6 +210,8 @@ std::vector<Value> Graph::typed(std::span<const Format> operands, PixelType leas
       nominal = nominal_types[std::ranges::max(vertex.inputs, {}, rank)];
       value.operation = vertex.operation->for_format(formats.front().with(nominal));
       if (!value.operation) value.operation = vertex.operation;
+      if (const auto exact = value.operation->exact_type(formats.front().type); exact && least_arithmetic)
+        type = is_integer(*exact) ? *exact : std::max(type, *exact);
       if (intermediate_type && !is_arithmetic && node.extent == Extent::image) type = *intermediate_type;
       blaming(node, [&] {
         value.format = value.operation->format(formats).with(value.operation->result_type().value_or(type));
@@ -266,7 +268,7 @@ Flow Graph::untyped_flow() const {
 }
 
 std::vector<ResultType> Graph::result_types(std::span<const Format> operands) const {
-  const std::vector<ResultType> all = graph::result_types(typed(operands, PixelType::f32, {}));
+  const std::vector<ResultType> all = graph::result_types(typed(operands, {}, {}));
   std::vector<ResultType> results;
   results.reserve(outputs_.size());
   for (const int output : outputs_) results.push_back(all[output]);

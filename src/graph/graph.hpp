@@ -55,7 +55,8 @@ class Graph {
   void add_parameter(const Node::State& parameter);
   std::size_t place_of(std::string_view parameter) const;
   ops::OperationPtr made_anew(const Vertex& vertex) const;
-  std::vector<Value> typed(std::span<const Format> operands, PixelType least_arithmetic,
+  /// Without a least arithmetic, they are the types that results are judged by, and no exact_type() counts.
+  std::vector<Value> typed(std::span<const Format> operands, std::optional<PixelType> least_arithmetic,
                            std::optional<PixelType> intermediate_type) const;
 
   std::vector<std::string> inputs_ = {"in"};

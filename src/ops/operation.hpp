@@ -69,6 +69,8 @@ class Operation {
   virtual Format format(std::span<const Format> inputs) const { return inputs.front(); }
   /// The type that it converts to, if it does.
   virtual std::optional<PixelType> result_type() const { return std::nullopt; }
+  /// The type that its result has between steps, if not that of the arithmetic. No value is rounded to it.
+  virtual std::optional<PixelType> exact_type(PixelType /*input*/) const { return std::nullopt; }
   virtual Interval range(std::span<const Interval> /*inputs*/, std::span<const Format> /*formats*/) const {
     return Interval::anything();
   }

@@ -13,7 +13,9 @@
 #include "ops/conv/operation.hpp"
 #include "ops/deconv/richardson_lucy.hpp"
 #include "ops/deconv/wiener.hpp"
+#include "ops/edge_preserving/definitions.hpp"
 #include "ops/pixel/operation.hpp"
+#include "ops/rank/operation.hpp"
 #include "ops/reduce/operation.hpp"
 #include "ops/resize/operation.hpp"
 #include "ops/user/operation.hpp"
@@ -27,7 +29,8 @@ const Definitions& table() {
     for (const auto definitions :
          {conv::definitions, blur::definitions, pixel::definitions, user::definitions, resize::definitions,
           reduce::definitions, arithmetic::math_definitions, arithmetic::channel_definitions,
-          arithmetic::place_definitions, deconv::richardson_lucy_definitions, deconv::wiener_definitions}) {
+          arithmetic::place_definitions, deconv::richardson_lucy_definitions, deconv::wiener_definitions,
+          rank::definitions, edge_preserving::bilateral_definitions, edge_preserving::guided_definitions}) {
       std::ranges::move(definitions(), std::back_inserter(*rows));
     }
     return rows;

@@ -60,12 +60,22 @@ struct LatticeCall {
   Lattice& lattice;
 };
 
+/// A call of a function that hands its arguments on to others.
+struct Composition {
+  std::span<const Node> images;
+  /// As they were given, so they may have units or depend on parameters.
+  const NamedArguments& given;
+  const Arguments& values;
+};
+
 /// A row of the table of operations. Formulas, their help and the bindings all come from these.
 struct Definition {
   FunctionInfo info;
   std::function<OperationPtr(const Arguments&)> make = nullptr;
   /// For a function that is written in terms of others. Where it gives nothing, `make` applies.
   std::optional<Node> (*expand)(std::span<const Node> images, const Arguments&) = nullptr;
+  /// The same for one whose arguments do not decide which others.
+  std::function<std::optional<Node>(const Composition&)> compose = nullptr;
   /// For a function that stands for a fixed image.
   Image (*image)(const Arguments&) = nullptr;
   /// For a function whose arguments or results are places or lengths in the picture.

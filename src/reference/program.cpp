@@ -116,7 +116,8 @@ Interval ProgramValues::value_of(const program::Instruction& one, int x, int y) 
 
 Interval ProgramValues::filtered(const program::Filter& filter, const Plane& source, int x, int y) const {
   const PixelType arithmetic = program_.arithmetic;
-  Interval sum{0, 0};
+  Interval sum = Interval::of(filter.fold == Code::add ? 0 : filter.fold == Code::max ? -INFINITY : INFINITY);
+  sum.is_whole = false;
   double magnitude = 0;
   bool whole = true;
   bool only_nan = false;
@@ -128,6 +129,10 @@ Interval ProgramValues::filtered(const program::Filter& filter, const Plane& sou
       if (weight == 0) continue;
       const int column = program::bordered(x + i - filter.origin.x, size_.width, filter.border.mode);
       const Interval value = row < 0 || column < 0 ? stored(filter.border.value) : source.at(column, row);
+      if (filter.fold != Code::add) {
+        sum = evaluate({filter.fold}, std::array{sum, value}, arithmetic);
+        continue;
+      }
       only_nan |= !value.has_numbers();
       const auto [low, high] = std::minmax({weight * value.low, weight * value.high});
       sum = {sum.low + low, sum.high + high, sum.may_be_nan || value.may_be_nan};
@@ -136,6 +141,7 @@ Interval ProgramValues::filtered(const program::Filter& filter, const Plane& sou
       whole = whole && low == high && weight == std::rint(weight) && value.low == std::rint(value.low);
     }
   }
+  if (filter.fold != Code::add) return sum;
   if (only_nan || (std::isnan(sum.low) && std::isnan(sum.high))) return {.may_be_nan = true};
   if (may_be_infinite[0] && may_be_infinite[1]) return Interval::anything();
   // A sum may overflow on its way.

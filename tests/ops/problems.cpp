@@ -53,7 +53,8 @@ std::vector<std::unique_ptr<tuner::Problem>> problems_of_every_operation() {
   for (const char* text :
        {"hypot(sobel(in), gaussian(in, 2))",
         "in + input('a') * input('b') + input('c') * input('d') - input('e'), sobel(in), -in",
-        "resize(in, 0.4)", "sum(in, channels=each_with_alpha)", "disk(in, 20), disk(in, 21)"})
+        "resize(in, 0.4)", "sum(in, channels=each_with_alpha)", "disk(in, 20), disk(in, 21)", "median(in, 5)",
+        "median(in, 21)", "maximum(in, radius=9)", "bilateral(in, 2, 20)"})
     all.push_back(drivers::first_problem_of(text, {size, grey32}));
   return all;
 }

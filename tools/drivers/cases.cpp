@@ -92,9 +92,9 @@ Case variable_blur(Format format, std::optional<Format> map = {}) {
           }};
 }
 
-Case formula(const char* text, Format format) {
+Case formula(const char* text, Format format, Size size = {2400, 2000}) {
   return {fmt::format("formula {} {}", text, label(format)), [=] {
-            return first_problem_of(text, {{2400, 2000}, format});
+            return first_problem_of(text, {size, format});
           }};
 }
 
@@ -185,6 +185,28 @@ std::vector<Case> cases() {
       formula("pyramid_down(in)", grey32),
       formula("mean(in, channels=each_with_alpha)", rgba8),
       formula("gaussian(in * input('b'), 4) + gaussian(in, 4)", rgba32),
+      formula("median(in, 3)", rgba8),
+      formula("median(in, 3)", grey32),
+      formula("median(in, 5)", grey16),
+      formula("median(in, 5)", rgb32),
+      formula("median(in, 5)", grey64),
+      formula("median(in, 7)", grey32),
+      formula("median(in, 9)", grey8),
+      formula("median(in, 11)", grey32),
+      formula("median(in, 41)", grey16),
+      formula("percentile(in, 10, radius=4)", grey32),
+      formula("median(in, radius=15)", rgb8),
+      formula("median(in, 3x3x3)", grey16, {256, 256, 100}),
+      formula("median(in, 5x5x5)", grey32, {256, 256, 100}),
+      formula("top_hat(in, 3)", rgb8),
+      formula("maximum(in, 7)", grey32),
+      formula("maximum(in, 31)", rgba8),
+      formula("minimum(in, radius=14)", grey16),
+      formula("maximum(in, 5x5x5)", grey16, {256, 256, 100}),
+      formula("bilateral(in, 2, 25)", rgb8),
+      formula("bilateral(in, 5, 25, missing=interpolate)", grey32),
+      formula("bilateral(in, 1, 25)", grey64),
+      formula("guided(in, epsilon=100)", grey8),
       variable_blur(rgba8),
       variable_blur(grey32, grey32),
       variable_blur(grey64),

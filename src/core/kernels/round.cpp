@@ -1,4 +1,4 @@
-// Discs and balls, with each pixel weighted by the share of it that they cover.
+// Discs and balls.
 #include <algorithm>
 
 #include "core/kernels/sampling.hpp"
@@ -70,6 +70,16 @@ Kernel ball(Widths radius) {
     return sum / slices * thickness;
   };
   return sampled(size, weight).normalized();
+}
+
+Kernel pixels_within(Widths radius) {
+  require_positive("radius", radius);
+  const auto share = [](double offset, double of) { return offset == 0 ? 0 : offset * offset / (of * of); };
+  return sampled(reaching(std::floor(radius.x), std::floor(radius.y), std::floor(radius.z)),
+                 [&](double x, double y, double z) {
+                   return share(x, radius.x) + share(y, radius.y) + share(z, radius.z) <= 1 + 1e-12 ? 1.0
+                                                                                                    : 0.0;
+                 });
 }
 
 }  // namespace glconv::kernels

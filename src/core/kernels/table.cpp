@@ -60,6 +60,9 @@ constexpr Parameter integrate{"integrate",
                               1,
                               false,
                               true};
+constexpr Parameter whole{
+    "whole", "1 for equal weights on the pixels whose centres lie within", Kind::integer, {}, 0, 1, false,
+    true};
 constexpr Parameter alpha = real("alpha", "weight of the diagonals, 0 to 1", 0.2, 0, 1);
 constexpr Parameter angle = real("angle", "degrees, counter-clockwise", 0, 0, 180);
 constexpr Parameter transpose = flag("transpose", "1 for vertical edges");
@@ -71,11 +74,16 @@ Widths sigmas(const Settings& given) { return given.widths("sigma", gaussian_fwh
 
 Spot spot_options(const Settings& given) { return {given.size(), given.optional_flag("integrate")}; }
 
+Kernel round_mean(const Settings& given, Widths radius) {
+  if (given.optional_flag("whole").value_or(false)) return pixels_within(radius).normalized();
+  return radius.z == 0 ? disk(radius) : ball(radius);
+}
+
 /// A radius with a unit is the same along every axis.
 Kernel make_ball(const Settings& given) {
   Widths radius = given.widths("radius", 2);
   if (!given.length("radius_z")) radius.z = given.pixels("radius", Along::z, 2);
-  return radius.z == 0 ? disk(radius) : ball(radius);
+  return round_mean(given, radius);
 }
 
 Kernel make_motion(const Settings& given) {
@@ -115,12 +123,12 @@ const std::vector<Entry>& entries() {
                                     a.size(), a.pixel_side(Along::y, {"sigma", "across"}));
        }},
       {{"box", "mean over a rectangle or a cuboid", {side(3)}}, [](Given a) { return box(*a.size()); }},
-      {{"disk", "mean over a circle", {length("radius", "in pixels", 5, 0.5, 30), fwhm("radius")}},
-       [](Given a) { return disk(a.widths("radius", 2)); }},
+      {{"disk", "mean over a circle", {length("radius", "in pixels", 5, 0.5, 30), fwhm("radius"), whole}},
+       [](Given a) { return round_mean(a, a.widths("radius", 2)); }},
       {{"ball",
         "mean over a ball, in 3-D",
         {length("radius", "in pixels", 2, 0.5, 10), fwhm("radius"),
-         extra_length("radius_z", "across planes; by default the radius"), fwhm_z("radius_z")}},
+         extra_length("radius_z", "across planes; by default the radius"), fwhm_z("radius_z"), whole}},
        make_ball},
       {{"motion", "blur along a line", {length("length", "in pixels", 9, 1, 60), angle}}, make_motion},
       {{"moffat",

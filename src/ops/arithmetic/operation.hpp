@@ -22,12 +22,17 @@ class Arithmetic final : public ops::Operation {
     bool depends_on_place = false;
     bool depends_on_plane = false;
     bool takes_only_lines_as_tables = false;
+    /// Whether its result is float64 between steps, unless its input has 8 bits.
+    bool widens = false;
   };
 
   Arithmetic(Rule rule, Traits traits) : rule_(std::move(rule)), traits_(std::move(traits)) {}
 
   Size size(std::span<const Size> inputs) const override;
   Format format(std::span<const Format> inputs) const override;
+  std::optional<PixelType> exact_type(PixelType input) const override {
+    return traits_.widens && input != PixelType::u8 ? std::optional(PixelType::f64) : std::nullopt;
+  }
   ops::Interval range(std::span<const ops::Interval> inputs, std::span<const Format> formats) const override;
   bool depends_on_plane() const override { return traits_.depends_on_plane; }
   ops::Use use(int input) const override;

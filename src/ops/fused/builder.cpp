@@ -63,7 +63,7 @@ Term Builder::add(const Instruction& instruction) {
 
 Term Builder::filter(program::Filter filter, Term source) {
   const auto same = [&](const program::Filter& other) {
-    return other.taps == filter.taps && other.origin == filter.origin &&
+    return other.taps == filter.taps && other.fold == filter.fold && other.origin == filter.origin &&
            other.border.mode == filter.border.mode && other.border.value == filter.border.value;
   };
   const auto index =

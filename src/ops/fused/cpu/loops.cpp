@@ -270,6 +270,30 @@ struct OwnLoops : Math<T> {
     by_zeros[(column[1] == 0 ? 2 : 0) + (row[1] == 0 ? 1 : 0)](batch, column, row);
   }
 
+  template <Code code>
+  static void fold_taps(const Batch<T>& batch, std::span<const Tap<T>> taps) {
+    const Rows<T> source = batch.arguments[0];
+    for (int row = 0; row < batch_rows; ++row) {
+      batch.fetcher->step();
+      T* const to = batch.results + row * batch.pitch;
+      for (std::ptrdiff_t i = 0; i < batch.count; i += 2 * lanes) {
+        V left = M::all(code == Code::max ? -INFINITY : INFINITY);
+        V right = left;
+        for (const Tap<T>& tap : taps) {
+          const T* const from = source.rows[row + tap.y] + source.first + tap.x + i;
+          left = result_of<code>(left, hn::LoadU(D(), from), left);
+          right = result_of<code>(right, hn::LoadU(D(), from + lanes), right);
+        }
+        hn::StoreU(left, D(), to + i);
+        hn::StoreU(right, D(), to + i + lanes);
+      }
+    }
+  }
+
+  static void extreme_of_taps(const Batch<T>& batch, std::span<const Tap<T>> taps, bool greatest) {
+    (greatest ? fold_taps<Code::max> : fold_taps<Code::min>)(batch, taps);
+  }
+
   static void split(const T* from, std::span<T* const> to, int pixels) {
     const auto channels = std::ssize(to);
     for (std::ptrdiff_t x = 0; channels <= 4 && x < pixels; x += lanes) {
@@ -300,7 +324,9 @@ struct OwnLoops : Math<T> {
     }
   }
 
-  static Loops<T> table() { return {for_code, for_extra, sum_taps, sum_square, split, merge}; }
+  static Loops<T> table() {
+    return {for_code, for_extra, sum_taps, sum_square, extreme_of_taps, split, merge};
+  }
 };
 
 }  // namespace

@@ -68,6 +68,8 @@ struct Loops {
   void (*sum_taps)(const Batch<T>& batch, std::span<const Tap<T>> taps, bool add);
   /// The same for an outer product of three taps each way, of which only the middle ones may be zero.
   void (*sum_square)(const Batch<T>& batch, const std::array<T, 3>& column, const std::array<T, 3>& row);
+  /// The least or the greatest value under taps.
+  void (*extreme_of_taps)(const Batch<T>& batch, std::span<const Tap<T>> taps, bool greatest);
   /// Between interleaved values and a row for each channel. Both go on to the end of a run.
   void (*split)(const T* from, std::span<T* const> to, int pixels);
   void (*merge)(std::span<T* const> from, T* to, int pixels);

@@ -25,6 +25,7 @@ Strips<T>::Strips(const program::Program& program) : program_(program), tables_(
         if (filter.taps.at(x, y) != 0) sum.taps.push_back({x, y, static_cast<T>(filter.taps.at(x, y))});
       }
     }
+    if (filter.fold != Code::add) continue;
     const Kernel& taps = filter.taps;
     if (taps.is_pair() && taps.size() == Size{3, 3} && taps.at(0, 0) != 0 && taps.at(2, 2) != 0) {
       sum.factors.emplace();
@@ -303,6 +304,7 @@ void Strips<T>::filter(const Cursor& at, const Stage& stage, Batch<T>& batch) co
     return sum.blocks->apply(rows.data(), sums, false, nullptr);
   }
   batch.arguments[0] = {rows.data()};
+  if (kernel.fold != Code::add) return loops_.extreme_of_taps(batch, sum.taps, kernel.fold == Code::max);
   if (sum.factors) return loops_.sum_square(batch, sum.factors->front(), sum.factors->back());
   for (std::size_t done = 0; done < sum.taps.size(); done += most_taps_at_once)
     loops_.sum_taps(

@@ -277,9 +277,16 @@ class Writer {
         for (int column = 0; column < 4 && y >= 0 && y < filter.taps.height(); ++column) {
           const int x = first_column + column - pixel % lanes() + filter.origin.x;
           if (x < 0 || x >= filter.taps.width() || filter.taps.at(x, y) == 0) continue;
-          additions.push_back(fmt::format(
-              "sum{}_{}.{} += {} * quad[{}].{};", index, pixel / lanes(), lane_names[pixel % lanes()],
-              shader::literal(filter.taps.at(x, y), program_.arithmetic), source, lane_names[column]));
+          const std::string sum =
+              fmt::format("sum{}_{}.{}", index, pixel / lanes(), lane_names[pixel % lanes()]);
+          const std::string value = fmt::format("quad[{}].{}", source, lane_names[column]);
+          additions.push_back(filter.fold == Code::add
+                                  ? fmt::format("{} += {} * {};", sum,
+                                                shader::literal(filter.taps.at(x, y), program_.arithmetic),
+                                                value)
+                                  : fmt::format("{} = {}.x;", sum,
+                                                fmt::format(fmt::runtime(pattern_of(filter.fold)),
+                                                            "Real4(" + sum + ")", "Real4(" + value + ")")));
         }
       }
     }
@@ -323,7 +330,9 @@ class Writer {
   void write_block(int rows, double room) {
     code_.open("void make_block(int x, int y, const bool inside)");
     for (const int index : filters_) {
-      for (int output = 0; output < rows; ++output) code_.line("Real4 sum{}_{} = Real4(0);", index, output);
+      const Code fold = filter_of(index).fold;
+      const std::string start = real(fold == Code::add ? 0 : fold == Code::max ? -INFINITY : INFINITY);
+      for (int output = 0; output < rows; ++output) code_.line("Real4 sum{}_{} = {};", index, output, start);
     }
     for (std::size_t layer = 0; layer < layers_.size(); ++layer) write_sums(layer, rows, room);
     for (int output = 0; output < rows; ++output) {

@@ -1,0 +1,119 @@
+#include "ops/rank/cpu/coding.hpp"
+
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/rank/cpu/coding.cpp"
+#include <hwy/foreach_target.h>
+
+#include "ops/rank/cpu/keys-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace glconv::rank::HWY_NAMESPACE {
+namespace {
+
+template <class Key, class Value>
+struct OwnCoding {
+  using K = Keys<Key>;
+  static constexpr bool is_float = std::is_floating_point_v<Value>;
+
+  /// Its own inverse.
+  template <class D>
+  static HWY_INLINE hn::Vec<D> in_order(D d, hn::Vec<D> bits) {
+    if constexpr (is_float) return hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), hn::Set(d, K::highest)));
+    if constexpr (std::is_same_v<Value, std::int16_t>) return hn::Xor(bits, hn::Set(d, 0x8000));
+    return bits;
+  }
+
+  /// The last vector is loaded first, since it may overlap the others.
+  template <class Function>
+  static HWY_INLINE void map(const std::byte* source, std::byte* target, std::ptrdiff_t count,
+                             Function function) {
+    const auto* from = reinterpret_cast<const Key*>(source);
+    auto* to = reinterpret_cast<Key*>(target);
+    const typename K::D d;
+    const hn::CappedTag<Key, 1> one;
+    if (count < K::lanes) {
+      for (int i = 0; i < count; ++i) hn::StoreU(function(one, hn::LoadU(one, from + i)), one, to + i);
+      return;
+    }
+    const auto last = function(d, hn::LoadU(d, from + count - K::lanes));
+#pragma GCC unroll 2
+    for (std::ptrdiff_t i = 0; i < count - K::lanes; i += K::lanes)
+      hn::StoreU(function(d, hn::LoadU(d, from + i)), d, to + i);
+    hn::StoreU(last, d, to + count - K::lanes);
+  }
+
+  static bool encode(const std::byte* from, std::byte* to, std::ptrdiff_t count, std::int64_t flip,
+                     std::int64_t gap) {
+    map(from, to, count, [flip](auto d, auto bits) HWY_ATTR {
+      return hn::Xor(in_order(d, bits), hn::Set(d, static_cast<Key>(flip)));
+    });
+    if constexpr (is_float) return mark_gaps(to, count, static_cast<Key>(gap));
+    return false;
+  }
+
+  /// The keys of NaN lie beyond those of both infinities, flipped or not.
+  static bool mark_gaps(std::byte* keys, std::ptrdiff_t count, Key gap) {
+    constexpr auto infinity = std::bit_cast<Key>(std::numeric_limits<Value>::infinity());
+    if (count >= K::lanes) {
+      const std::byte* const last = keys + count * sizeof(Key) - K::bytes;
+      auto highest = K::load(last);
+      auto lowest = highest;
+#pragma GCC unroll 4
+      for (const std::byte* some = keys; some < last; some += K::bytes) {
+        highest = hn::Max(highest, K::load(some));
+        lowest = hn::Min(lowest, K::load(some));
+      }
+      if (hn::AllFalse(typename K::D(), hn::Gt(hn::Max(highest, hn::Not(lowest)), K::all(infinity))))
+        return false;
+    }
+    bool has_gaps = false;
+    map(keys, keys, count, [&has_gaps, gap](auto d, auto some) HWY_ATTR {
+      const auto is_gap = hn::Gt(hn::Max(some, hn::Not(some)), hn::Set(d, infinity));
+      has_gaps |= !hn::AllFalse(d, is_gap);
+      return hn::IfThenElse(is_gap, hn::Set(d, gap), some);
+    });
+    return has_gaps;
+  }
+
+  static void decode(const std::byte* from, std::byte* to, std::ptrdiff_t count, std::int64_t flip) {
+    map(from, to, count, [flip](auto d, auto keys) HWY_ATTR {
+      return in_order(d, hn::Xor(keys, hn::Set(d, static_cast<Key>(flip))));
+    });
+  }
+
+  static void copy_gaps(const std::byte* marks, std::byte* keys, std::ptrdiff_t count, std::int64_t gap) {
+    const auto gaps = K::all(static_cast<Key>(gap));
+    for (std::ptrdiff_t i = 0; i < count * std::ptrdiff_t{sizeof(Key)}; i += K::bytes)
+      K::store(hn::IfThenElse(hn::Eq(K::load(marks + i), gaps), gaps, K::load(keys + i)), keys + i);
+  }
+
+  static Coding get() { return {encode, decode, copy_gaps}; }
+};
+
+}  // namespace
+
+Coding own_coding(PixelType type) {
+  switch (type) {
+    case PixelType::u8: return OwnCoding<std::uint8_t, std::uint8_t>::get();
+    case PixelType::u16: return OwnCoding<std::uint16_t, std::uint16_t>::get();
+    case PixelType::i16: return OwnCoding<std::uint16_t, std::int16_t>::get();
+    case PixelType::i32: return OwnCoding<std::int32_t, std::int32_t>::get();
+    case PixelType::f32: return OwnCoding<std::int32_t, float>::get();
+    default: return OwnCoding<std::int64_t, double>::get();
+  }
+}
+
+}  // namespace glconv::rank::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace glconv::rank {
+
+HWY_EXPORT(own_coding);
+
+Coding coding_for(PixelType type) { return HWY_DYNAMIC_DISPATCH(own_coding)(type); }
+
+}  // namespace glconv::rank
+#endif
