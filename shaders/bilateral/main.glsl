@@ -61,6 +61,15 @@ void add(Real4 value, Real4 own, ivec3 step, int reach, inout Real4 sum, inout R
   total += weight;
 }
 
+// Written out, since a loop that is not unrolled would put the arrays into memory.
+#if PIXELS == 1
+#define EACH_PIXEL(DO) DO(0)
+#elif PIXELS == 4
+#define EACH_PIXEL(DO) DO(0) DO(1) DO(2) DO(3)
+#else
+#define EACH_PIXEL(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
+#endif
+
 // Each pixel of a row is loaded once for all of the outputs. Rows are summed apart, which keeps rounding small.
 void filter_from(ivec3 first, out Real4 results[PIXELS]) {
   ivec3 centre = first + ANCHOR;
@@ -82,13 +91,7 @@ void filter_from(ivec3 first, out Real4 results[PIXELS]) {
     for (step.x = -reach; step.x < reach + PIXELS; ++step.x) {
       Real4 value = shown(centre + step);
 #define ADD(i) add(value, results[i], step - ivec3(i, 0, 0), reach, row_sums[i], row_totals[i], meets_gap[i]);
-      ADD(0)
-#if PIXELS >= 4
-      ADD(1) ADD(2) ADD(3)
-#endif
-#if PIXELS >= 8
-      ADD(4) ADD(5) ADD(6) ADD(7)
-#endif
+      EACH_PIXEL(ADD)
     }
     for (int i = 0; i < PIXELS; ++i) sums[i] += row_sums[i], totals[i] += row_totals[i];
   }
@@ -98,8 +101,11 @@ void filter_from(ivec3 first, out Real4 results[PIXELS]) {
       if (is_finite(own)) results[i][c] += sums[i][c] / totals[i] * scales.w;
       if (SPREADS != 0 && meets_gap[i]) results[i][c] = NOT_A_NUMBER;
     }
-    if (SPREADS == 0 && KEEPS == 0 && is_gap(own)) results[i] = filled_in(own, centre + ivec3(i, 0, 0));
   }
+#if GAPS && !SPREADS && !KEEPS
+#define FILL(i) if (is_gap(results[i])) results[i] = filled_in(results[i], centre + ivec3(i, 0, 0));
+  EACH_PIXEL(FILL)
+#endif
 }
 
 #if COMPUTE

@@ -6,7 +6,7 @@ uniform int table_plane_rows, earlier_plane_rows;
 Real better(Real one, Real other) {
   Key a = key_of(one), b = key_of(other);
   if (is_gap(a) || is_gap(b)) return is_gap(a) == (SPREADS != 0) ? one : other;
-  return (a < b) == (LEAST != 0) ? one : other;
+  return is_less(a, b) == (LEAST != 0) ? one : other;
 }
 
 Real4 value_at(ivec3 at, int i) {

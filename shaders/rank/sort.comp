@@ -3,7 +3,7 @@
 layout(local_size_x = INVOCATIONS) in;
 uniform int run_length, stride;
 
-bool is_before(Entry a, Entry b) { return a.key < b.key || (a.key == b.key && a.place < b.place); }
+bool is_before(Entry a, Entry b) { return is_less(a.key, b.key) || (a.key == b.key && a.place < b.place); }
 
 // The first of the pair with this number, and whether it is to get the smaller entry.
 int first_of(int pair, int apart) { return (pair & ~(apart - 1)) * 2 + (pair & (apart - 1)); }

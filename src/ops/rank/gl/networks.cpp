@@ -34,10 +34,10 @@ Written written(const Spec& spec, int outputs) {
       code.line("OUTPUT({}, k{});", b, names[a]);
     } else {
       const std::string pair = fmt::format("(k{}, k{})", names[a], names[b]);
-      for (const auto& [slot, function] : {std::pair(low, "min"), std::pair(high, "max")}) {
+      for (const auto& [slot, function] : {std::pair(low, "lesser"), std::pair(high, "greater")}) {
         if (slot == Instruction::unused) continue;
         code.line("Key k{} = {}{};", names[slot] = next++, function, pair);
-        ++made.comparisons;
+        made.comparisons += arithmetic_of(spec) == PixelType::f64 ? 3 : 1;
       }
     }
   }
@@ -117,13 +117,15 @@ tuner::Variant piled_networks(const Job& job, int outputs) {
   const Written pile = written(spec, outputs);
   const Written single = spec.may_have_gaps() ? written(spec, 1) : Written();
   const double loads = channels * tile / static_cast<double>(block.area());
+  // Compilers start so many of the loads early, and all of those that look for gaps.
+  constexpr double early = 0.2;
   // A comparison takes a GPU as long as two multiply-adds.
   const gl::Work work{.tile = block,
                       .invocations = columns * piles,
                       .multiply_adds = 2 * channels * pile.comparisons / outputs,
                       .loads = loads,
                       .shared_moves = (loads + channels * (2 + pile.loads / outputs)) / 4,
-                      .registers = 1.0 * std::max(pile.slots, single.slots),
+                      .registers = std::max(pile.slots + early * pile.loads, single.slots + single.loads),
                       .code_length = pile.comparisons + pile.loads + single.comparisons + 6 * single.loads};
   return variant_for(job, Storage::buffer, work, [spec = job.spec, pile, single, outputs] {
     shader::Code code = shader::preamble(shader::Stage::compute, arithmetic_of(*spec));
