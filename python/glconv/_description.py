@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ._node import PICKLE_VERSION, Node, check_pickle_version, flattened, rebuil
 
 # A formula, or the nodes of the outputs by name.
 Step = str | dict[str, Node]
+Result = TypeVar("Result")
 
 # What gives a number for a NaN, and what shows that a formula sees to its NaNs itself.
 _DROPS_NAN = re.compile(
@@ -31,8 +32,14 @@ class Description:
     steps: tuple[Step, ...] = ()
     held: dict[str, Output] = field(default_factory=dict)
     values: dict[str, float] = field(default_factory=dict)
+    # Not functools.cached_property, whose lock a fork's child may find held by a thread that it lacks.
+    _known: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
-    @cached_property
+    def _once(self, find: Callable[[], Result]) -> Result:
+        if find.__name__ not in self._known:
+            self._known[find.__name__] = find()
+        return cast(Result, self._known[find.__name__])
+
     def _parts(self) -> list[Any]:
         """The formulas without their comments, and the functions and arguments of the nodes."""
         parts: list[Any] = []
@@ -45,14 +52,17 @@ class Description:
                     parts += [function, *positional, *named.values()]
         return parts
 
-    @cached_property
+    def _finds_3d_kernel(self) -> bool:
+        return any(isinstance(part, Kernel) and part.ndim == 3 for part in self._once(self._parts))
+
+    @property
     def has_3d_kernel(self) -> bool:
         """Even one of a single plane, which the library takes as 2-D."""
-        return any(isinstance(part, Kernel) and part.ndim == 3 for part in self._parts)
+        return self._once(self._finds_3d_kernel)
 
     def check_keeps_masks(self) -> None:
         """Missing pixels go through the steps as NaN, so none may turn that into a number unasked."""
-        words = " ".join(part for part in self._parts if isinstance(part, str))
+        words = " ".join(part for part in self._once(self._parts) if isinstance(part, str))
         between = self.settings["intermediate_dtype"]
         if between is not None and np.dtype(between).kind != "f":
             raise TypeError("integers between the steps would lose the array's mask")
