@@ -184,3 +184,23 @@ def test_guided_keeps_an_edge_and_smooths_the_rest(rng: Generator) -> None:
     result = glconv.guided((clean + rng.normal(0, 3, clean.shape)).round().astype(np.uint8), 100)
     assert np.abs(result - clean).max() < 9
     assert result[:20].std() < 1
+
+
+@pytest.mark.parametrize("joint", [False, True])
+@pytest.mark.parametrize("border", [200, "constant=200"])
+def test_guided_takes_a_constant_border_for_more_of_the_image(border: int | str, joint: bool) -> None:
+    flat = np.full((6, 7), 200, np.uint8)
+    assert_allclose(glconv.guided(flat, 10, 3, joint=joint, border=border, device="cpu"), 200, atol=1e-3)
+
+
+def test_guided_shifts_nothing_under_an_even_size() -> None:
+    ramp = np.add.outer(np.arange(20.0), np.arange(30.0))
+    changing = glconv.Pipeline.parse("side = parameter(3); guided(in, epsilon=1e9, size=side)")
+    for result in (glconv.guided(ramp, 1e9, 4), glconv.guided(ramp, 1e9, (2, 4)), changing(ramp, side=4)):
+        assert_allclose(result[4:-4, 4:-4], ramp[4:-4, 4:-4])
+
+
+def test_a_joint_guide_may_have_equal_channels(rng: Generator) -> None:
+    grey = rng.integers(0, 65536, (20, 30)).astype(np.uint16)
+    result = glconv.guided(grey, 3, 5, guide=np.dstack([grey] * 3), joint=True, device="cpu")
+    assert_allclose(result, glconv.guided(grey, 1, 5, device="cpu"), atol=0.01)

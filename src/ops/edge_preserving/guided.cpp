@@ -1,7 +1,9 @@
 // The guided filter (He, Sun and Tang, 2013), as a formula of means.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
+#include "glconv/kernels.hpp"
 #include "ops/arithmetic/operation.hpp"
 #include "ops/edge_preserving/definitions.hpp"
 #include "ops/neighbourhood/operation.hpp"
@@ -11,48 +13,101 @@ namespace {
 
 using nodes::where;
 using ops::Kind;
-using Mean = FunctionRef<Node(const Node&)>;
+
+/// Null unless it was given.
+const Argument* named(const ops::Composition& call, std::string_view name) {
+  const auto found = std::ranges::find(call.given, name, &NamedArguments::value_type::first);
+  return found == call.given.end() ? nullptr : &found->second;
+}
+
+/// Box means, under the size, the border and the way with missing pixels that were given.
+class Means {
+ public:
+  explicit Means(const ops::Composition& call) : options_{{"size", odd_size(call)}, {"color", "keep_alpha"}} {
+    if (const Argument* given = named(call, "missing")) options_.emplace_back("missing", *given);
+    const Border border = call.values.border();
+    if (const Argument* given = named(call, "border")) of_values_ = of_products_ = of_fits_ = *given;
+    if (border.mode != BorderMode::constant || std::isnan(border.value)) return;
+    // A number may be a parameter.
+    const Node* number = std::get_if<Node>(&of_values_.value());
+    const Node constant = number != nullptr ? *number : Node(border.value);
+    of_products_ = constant * constant;
+    // The constant is a value of the image, and neither a slope nor a level.
+    of_fits_ = "replicate";
+  }
+
+  Node of(const Node& image) const { return box(image, of_values_); }
+  Node covariance(const Node& a, const Node& b) const { return box(a * b, of_products_) - of(a) * of(b); }
+  Node of_fits(const Node& fits) const { return box(fits, of_fits_); }
+
+ private:
+  /// A window without a middle would shift the result. Lengths with units come out odd anyway.
+  static Argument odd_size(const ops::Composition& call) {
+    const Argument* given = named(call, "size");
+    if (const Node* side = given != nullptr ? std::get_if<Node>(&given->value()) : nullptr)
+      return where((*side > 0) & glconv::call("equal", {*side % 2, 0}), *side + 1, *side);
+    const std::string box = "box:size=" + call.values.word("size");
+    if (needs_pixel_size(box)) return call.values.word("size");
+    return to_string(size_with(sides_of(parse_kernel(box).size()) | 1));
+  }
+
+  Node box(const Node& image, const Argument& border) const {
+    NamedArguments options = options_;
+    options.emplace_back("border", border);
+    return call("box", {image}, options);
+  }
+
+  NamedArguments options_;
+  Argument of_values_ = "replicate";
+  Argument of_products_ = "replicate";
+  Argument of_fits_ = "replicate";
+};
 
 Node is_missing(const Node& image) { return call("isnan", {image}); }
 
 /// Each window fits the image as slope * guide + level, and a pixel takes the mean fit of its windows.
-Node by_each_channel(const Node& image, const Node& guide, const Node& epsilon, Mean mean) {
-  const Node usual = mean(guide);
-  const Node variance = nodes::max(mean(guide * guide) - usual * usual, 0);
-  const Node slope = (mean(guide * image) - usual * mean(image)) / (variance + epsilon);
-  return mean(slope) * guide + mean(mean(image) - slope * usual);
+Node by_each_channel(const Node& image, const Node& guide, const Node& epsilon, const Means& means) {
+  const Node slope =
+      means.covariance(guide, image) / (nodes::max(means.covariance(guide, guide), 0) + epsilon);
+  return means.of_fits(slope) * guide + means.of_fits(means.of(image) - slope * means.of(guide));
 }
 
-/// The same with a slope for each of three channels, by Cramer's rule.
-Node by_three_channels(const Node& image, const Node& guide, const Node& epsilon, Mean mean) {
-  const auto channel = [&](int i) { return call("channel", {guide, i % 3}); };
-  const auto covariance = [&](const Node& a, const Node& b) { return mean(a * b) - mean(a) * mean(b); };
-  const auto entry = [&](int i, int j) {
-    const Node plain = covariance(channel(std::min(i % 3, j % 3)), channel(std::max(i % 3, j % 3)));
-    return i % 3 == j % 3 ? plain + epsilon : plain;
-  };
-  const auto cofactor = [&](int i, int j) {
-    return entry(i + 1, j + 1) * entry(i + 2, j + 2) - entry(i + 1, j + 2) * entry(i + 2, j + 1);
-  };
-  const auto sum_of = [](const auto& term) { return term(0) + term(1) + term(2); };
-  const Node determinant = sum_of([&](int j) { return entry(0, j) * cofactor(0, j); });
-  const auto slope = [&](int i) {
-    return sum_of([&](int j) { return cofactor(i, j) * covariance(image, channel(j)); }) / determinant;
-  };
-  return sum_of([&](int i) { return mean(slope(i)) * channel(i); }) +
-         mean(mean(image) - sum_of([&](int i) { return slope(i) * mean(channel(i)); }));
+/// The same with a slope for each of three channels, by elimination. A determinant would lose all its digits
+/// where the channels are alike, as in grey parts.
+Node by_three_channels(const Node& image, const Node& guide, const Node& epsilon, const Means& means) {
+  constexpr int count = 3;
+  std::vector<Node> channels;
+  for (int i = 0; i < count; ++i) channels.push_back(call("channel", {guide, i}));
+  // Row i holds the covariances of channel i with itself and the later ones, and then with the image.
+  std::array<std::vector<Node>, count> rows;
+  for (int i = 0; i < count; ++i) {
+    for (int j = i; j <= count; ++j)
+      rows[i].push_back(means.covariance(channels[i], j < count ? channels[j] : image));
+  }
+  for (int i = 0; i < count; ++i) {
+    rows[i].front() = nodes::max(rows[i].front(), 0) + epsilon;
+    for (int later = i + 1; later < count; ++later) {
+      const Node factor = rows[i][later - i] / rows[i].front();
+      for (int j = later; j <= count; ++j)
+        rows[later][j - later] = rows[later][j - later] - factor * rows[i][j - i];
+    }
+  }
+  Node level = means.of(image);
+  std::optional<Node> sloped;
+  for (int i = count - 1; i >= 0; --i) {
+    const Node slope = rows[i].back() / rows[i].front();
+    for (int earlier = 0; earlier < i; ++earlier)
+      rows[earlier].back() = rows[earlier].back() - slope * rows[earlier][i - earlier];
+    level = level - slope * means.of(channels[i]);
+    const Node term = means.of_fits(slope) * channels[i];
+    sloped = sloped ? *sloped + term : term;
+  }
+  return *sloped + means.of_fits(level);
 }
 
 std::optional<Node> guided(const ops::Composition& given) {
-  NamedArguments of_means = given.given;
-  std::erase_if(of_means,
-                [](const auto& named) { return named.first == "epsilon" || named.first == "joint"; });
-  if (std::ranges::count(of_means, "size", &NamedArguments::value_type::first) == 0)
-    of_means.emplace_back("size", given.values.number("size"));
-  of_means.emplace_back("color", "keep_alpha");
-  const auto mean = [&](const Node& image) { return call("box", {image}, of_means); };
-  const Node epsilon = std::get<Node>(
-      std::ranges::find(given.given, "epsilon", &NamedArguments::value_type::first)->second.value());
+  const Means means(given);
+  const Node epsilon = std::get<Node>(named(given, "epsilon")->value());
 
   const bool is_joint = given.values.flag("joint");
   Node image = call("precise", {given.images.front()});
@@ -69,8 +124,8 @@ std::optional<Node> guided(const ops::Composition& given) {
     image = where(is_gap, NAN, image);
     guide = where(is_gap, NAN, guide);
   }
-  const Node fitted = (is_joint ? by_three_channels : by_each_channel)(image, guide, epsilon, mean);
-  return where(is_missing(is_joint ? call("channel", {guide, 0}) : guide), mean(image), fitted);
+  const Node fitted = (is_joint ? by_three_channels : by_each_channel)(image, guide, epsilon, means);
+  return where(is_missing(is_joint ? call("channel", {guide, 0}) : guide), means.of(image), fitted);
 }
 
 }  // namespace
@@ -83,7 +138,7 @@ ops::Definitions guided_definitions() {
                  {"guide", Kind::image, "none", "By default the image itself"},
                  {"epsilon", Kind::number, "", "The variance of the guide below which it is smoothed", 1e-60,
                   1e60},
-                 {"size", Kind::word, "9", "Of the windows: N, WxH or WxHxD"},
+                 {"size", Kind::word, "9", "Of the windows: N, WxH or WxHxD. An even side grows by one"},
                  {"joint", Kind::flag, "false", "Fit all three colours of the guide at once"},
                  ops::border_parameter,
                  neighbourhood::missing_parameter}},
