@@ -85,6 +85,27 @@ def test_local_maxima_are_peaks_and_not_plains(device: glconv.Device) -> None:
     assert np.argwhere(glconv.local_maxima(image, 5, device=device)).tolist() == [[5, 5], [15, 29]]
 
 
+def test_local_maxima_keep_what_is_missing(device: glconv.Device) -> None:
+    masked = np.ma.masked_equal(np.array([[1, 5, 2, 99, 3, 9, 3]], np.uint8), 99)
+    result = glconv.local_maxima(masked, device=device)
+    assert result.dtype == np.uint8
+    assert result.tolist() == [[0, 1, 0, None, 0, 1, 0]]
+    result = glconv.local_maxima(masked.astype(np.float32).filled(np.nan), device=device)
+    assert_array_equal(result, [[0, 1, np.nan, np.nan, np.nan, 1, 0]])
+
+
+def test_differences_keep_the_type_of_an_image_with_alpha(rng: Generator) -> None:
+    image = rng.integers(0, 256, (9, 11, 4)).astype(np.uint8)
+    result = glconv.top_hat(image, alpha=True)
+    assert result.dtype == np.uint8
+    assert_array_equal(result, np.dstack([glconv.top_hat(image[..., :3]), image[..., 3]]))
+
+
+def test_32_bit_integers_stay_exact_beside_a_border_that_they_cannot_hold() -> None:
+    row = np.array([[2**31 - 1, 2**31 - 3, 2**24 + 1]], np.int32)
+    assert glconv.minimum(row, border=np.inf).tolist() == [[2**31 - 3, 2**24 + 1, 2**24 + 1]]
+
+
 def test_discs_balls_and_units(rng: Generator) -> None:
     volume = rng.integers(0, 60000, (9, 30, 31)).astype(np.uint16)
     z, y, x = np.ogrid[-1:2, -3:4, -3:4]

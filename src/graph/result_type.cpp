@@ -57,7 +57,8 @@ PixelType type_for(const Value& value, Heritage heritage, Interval range) {
   if (!is_integer(heritage.type)) return heritage.type;
   const bool is_too_fine = heritage.is_computed && !range.is_whole && range.high - range.low < fewest_levels;
   if (fits(range, heritage.type) && !is_too_fine) return heritage.type;
-  return heritage.is_computed ? value.format.type : PixelType::f32;
+  const bool is_exact = value.operation && value.operation->exact_type(heritage.type);
+  return heritage.is_computed || is_exact ? value.format.type : PixelType::f32;
 }
 
 }  // namespace

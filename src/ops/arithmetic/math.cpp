@@ -208,6 +208,7 @@ ops::Definitions math_definitions() {
       extreme("max", "The greatest of several, or NaN if one is", Code::max),
       row("clamp", {{"a"}, {"low"}, {"high"}}, "min(max(a, low), high)",
           [](Terms t) { return min(max(t[0], t[1]), t[2]); }),
+      binary("excess", "max(a - b, 0)", [](Term a, Term b) { return max(a - b, 0); }),
       primitive("abs", "The absolute value", Code::abs),
       unary("sign", "-1, 0 or 1",
             [](Term a) { return select(less(0, a), 1, select(less(a, 0), -1, min(abs(a), 0))); }),

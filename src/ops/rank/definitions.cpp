@@ -113,7 +113,7 @@ ops::Definition compound(std::string_view name, std::string_view summary, Node (
 }
 
 /// It can be negative only beside a border, or without the anchor, and would then rule out unsigned types.
-Node excess(const Node& larger, const Node& smaller) { return nodes::max(larger - smaller, 0); }
+Node excess(const Node& larger, const Node& smaller) { return call("excess", {larger, smaller}); }
 
 }  // namespace
 
@@ -145,7 +145,10 @@ ops::Definitions definitions() {
                [](const Node& in, Under under) { return excess(under("dilate", in), under("erode", in)); }),
       compound("local_maxima", "1 where nothing under the footprint is higher, and something is lower",
                [](const Node& in, Under under) {
-                 return (in >= under("maximum", in)) & (in > under("minimum", in));
+                 const Node top = under("maximum", in);
+                 // A comparison would turn what is missing into 0.
+                 return nodes::max((in >= top) & (in > under("minimum", in)),
+                                   nodes::where(call("isnan", {top}), top, 0));
                }),
   };
 }
