@@ -1,9 +1,14 @@
 """Rank filters, morphology, and filters that keep edges."""
 
+import math
+import numbers
 from collections.abc import Sequence
 from typing import Any, Protocol, Unpack
 
+import numpy as np
+
 from ._arguments import TABLE, parameter_at, table_value
+from ._core import InvalidArgument
 from ._device import Input, Output, loaded
 from ._direct import KernelRunOptions, run_kept
 from ._kernel import KernelLike
@@ -38,10 +43,37 @@ class Filter(Protocol):
     ) -> Any: ...
 
 
+def _check_lengths(given: dict[str, Any]) -> None:
+    if np.ndim(given.get("size", 0)) > 1 or np.size(given.get("size", 0)) > 3:
+        raise InvalidArgument("size takes up to three lengths; give any other shape as footprint=")
+    for name in ("radius", "radius_z"):
+        if np.ndim(given.get(name, 0)) > 0:
+            raise InvalidArgument(f"{name} takes one length; a ball has a radius and a radius_z")
+
+
+def _as_row(given: dict[str, Any]) -> dict[str, Any]:
+    """For an array of one axis, where a square or a disc would take in the border above and below."""
+    given = {name: value for name, value in given.items() if value is not None}
+    radius = given.get("radius")
+    if isinstance(radius, numbers.Real) and 0 < float(radius) < math.inf:
+        if given.keys().isdisjoint({"size", "footprint", "radius_z"}):
+            given["size"] = 2 * math.floor(given.pop("radius")) + 1
+    elif given.keys().isdisjoint({"radius", "footprint"}):
+        given.setdefault("size", 3)
+    for name, across in (("size", 1), ("anchor", 0)):
+        value = np.ravel(given.get(name, ()))
+        if value.size == 1 and value.dtype.kind in "iu":
+            given[name] = (across, value[0])
+    return given
+
+
 def _run(function: str, images: Sequence[Input], given: dict[str, Any]) -> Any:
     """`given` holds the function's own arguments, and the options of the call."""
     arrays = [loaded(image) for image in images]
     out, axes, alpha = given.pop("out", None), given.pop("axes", None), given.pop("alpha", False)
+    _check_lengths(given)
+    if len(arrays[0].shape) == 1 and axes in (None, "x") and "size" in given:
+        given = _as_row(given)
     settings = {}
     for name in list(given):
         if (parameter := parameter_at(function, name)) and (value := given.pop(name)) is not None:
@@ -63,7 +95,7 @@ def median(image: Input, size: Lengths | None = None, **options: Unpack[Footprin
     filters each plane of a volume by itself. The other options are those of `convolve`.
 
     Args:
-        size: A box: one number for a square, (rows, columns) or (planes, rows, columns).
+        size: A box: one number for a square or along a 1-D array, (rows, columns) or (planes, rows, columns).
         radius: A disc, of the pixels whose centres lie within it. With `radius_z` it is a ball.
         footprint: The non-zero values of an array.
         anchor: The index of the footprint's value that lies over the output.

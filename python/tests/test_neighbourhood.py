@@ -106,6 +106,18 @@ def test_32_bit_integers_stay_exact_beside_a_border_that_they_cannot_hold() -> N
     assert glconv.minimum(row, border=np.inf).tolist() == [[2**31 - 3, 2**24 + 1, 2**24 + 1]]
 
 
+def test_lengths_go_along_an_array_of_one_axis(rng: Generator) -> None:
+    row = rng.integers(1, 256, 40).astype(np.uint8)
+    expected = ndimage.median_filter(row, 5, mode="constant")
+    assert_array_equal(glconv.median(row, 5, border=0), expected)
+    assert_array_equal(glconv.median(row, (5,), border=0), expected)
+    assert_array_equal(glconv.median(row, radius=2.5, border=0), expected)
+    assert_array_equal(glconv.rank(row, 1), ndimage.median_filter(row, 3, mode="nearest"))
+    assert_array_equal(
+        glconv.maximum(row, 3, anchor=(0,)), ndimage.maximum_filter(row, 3, mode="nearest", origin=-1)
+    )
+
+
 def test_discs_balls_and_units(rng: Generator) -> None:
     volume = rng.integers(0, 60000, (9, 30, 31)).astype(np.uint16)
     z, y, x = np.ogrid[-1:2, -3:4, -3:4]
@@ -146,6 +158,8 @@ def test_bad_footprints_are_named() -> None:
         ({"footprint": np.ones((3, 3, 3, 3))}, "3, 3, 3, 3"),
         ({"size": 3, "radius": 2}, "just one of"),
         ({"size": 0}, "size"),
+        ({"size": np.ones((3, 3))}, "as footprint="),
+        ({"radius": (2, 3)}, "one length"),
         ({"anchor": (3, 0)}, "anchor lies outside"),
     ]:
         with pytest.raises(ValueError, match=message):
