@@ -76,8 +76,8 @@ Node by_each_channel(const Node& image, const Node& guide, const Node& epsilon, 
 /// where the channels are alike, as in grey parts.
 Node by_three_channels(const Node& image, const Node& guide, const Node& epsilon, const Means& means) {
   constexpr int count = 3;
-  std::vector<Node> channels;
-  for (int i = 0; i < count; ++i) channels.push_back(call("channel", {guide, i}));
+  const auto channel = [&](int i) { return call("channel", {guide, i}); };
+  const std::array channels = {channel(0), channel(1), channel(2)};
   // Row i holds the covariances of channel i with itself and the later ones, and then with the image.
   std::array<std::vector<Node>, count> rows;
   for (int i = 0; i < count; ++i) {
