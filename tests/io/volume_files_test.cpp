@@ -202,6 +202,7 @@ TEST_CASE_FIXTURE(Files, "each axis of a pixel has its own unit") {
   CHECK(height_in(with_rows_in("'arcmin'")) == 120);
   CHECK(height_in(with_rows_in("'Angstrom'")) == 0);
   CHECK(height_in(with_rows_in("'km/s'")) == 0);
+  CHECK(height_in(fits_image("", page, {{"PIXELSCL", "0.0078"}})) == 0.0078);
 }
 
 TEST_CASE_FIXTURE(Files, "a cube's spacing is its CDELT times its PC") {

@@ -113,6 +113,10 @@ Meaning meaning_of(const Header& header, const Header& primary, std::span<const 
                          .pixel_width = pixel_length(header, 1),
                          .pixel_height = kernels::value_in(unit, height),
                          .pixel_unit = unit};
+  // Models of telescopes' PSFs have no coordinates, and are often oversampled.
+  if (const double scale = header.number("PIXELSCL").value_or(0); scale > 0 && unit.empty())
+    meaning.calibration = {
+        .unit = header.text("BUNIT"), .pixel_width = scale, .pixel_height = scale, .pixel_unit = "arcsec"};
   // Programs leave the card in when they turn a mosaic into three planes.
   if (lengths.empty() || lengths[0] != 3)
     meaning.mosaic = mosaic_in(mosaic_in(header).area() > 1 ? header : primary);
