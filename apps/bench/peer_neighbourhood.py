@@ -34,7 +34,7 @@ class NeighbourhoodTask:
         if family in ("median", "maximum"):
             is_right = np.array_equal(result[place], (np.median if family == "median" else np.max)(values, 0))
         else:
-            is_right = np.all((values.min(0) <= result[place]) & (result[place] <= values.max(0)))
+            is_right = np.array_equal(result[place], result[place].clip(values.min(0), values.max(0)))
         if not is_right or np.array_equal(result, self.image):
             raise ValueError(f"at {place} it gave {result[place]}")
 

@@ -1,6 +1,7 @@
 #include "core/missing.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/fail.hpp"
 
@@ -14,7 +15,7 @@ double least_weight(const Kernel& kernel) {
     if (factor.empty()) continue;
     const auto [low, high] = std::ranges::minmax(factor);
     products = std::ranges::minmax(
-        {products.min * low, products.min * high, products.max * low, products.max * high});
+        std::array{products.min * low, products.min * high, products.max * low, products.max * high});
   }
   return products.min;
 }

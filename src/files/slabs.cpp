@@ -62,10 +62,10 @@ void SlabReader::cut(Course& course, std::size_t volumes) const {
       slab.needs = depth == size.depth ? whole_of(plan.pages) : effect_.steps().needs(slab.region, layouts);
   }
   std::vector<int> kept_from(layouts.size(), plan.page().size.depth);
-  for (auto slab = course.slabs.rbegin(); slab != course.slabs.rend(); ++slab) {
-    slab->kept_from = kept_from;
-    for (const Need& need : slab->needs) kept_from[need.input] = std::min(kept_from[need.input], need.rect.z);
-  }
+  std::for_each(course.slabs.rbegin(), course.slabs.rend(), [&](Slab& slab) {
+    slab.kept_from = kept_from;
+    for (const Need& need : slab.needs) kept_from[need.input] = std::min(kept_from[need.input], need.rect.z);
+  });
 }
 
 std::vector<Axis> SlabReader::axes_at(Place place) const {

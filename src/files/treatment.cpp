@@ -214,7 +214,7 @@ void Effect::describe_picture(PagePlan& plan, const Lineage& lineage) const {
   result.history = options_.history.empty() ? history_ : options_.history;
   const auto has_marks = [](const auto& page) { return page->metadata.missing.has_value(); };
   if (!result.metadata.missing && std::ranges::any_of(plan.pages, has_marks))
-    result.metadata.missing.emplace();
+    result.metadata.missing = Metadata::Marks();
   for (const std::string& note : notes_on_further_inputs(plan.pages)) result.remark(note);
   if (result.neutral && !result.metadata.gain)
     result.remark(

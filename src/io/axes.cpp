@@ -12,10 +12,9 @@ namespace {
 
 std::string described(std::span<const Axis> axes) {
   Notes words;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    words.push_back(fmt::format("{} of {}",
-                                axis->kind == Axis::Kind::other ? "an unnamed axis" : to_string(axis->kind),
-                                axis->length));
+  for (const Axis& axis : axes) {
+    const std::string_view name = axis.kind == Axis::Kind::other ? "an unnamed axis" : to_string(axis.kind);
+    words.insert(words.begin(), fmt::format("{} of {}", name, axis.length));
   }
   return fmt::format("{}", fmt::join(words, ", "));
 }

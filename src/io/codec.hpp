@@ -96,7 +96,7 @@ class Decoder {
  public:
   virtual ~Decoder() = default;
   /// Called before the first page.
-  virtual void want(Wanted /*wanted*/) {}
+  virtual void want(const Wanted& /*wanted*/) {}
   /// Fits the metadata of the latest page to a file without the other series and, if `alone`, without the
   /// other pages of its own.
   virtual void take_out(Page& /*page*/, bool /*alone*/) {}

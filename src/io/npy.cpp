@@ -64,7 +64,7 @@ class NpyDecoder final : public Decoder {
     if (matrix && shape_.size() > 2) fail("the array has {} dimensions, and a matrix has two", shape_.size());
   }
 
-  void want(Wanted wanted) override { wanted_ = std::move(wanted); }
+  void want(const Wanted& wanted) override { wanted_ = wanted; }
 
   std::optional<Page> next_page() override {
     if (++plane_ == 0) describe();
@@ -188,7 +188,7 @@ Shape stack_of(const Page& page) {
   const std::vector<Axis>& axes = page.meaning().axes;
   if (count_planes(axes) != page.count) return page.count == 1 ? Shape() : Shape{page.count};
   Shape shape;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) shape.push_back(axis->length);
+  for (const Axis& axis : axes) shape.insert(shape.begin(), axis.length);
   return shape;
 }
 

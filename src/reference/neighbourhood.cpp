@@ -65,13 +65,13 @@ std::vector<Answer> bilateral_at(ImageView image, const Neighbourhood& around, B
                                  PixelType arithmetic, glm::ivec3 pixel) {
   const double share = arithmetic == PixelType::f64 ? 1e-12 : 1e-4;
   const auto square = [](double value) { return value * value; };
-  std::vector<Answer> answers;
+  std::vector<Answer> answers(image.channels());
   for (int channel = 0; channel < image.channels(); ++channel)
-    answers.push_back({image.plane(pixel.z).at(pixel.x, pixel.y, channel)});
+    answers[channel] = {image.plane(pixel.z).at(pixel.x, pixel.y, channel)};
   const std::span colors = std::span(answers).first(image.channels() - (image.format().alpha ? 1 : 0));
-  std::vector<std::vector<double>> values;
+  std::vector<std::vector<double>> values(colors.size());
   for (int channel = 0; channel < std::ssize(colors); ++channel)
-    values.push_back(values_around(image, around, pixel, channel));
+    values[channel] = values_around(image, around, pixel, channel);
 
   std::vector<double> by_place;
   std::vector<double> by_both;

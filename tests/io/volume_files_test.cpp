@@ -327,6 +327,7 @@ TEST_CASE_FIXTURE(Stacks, "a cube's reference plane and its flags follow a crop 
 TEST_CASE_FIXTURE(Stacks, "further inputs and statistics go with volumes") {
   const Image volume = volume_at(0, 0);
   std::vector<TiffPage> pages;
+  pages.reserve(depth);
   for (int z = 0; z < depth; ++z) pages.push_back({Image(volume.view().plane(z))});
   save("in.tif", tiff_file(pages));
   const Image dark = noise_image({7, 5}, {PixelType::u8}, 9);

@@ -49,7 +49,7 @@ class FitsDecoder final : public Decoder {
     settle_roles();
   }
 
-  void want(Wanted wanted) override { missing_as_nan_ = wanted.missing_as_nan; }
+  void want(const Wanted& wanted) override { missing_as_nan_ = wanted.missing_as_nan; }
 
   std::optional<Page> next_page() override {
     const bool next_image = current_ == nullptr || ++plane_ == current_->planes;

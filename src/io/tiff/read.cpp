@@ -25,8 +25,8 @@ class TiffDecoder final : public Decoder {
     if (pictures_ == 0) fail("it shows only a preview, as camera raw files do; export it as TIFF first");
   }
 
-  void want(Wanted wanted) override {
-    wanted_ = std::move(wanted);
+  void want(const Wanted& wanted) override {
+    wanted_ = wanted;
     for (std::size_t i = 0; i < contents_.directories.size(); ++i) masks_ -= masks_its_picture(i) ? 1 : 0;
   }
 

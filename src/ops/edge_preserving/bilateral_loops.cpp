@@ -83,7 +83,7 @@ struct OwnLoops {
     const V scale = all(layout.scale);
     const V factor = IsTame ? hn::Mul(scale, scale) : all(1);
     const V least = all(Spec::least_exponent);
-    for (std::ptrdiff_t x = 0; x < pixels; x += vectors * lanes) {
+    for (std::ptrdiff_t x = 0; x < pixels; x += std::ptrdiff_t{vectors} * lanes) {
       const auto apart = [&](int c, int v) HWY_ATTR {
         return difference<IsTame>(load(other + c * step + x + v * lanes),
                                   load(own + c * step + x + v * lanes), scale);
@@ -122,7 +122,7 @@ struct OwnLoops {
                                         bool adds_weights) {
     constexpr int vectors = Colors == 1 ? 4 : 2;
     const V scale = all(layout.scale);
-    for (std::ptrdiff_t x = 0; x < layout.pixels; x += vectors * lanes) {
+    for (std::ptrdiff_t x = 0; x < layout.pixels; x += std::ptrdiff_t{vectors} * lanes) {
       const auto place = [&](int i) { return i / vectors * layout.channel_step + x + i % vectors * lanes; };
       V centres[Colors * vectors];
       V sums[(Colors + 1) * vectors];

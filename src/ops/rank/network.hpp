@@ -56,13 +56,13 @@ class NetworkBuilder {
 
   /// Without what no output depends on, and with slots that are used again.
   constexpr Network finish() const {
-    std::vector<int> readers(values_);
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-      if (!is_needed(*step, readers)) continue;
-      ++readers[step->a];
-      if (step->kind == Kind::exchange) ++readers[step->b];
-    }
-    Allocation allocation{readers, std::vector<int>(values_)};
+    std::vector<int> readers(values_, 0);
+    std::for_each(steps_.rbegin(), steps_.rend(), [&](const Instruction& step) {
+      if (!is_needed(step, readers)) return;
+      ++readers[step.a];
+      if (step.kind == Kind::exchange) ++readers[step.b];
+    });
+    Allocation allocation{readers, std::vector<int>(values_, Instruction::unused)};
     for (const Instruction& step : steps_) {
       if (!is_needed(step, readers)) continue;
       const bool exchanges = step.kind == Kind::exchange;

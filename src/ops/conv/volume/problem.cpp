@@ -21,7 +21,7 @@ Size probe_size(const Spec& spec, Size output, double most_products) {
       spec.plane.input.channels *
       (spec.factors ? 8.0 * (taps.width + taps.height + taps.depth) : static_cast<double>(taps.volume()));
   while (static_cast<double>(output.volume()) * per_pixel > most_products &&
-         output.volume() > shortest_side * shortest_side * shortest_side) {
+         output.volume() > std::int64_t{shortest_side} * shortest_side * shortest_side) {
     int& longest = output.depth >= std::max(output.height, output.width / 4) ? output.depth
                    : output.height >= output.width / 4                       ? output.height
                                                                              : output.width;

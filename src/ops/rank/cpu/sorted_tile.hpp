@@ -46,7 +46,7 @@ class SortedTile {
   static constexpr int no_word = INT16_MAX;
 
   static std::int64_t words_for(Size size) {
-    return round_up<std::int64_t>(ceil_div<std::int64_t>(size.volume(), word_bits), span) + 2 * span;
+    return round_up<std::int64_t>(ceil_div<std::int64_t>(size.volume(), word_bits), span) + span + span;
   }
 
   void sort(Block keys, int key_bytes, Size size, KeyRange range, bool skips_gaps);
