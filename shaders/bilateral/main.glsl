@@ -49,12 +49,12 @@ Real4 filled_in(Real4 own, ivec3 centre) {
   return own;
 }
 
-void add(Real4 value, Real4 own, ivec3 step, int reach, inout Real4 sum, inout Real total, inout bool meets_gap) {
+void add(Real4 value, Real4 own, ivec3 step, int reach, inout Real4 sum, inout Real total, inout int gaps) {
   bool is_under = abs(step.x) <= reach;
   Real4 difference = (value - own) * scales.z;
   Real exponent = exponent_for(step);
   for (int c = 0; c < COLORS; ++c) exponent -= difference[c] * difference[c];
-  meets_gap = meets_gap || (is_under && is_gap(value));
+  gaps |= int(is_under && is_gap(value));
   if (!is_under || (GAPS != 0 && is_missing(exponent)) || exponent <= LEAST_EXPONENT) return;
   Real weight = power_of_two(exponent);
   sum += weight * difference;
@@ -75,12 +75,13 @@ void filter_from(ivec3 first, out Real4 results[PIXELS]) {
   ivec3 centre = first + ANCHOR;
   Real4 sums[PIXELS];
   Real totals[PIXELS];
-  bool meets_gap[PIXELS];
+  // Zink cannot compile an array of bool.
+  int gaps[PIXELS];
   for (int i = 0; i < PIXELS; ++i) {
     results[i] = shown(centre + ivec3(i, 0, 0));
     sums[i] = Real4(0);
     totals[i] = Real(0);
-    meets_gap[i] = false;
+    gaps[i] = 0;
   }
   for (int row = 0; row < HEIGHT * DEPTH; ++row) {
     int reach = reaches[row];
@@ -90,7 +91,7 @@ void filter_from(ivec3 first, out Real4 results[PIXELS]) {
     ivec3 step = step_to(row);
     for (step.x = -reach; step.x < reach + PIXELS; ++step.x) {
       Real4 value = shown(centre + step);
-#define ADD(i) add(value, results[i], step - ivec3(i, 0, 0), reach, row_sums[i], row_totals[i], meets_gap[i]);
+#define ADD(i) add(value, results[i], step - ivec3(i, 0, 0), reach, row_sums[i], row_totals[i], gaps[i]);
       EACH_PIXEL(ADD)
     }
     for (int i = 0; i < PIXELS; ++i) sums[i] += row_sums[i], totals[i] += row_totals[i];
@@ -99,7 +100,7 @@ void filter_from(ivec3 first, out Real4 results[PIXELS]) {
     Real4 own = results[i];
     for (int c = 0; c < COLORS; ++c) {
       if (is_finite(own)) results[i][c] += sums[i][c] / totals[i] * scales.w;
-      if (SPREADS != 0 && meets_gap[i]) results[i][c] = NOT_A_NUMBER;
+      if (SPREADS != 0 && gaps[i] != 0) results[i][c] = NOT_A_NUMBER;
     }
   }
 #if GAPS && !SPREADS && !KEEPS
