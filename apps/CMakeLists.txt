@@ -16,7 +16,7 @@ target_link_libraries(glconv_commands PUBLIC glconv glconv::io fmt::fmt PRIVATE 
 target_compile_definitions(glconv_commands PRIVATE GLCONV_VERSION="${PROJECT_VERSION}")
 # The work is done in the library, so optimising further only slows the build.
 target_compile_options(glconv_commands PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(cli/arguments.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/arguments.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 include(viewer/Viewer.cmake)
 
 add_executable(glconv_cli main.cpp)

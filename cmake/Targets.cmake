@@ -7,4 +7,11 @@ function(glconv_sources target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${GLCONV_WERROR}>:-Werror>)
   # -O3 doubles the build's time, and the hot loops are vectorised by hand.
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  # Parsing these is a third of the time that a file takes.
+  get_target_property(all_sources ${target} SOURCES)
+  list(LENGTH all_sources count)
+  if(count GREATER 8)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional>
+                              <map> <memory> <mutex> <optional> <span> <string> <variant> <vector>)
+  endif()
 endfunction()

@@ -24,10 +24,12 @@ add_library(glconv ${generated}/shaders.inc ${generated}/build_id.inc)
 add_library(glconv::glconv ALIAS glconv)
 glconv_sources(glconv platform core cpu reference shader gl tune ops graph api)
 # Its loops are left to the compiler to vectorise.
-set_source_files_properties(ops/blur/cpu_solver.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
-# Its networks are made at compile time.
-set_source_files_properties(ops/rank/cpu/compiled.cpp PROPERTIES COMPILE_OPTIONS
-                            $<$<CXX_COMPILER_ID:Clang,AppleClang>:-fconstexpr-steps=100000000>)
+set_source_files_properties(ops/blur/cpu_solver.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math"
+                            SKIP_PRECOMPILE_HEADERS ON)
+# Its networks are made at compile time, and sanitizers would take minutes over them.
+set_source_files_properties(
+  ops/rank/cpu/compiled.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-fconstexpr-steps=100000000>;$<$<CONFIG:Sanitize>:-fno-sanitize=all>")
 target_compile_features(glconv PUBLIC cxx_std_20)
 target_include_directories(glconv PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE . ${generated})
 target_link_libraries(glconv PUBLIC glm::glm PRIVATE fmt::fmt $<BUILD_INTERFACE:Eigen3::Eigen> TBB::tbb

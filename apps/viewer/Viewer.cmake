@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET GLOBAL imgui)
 target_link_libraries(glconv_commands PRIVATE PkgConfig::IMGUI glfw glconv_glad Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(viewer/model/statistics.cpp viewer/model/kernel_plot.cpp
-                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
 
 function(glconv_embed name file)
   set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedFile.cmake)

@@ -14,4 +14,5 @@ target_link_libraries(glconv_io PUBLIC glconv PRIVATE fmt::fmt PkgConfig::GLCONV
 # Their loops over pixels are left to the compiler's vectoriser.
 set_source_files_properties(codec.cpp conversion.cpp marker.cpp missing.cpp png/write.cpp tiff/strips.cpp
                             ../files/uncertainty.cpp
-                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-math-errno;-fno-trapping-math>")
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-math-errno;-fno-trapping-math>"
+                            SKIP_PRECOMPILE_HEADERS ON)
