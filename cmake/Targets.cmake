@@ -13,5 +13,7 @@ function(glconv_sources target)
   if(count GREATER 8)
     target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional>
                               <map> <memory> <mutex> <optional> <span> <string> <variant> <vector>)
+    # With a precompiled <string>, GCC 12 sees overruns in the move of any long literal.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
   endif()
 endfunction()

@@ -5,8 +5,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(glconv_python NB_SUPPRESS_WARNINGS PROTECT_STACK NOMINSIZE)
 glconv_sources(glconv_python src)
-target_link_libraries(glconv_python PRIVATE glconv)
-# For api/idle_pool.hpp alone.
+target_link_libraries(glconv_python PRIVATE glconv fmt::fmt glconv_glad)
+# For the idle pool, interruption and src/arrays.
 target_include_directories(glconv_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(glconv_python PRIVATE GLCONV_VERSION="${PROJECT_VERSION}")
 # The work is done in the library, so optimising further only slows the build.

@@ -22,7 +22,7 @@ add_custom_command(
 
 add_library(glconv ${generated}/shaders.inc ${generated}/build_id.inc)
 add_library(glconv::glconv ALIAS glconv)
-glconv_sources(glconv platform core cpu reference shader gl tune ops graph api)
+glconv_sources(glconv platform core cpu reference shader gl tune ops graph api arrays)
 # Its loops are left to the compiler to vectorise.
 set_source_files_properties(ops/blur/cpu_solver.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math"
                             SKIP_PRECOMPILE_HEADERS ON)

@@ -6,11 +6,12 @@
 
 Arrays may be volumes with named `axes`, or masked. `richardson_lucy` and `wiener` deconvolve.
 `median`, `opening`, `bilateral` and their like are the filters that are no plain sums.
-`Pipeline` runs formulas, given as text or built from `glconv.nodes`. `glconv.ndimage` has SciPy's filters,
-and `glconv.dask` runs a pipeline on a Dask array.
+`Pipeline` runs formulas, given as text or built from `glconv.nodes`. `glconv.dask` runs one on a Dask array.
+`glconv.ndimage` and `glconv.signal` stand in for SciPy's, and `accelerate` makes other packages use them.
 """
 
-from . import kernels, ndimage, nodes
+from . import kernels, ndimage, nodes, signal
+from ._accelerate import Acceleration, accelerate
 from ._convolve import conv2, convolve, correlate, tune
 from ._core import Error, InvalidArgument, Unsupported, WrongResult
 from ._core import version as __version__
@@ -42,9 +43,15 @@ from ._pipeline import Pipeline, Reach
 from ._pixel import convert, copy, fill, merge, split
 from ._reports import DeviceInfo, RunReport, StepReport, TuneReport, VariantReport
 from ._resize import pyramid, resize
+from ._stand_in import Route, calls
 from ._stereo import stereo
 
 __all__ = [
+    "Acceleration",
+    "Route",
+    "accelerate",
+    "calls",
+    "signal",
     "Device",
     "DeviceArray",
     "DeviceInfo",

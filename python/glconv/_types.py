@@ -94,12 +94,16 @@ def real_weights(values: ArrayLike) -> NDArray[np.float64]:
 
 def store_rounded(values: Array, output: Array) -> None:
     """As the core does, this rounds half to even and saturates, and NaN becomes 0. It changes `values`."""
-    if output.dtype.kind == "f" or values.dtype.kind != "f":
-        output[...] = values
+    if output.dtype.kind in "fb" or np.can_cast(values.dtype, output.dtype):
+        output[...] = values if output.dtype.kind != "b" or values.dtype.kind != "f" else np.abs(values) > 0.5
         return
     limits = np.iinfo(output.dtype)
+    if values.dtype.kind == "f":
+        np.rint(values, out=values)
+    if not values.size or limits.min <= values.min() <= values.max() < limits.max:
+        output[...] = values
+        return
     np.copyto(values, 0, where=np.isnan(values))
-    np.rint(values, out=values)
     # The largest int64 is no float64, so it cannot be clipped to.
     too_high = values >= limits.max
     values[too_high] = 0

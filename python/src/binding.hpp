@@ -10,13 +10,14 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "core/interruption.hpp"
 #include "operand.hpp"
 
 // glconv._core is private. Defaults, documentation and keyword arguments belong to the package around it.
 namespace glconv::python {
 
 /// Releases the GIL. A fork waits until none of these is alive, so that its child inherits no held lock. So
-/// does the end of the process.
+/// does the end of the process. On the main thread, a signal whose handler raises interrupts the work.
 class Released {
  public:
   Released();
@@ -25,6 +26,8 @@ class Released {
   ~Released();
 
  private:
+  Watch watch_;
+  Watched watched_;
   PyThreadState* thread_;
 };
 
@@ -103,6 +106,7 @@ void bind_convolution(nb::module_& module);
 void bind_nodes(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_operations(nb::module_& module);
+void bind_arrays(nb::module_& module);
 void bind_idle(nb::module_& module);
 
 }  // namespace glconv::python

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/interruption.hpp"
 #include "gl/buffer_copy.hpp"
 #include "gl/staging.hpp"
 #include "gl/store.hpp"
@@ -31,6 +32,7 @@ struct Context::Shared {
   std::exception_ptr failure;
 
   void keep_failure_of(FunctionRef<void()> task) {
+    const Watched unwatched(nullptr);
     try {
       task();
     } catch (...) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 
+#include "core/interruption.hpp"
 #include "core/numbers.hpp"
 
 namespace glconv::gl {
@@ -17,7 +18,8 @@ void make_room_for(const Context& context, double work) {
   // A thread has one current context.
   thread_local double queued = 0;
   if (queued > 0 && queued + work > context.caps().work_per_dispatch) {
-    context.api().Flush();
+    // What has been queued cannot be stopped.
+    Watch::current() != nullptr ? context.api().Finish() : context.api().Flush();
     queued = 0;
   }
   queued += work;
@@ -107,6 +109,7 @@ void Launch::in_bands(Size size, Size tile, double work_per_pixel, FunctionRef<v
   };
   double tiles = timed_work_per_pixel_ ? first_timed_tiles : tiles_for(work_per_pixel);
   for (glm::ivec2 at(0); at.y < size.height && !size.empty();) {
+    stop_if_interrupted();
     const Rect rect = band_from(at, size, tile, tiles);
     const auto pixels = static_cast<double>(rect.size().area());
     if (timed_work_per_pixel_) {

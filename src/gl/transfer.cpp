@@ -1,6 +1,7 @@
 #include "gl/transfer.hpp"
 
 #include "core/fail.hpp"
+#include "cpu/copy.hpp"
 #include "gl/buffer_copy.hpp"
 #include "gl/staging.hpp"
 #include "gl/store.hpp"
@@ -124,7 +125,7 @@ void start_copy(Context& context, const Surface& from, const Surface& to) {
     return gl_can_address(from) ? unpack(context, client_pixels(from), to.texture())
                                 : relay(context, source, from, to);
   }
-  if (source == Storage::host && target == Storage::host) return copy_pixels(from.host(), to.host());
+  if (source == Storage::host && target == Storage::host) return cpu::copy(from.host(), to.host());
   if (source == Storage::host) {
     return is_scattered(context, to.buffer(), true) ? relay(context, Storage::buffer, from, to)
                                                     : context.staging().upload(from.host(), to.buffer());
@@ -145,7 +146,7 @@ void copy(Context* context, const Surface& from, const Surface& to) {
                           to_string(from.format()), to_string(to.size()), to_string(to.format()));
   }
   if (from.storage() == Storage::host && to.storage() == Storage::host)
-    return copy_pixels(from.host(), to.host());
+    return cpu::copy(from.host(), to.host());
   context->run([&] {
     const Staging::Downloads downloads(context->staging());
     start_copy(*context, from, to);

@@ -10,12 +10,16 @@
 namespace glconv::gl {
 namespace {
 
-/// Waking a thread takes longer than a dispatch, so this spins first.
-void wait_for_change(const std::atomic<unsigned>& count, unsigned old) {
-  if (count != old) return;
+/// Waking a thread takes longer than a dispatch, so waits start with this.
+bool spin_until(FunctionRef<bool()> holds) {
+  if (holds()) return true;
   const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(30);
-  while (count == old && std::chrono::steady_clock::now() < give_up) std::this_thread::yield();
-  count.wait(old);
+  while (!holds() && std::chrono::steady_clock::now() < give_up) std::this_thread::yield();
+  return holds();
+}
+
+void wait_for_change(const std::atomic<unsigned>& count, unsigned old) {
+  if (!spin_until([&] { return count != old; })) count.wait(old);
 }
 
 /// Jobs that nobody waits for. The process does at its exit, lest a driver be unloaded under one.
@@ -39,17 +43,38 @@ WorkerThread::~WorkerThread() {
 
 void WorkerThread::run(FunctionRef<void()> job) {
   if (std::this_thread::get_id() == thread_.get_id()) return job();
-  const std::lock_guard lock(one_caller_);
+  Watch* const watch = Watch::current();
   std::exception_ptr failure;
-  enqueue([&] {
+  const auto guarded = [&] {
+    const Watched watched(watch);
     try {
       job();
     } catch (...) {
       failure = std::current_exception();
     }
-  });
-  for (unsigned done = done_; done != queued_; done = done_) wait_for_change(done_, done);
+  };
+  std::unique_lock lock(one_caller_);
+  enqueue([&] { guarded(); });
+  const unsigned turn = queued_;
+  // Asking the watch may wait for a thread that has a job for this one.
+  lock.unlock();
+  const bool is_stopped = wait_for(turn, watch);
   if (failure) std::rethrow_exception(failure);
+  if (is_stopped) throw Interrupted();
+}
+
+bool WorkerThread::wait_for(unsigned turn, Watch* watch) {
+  const auto is_done = [&] { return static_cast<int>(done_ - turn) >= 0; };
+  if (spin_until(is_done)) return false;
+  bool is_stopped = false;
+  ++sleepers_;
+  while (!is_done()) {
+    is_stopped = watch != nullptr && watch->says_stop();
+    std::unique_lock lock(sleep_);
+    wake_.wait_for(lock, Watch::interval, is_done);
+  }
+  --sleepers_;
+  return is_stopped;
 }
 
 void WorkerThread::post(std::function<void()> job) {
@@ -78,6 +103,9 @@ void WorkerThread::serve() {
     job();
     ++done_;
     done_.notify_one();
+    if (sleepers_ == 0) continue;
+    const std::lock_guard lock(sleep_);
+    wake_.notify_all();
   }
 }
 

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <functional>
 #include <mutex>
 #include <thread>
 
+#include "core/interruption.hpp"
 #include "core/parallel.hpp"
 
 namespace glconv::gl {
@@ -26,9 +28,14 @@ class WorkerThread {
 
  private:
   void enqueue(std::function<void()> job);
+  /// Until so many jobs are done. Returns whether the watch said stop meanwhile.
+  bool wait_for(unsigned turn, Watch* watch);
   void serve();
 
   std::mutex one_caller_;
+  std::mutex sleep_;
+  std::condition_variable wake_;
+  std::atomic<int> sleepers_ = 0;
   std::array<std::function<void()>, 32> queue_;
   /// Counts of jobs, each on a cache line of its own since two threads poll them.
   alignas(64) std::atomic<unsigned> queued_ = 0;

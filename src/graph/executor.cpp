@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/fail.hpp"
+#include "core/interruption.hpp"
 
 namespace glconv::graph {
 
@@ -15,6 +16,10 @@ void Executor::run(const Job& job) {
     } catch (const WrongResult&) {
       newest_first_.pop_front();
       if (!is_on_host(job)) throw;
+    } catch (const Interrupted&) {
+      // A solver may have been stopped while it set itself up.
+      newest_first_.clear();
+      throw;
     } catch (const gl::ContextLost&) {
       newest_first_.clear();
       if (!is_on_host(job) || !device_.state().chooses_per_job() || std::exchange(was_reset, true)) throw;
@@ -41,12 +46,12 @@ void Executor::run_once(const Job& job) {
 
 void Executor::run(FunctionRef<ops::OperationPtr()> make, const Job::Key& key,
                    std::span<const Surface> inputs, std::span<const Surface> outputs,
-                   std::span<const double> numbers) {
+                   std::span<const double> numbers, bool spans_planes) {
   operands_.clear();
   inputs_.clear();
   for (const Surface& input : inputs) {
     const Size size = input.size();
-    if (size.depth != 1 && size.depth != outputs.front().size().depth)
+    if (!spans_planes && size.depth != 1 && size.depth != outputs.front().size().depth)
       fail<InvalidArgument>("an input has {} planes, but the output has {}", size.depth,
                             outputs.front().size().depth);
     inputs_.push_back({static_cast<int>(operands_.size()), Rect::all_of(size), input});

@@ -21,7 +21,7 @@ class Executor {
   void run(const Job& job);
   /// The same for a single operation on whole images, which `make` is asked for when there is no plan yet.
   void run(FunctionRef<ops::OperationPtr()> make, const Job::Key& key, std::span<const Surface> inputs,
-           std::span<const Surface> outputs, std::span<const double> numbers = {});
+           std::span<const Surface> outputs, std::span<const double> numbers = {}, bool spans_planes = false);
   /// For single operations.
   void verify(bool on) { verify_ = on; }
   void forget_routes() { newest_first_.clear(); }

@@ -180,7 +180,7 @@ void Route::run_keeping_inputs(const Job& job) {
   apart.inputs = inputs;
   try {
     run_in_groups(apart);
-  } catch (const Error&) {
+  } catch (...) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (!originals[i].size().empty()) copy_pixels(originals[i], job.inputs[i].pixels.host());
     }

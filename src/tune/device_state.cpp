@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/host_cpu.hpp"
+#include "core/interruption.hpp"
 #include "tune/device_list.hpp"
 #include "tune/floor.hpp"
 #include "tune/memory.hpp"
@@ -13,6 +14,7 @@ namespace glconv::detail {
 namespace {
 
 tuner::Opened open_for_shaders() {
+  const Watched unwatched(nullptr);
   tuner::Opened opened = tuner::open_selected("gl");
   try {
     if (opened.info.kind == DeviceKind::gpu && !tuner::is_in_working_order(*opened.context))
@@ -41,6 +43,7 @@ DeviceState::DeviceState(std::unique_ptr<gl::Context> context)
       cpu_info_(host_cpu()) {}
 
 void DeviceState::look_for_gpu() {
+  const Watched unwatched(nullptr);
   const double start = tuner::wall_clock();
   std::optional<tuner::Opened> opened = tuner::open_gpu();
   const double open_seconds = tuner::wall_clock() - start;

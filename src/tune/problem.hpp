@@ -33,6 +33,14 @@ class Problem {
   virtual std::vector<Variant> cpu_variants() const = 0;
   virtual std::vector<Variant> shader_variants(gl::Context& context) const = 0;
 
+  /// The CPU variants that may be the quickest, for a job too short to weigh them all.
+  virtual std::vector<Variant> likely_cpu_variants() const { return cpu_variants(); }
+
+  /// Equal for problems that the CPU solves with the same vector code. Empty where each has its own.
+  virtual std::string cpu_class() const { return {}; }
+  /// A small problem of that class, on which this CPU variant is validated for all of them.
+  virtual std::unique_ptr<Problem> specimen(std::string_view /*variant*/) const { return nullptr; }
+
   /// Small inputs that show up wrong variants.
   virtual std::vector<Probe> probes() const = 0;
   /// Inputs of the real size, for timing.

@@ -7,15 +7,12 @@
 #include "core/fail.hpp"
 #include "core/host_cpu.hpp"
 #include "tune/floor.hpp"
+#include "tune/specimen.hpp"
 
 namespace glconv::tuner {
 namespace {
 
 bool passed(const VariantReport& report) { return report.status == VariantStatus::passed; }
-
-std::string solver_key(const Variant& variant, const Solver& solver) {
-  return variant.name + "\n" + solver.identity();
-}
 
 /// Nobody wants to wait a second of compiling for a gain of microseconds.
 double expected_cost(const Variant& variant) {
@@ -50,6 +47,11 @@ Search::Search(const Problem& problem, gl::Context* context, PlanOptions options
   }
 }
 
+std::string Search::record_of(const Entry& entry) const {
+  std::string shared = context_ == nullptr ? class_record(problem_, entry.variant) : "";
+  return shared.empty() ? entry.variant.name + "\n" + entry.solver->identity() : shared;
+}
+
 std::optional<RememberedPlan> Search::recall() const {
   auto plan = memory_.plan(key_);
   return plan && plan->effort >= options_.effort ? plan : std::nullopt;
@@ -81,7 +83,7 @@ double Search::setup_seconds() {
   constexpr double validating = 0.1;
   for (Entry* entry : candidates()) {
     if (!build(*entry) || !is_free_of(Record::failed, *entry)) continue;
-    const bool proven = memory_.record(solver_key(entry->variant, *entry->solver)) == Record::passed;
+    const bool proven = memory_.record(record_of(*entry)) == Record::passed;
     const bool stored = proven && (context_ == nullptr || context_->caps().program_binaries);
     return (stored ? loading : entry->variant.build_estimate) + (proven ? 0 : validating);
   }
@@ -93,7 +95,7 @@ Plan Search::plan() {
   constexpr std::size_t most_wrong_families = 3;
   const auto remembered = recall();
   const auto take = [&](Entry& entry, bool recalled) {
-    std::string record = solver_key(entry.variant, *entry.solver);
+    std::string record = record_of(entry);
     const double seconds = entry.report.ms ? *entry.report.ms * 1e-3
                                            : entry.variant.estimate * (recalled ? remembered->correction : 1);
     return Plan{entry.variant.name, entry.variant.storage, std::move(entry.solver), recalled, seconds,
@@ -243,7 +245,7 @@ bool Search::validate(Entry& entry) {
 }
 
 bool Search::is_free_of(Record fault, Entry& entry) const {
-  const Record record = memory_.record(solver_key(entry.variant, *entry.solver));
+  const Record record = memory_.record(record_of(entry));
   if (record < fault) return true;
   entry.wrong = true;
   entry.report = {.name = entry.variant.name,
@@ -255,9 +257,12 @@ bool Search::is_free_of(Record fault, Entry& entry) const {
 }
 
 bool Search::trust(Entry& entry) {
-  const std::string key = solver_key(entry.variant, *entry.solver);
+  const std::string key = record_of(entry);
   if (memory_.record(key) == Record::passed) return true;
-  if (!is_free_of(Record::failed, entry) || !validate(entry)) return false;
+  const auto validate_class = [&] { judge(entry, validate_on_specimen(problem_, entry.variant)); };
+  const bool has_class = context_ == nullptr && !problem_.cpu_class().empty();
+  if (!is_free_of(Record::failed, entry) || !(has_class ? attempt(entry, validate_class) : validate(entry)))
+    return false;
   memory_.remember_record(key, Record::passed);
   return true;
 }
@@ -269,7 +274,7 @@ bool Search::judge(Entry& entry, const Verdict& verdict) const {
                   .status = VariantStatus::failed,
                   .max_error = verdict.max_error,
                   .reason = verdict.fault};
-  memory_.remember_record(solver_key(entry.variant, *entry.solver), Record::failed);
+  memory_.remember_record(record_of(entry), Record::failed);
   return false;
 }
 
@@ -287,7 +292,7 @@ bool Search::time(Entry& entry, int laps) {
     }
     const Verdict verdict = operands.check();
     if (!judge(entry, verdict)) return;
-    if (!entry.report.ms) memory_.remember_record(solver_key(entry.variant, *entry.solver), Record::passed);
+    if (!entry.report.ms) memory_.remember_record(record_of(entry), Record::passed);
     entry.report = {entry.variant.name, VariantStatus::passed, verdict.max_error,
                     entry.stopwatch.seconds() * 1e3};
   });

@@ -56,6 +56,8 @@ class Search {
     bool wrong = false;
   };
 
+  /// What Memory knows a built entry by.
+  std::string record_of(const Entry& entry) const;
   std::optional<RememberedPlan> recall() const;
   /// The entries in the order in which plan() tries them without timing.
   std::vector<Entry*> candidates();

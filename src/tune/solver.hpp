@@ -36,7 +36,7 @@ struct Variant {
   /// The cost model's seconds for one run at the problem's size. It ranks variants and prunes the search.
   /// Infinite for a variant that does not apply.
   double estimate = 0;
-  /// The cost model's seconds for compiling it.
+  /// The cost model's seconds for compiling it, or setting it up.
   double build_estimate = 0;
   /// Throws Unsupported, with the reason, where the variant does not apply.
   std::function<std::unique_ptr<Solver>()> build;

@@ -9,6 +9,7 @@
 #include "ops/conv/gl/variants.hpp"
 #include "ops/conv/missing/variants.hpp"
 #include "ops/conv/probes.hpp"
+#include "ops/conv/specimen.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -36,6 +37,7 @@ Problem::Problem(Kernel kernel, const ConvOptions& options, Format input, PixelT
   spec.weights_change = weights_change;
   // Weights that change may be zero next time, and that must not call for another plan.
   spec.has_zero_taps |= weights_change;
+  spec.may_fold = spec.taps.height() == 1 && !spec.reweights();
   spec_ = std::make_shared<const Spec>(std::move(spec));
 }
 
@@ -64,7 +66,22 @@ tuner::Probe Problem::probe(std::string name, Image input, double most_products)
   return made;
 }
 
+std::vector<tuner::Variant> Problem::likely_cpu_variants() const {
+  return conv::likely_cpu_variants(spec_, size_);
+}
+
+std::string Problem::cpu_class() const { return cpu_class_of(*spec_); }
+
+std::unique_ptr<tuner::Problem> Problem::specimen(std::string_view variant) const {
+  const Specimen small(*spec_, variant, 1);
+  auto made = std::make_unique<Problem>(small.kernel, small.options, small.input, spec_->output.type,
+                                        small.size, false, spec_->fused);
+  made->is_specimen_ = true;
+  return made;
+}
+
 std::vector<tuner::Probe> Problem::probes() const {
+  if (is_specimen_) return specimen_probes(size_, *spec_, std::bind_front(&Problem::probe, this));
   const Size taps = spec_->taps.size();
   // Wide enough that the widest workgroups also occur away from both edges.
   const Size large =

@@ -17,6 +17,9 @@ class Problem final : public tuner::Problem {
   std::string key() const override;
   std::vector<tuner::Variant> cpu_variants() const override;
   std::vector<tuner::Variant> shader_variants(gl::Context& context) const override;
+  std::vector<tuner::Variant> likely_cpu_variants() const override;
+  std::string cpu_class() const override;
+  std::unique_ptr<tuner::Problem> specimen(std::string_view variant) const override;
   std::vector<tuner::Probe> probes() const override;
   tuner::Probe workload() const override;
 
@@ -28,6 +31,7 @@ class Problem final : public tuner::Problem {
   SpecPtr spec_;
   Size size_;
   std::optional<ImageView> sample_;
+  bool is_specimen_ = false;
 };
 
 }  // namespace glconv::conv

@@ -51,6 +51,8 @@ struct Spec : Geometry {
   bool has_zero_taps = false;
   /// Programs have to take the weights as data.
   bool weights_change = false;
+  /// Whether the CPU may cut an image of one row into many.
+  bool may_fold = false;
 
   Border border;
   /// Never `automatic`.

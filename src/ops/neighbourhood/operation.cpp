@@ -24,10 +24,10 @@ std::int64_t pixels_worth(double reads, const Footprint& footprint, Format forma
 }
 
 tuner::Probe probe(std::string name, Image image, const Footprint& footprint, PixelType output,
-                   Reference reference) {
+                   Reference reference, double reads = 4e4) {
   tuner::Probe made{std::move(name), {}, {}};
   made.outputs.push_back(tuner::Expectation::for_volume(
-      image.size(), image.format().with(output), pixels_worth(4e4, footprint, image.format()),
+      image.size(), image.format().with(output), pixels_worth(reads, footprint, image.format()),
       [&](glm::ivec3 pixel) { return reference(image, pixel); }));
   made.inputs.push_back(std::move(image));
   return made;
@@ -50,14 +50,15 @@ Image sprinkled(Image image, double share, std::initializer_list<double> levels)
 }  // namespace
 
 std::vector<tuner::Probe> probes_for(const Footprint& footprint, Format input, PixelType output,
-                                     Reference reference) {
+                                     Reference reference, bool for_specimen) {
   const glm::ivec3 sides = glm::min(sides_of(footprint.size()), {40, 24, 6});
-  const Size wide = size_with(sides + (sides.z > 1 ? glm::ivec3(67, 9, 2) : glm::ivec3(131, 35, 0)));
+  const Size wide = size_with(sides + (sides.z > 1 || for_specimen ? glm::ivec3(67, 9, sides.z > 1 ? 2 : 0)
+                                                                   : glm::ivec3(131, 35, 0)));
   const Size narrow = size_with(sides + glm::ivec3(18, 9, 0));
   const double rare = 0.7 / footprint.count();
   std::vector<tuner::Probe> probes;
   const auto add = [&](const char* name, Image image) {
-    probes.push_back(probe(name, std::move(image), footprint, output, reference));
+    probes.push_back(probe(name, std::move(image), footprint, output, reference, for_specimen ? 2e3 : 4e4));
   };
   add("noise", full_range_noise(wide, input, 1));
   add("a few levels", sprinkled(Image(narrow, input), 0.8, {1, 2, 3, highest_value(input.type)}));

@@ -21,7 +21,7 @@ using Reference = FunctionRef<std::vector<reference::Answer>(ImageView input, gl
 
 /// Small images that show up wrong variants, and noise of the real size.
 std::vector<tuner::Probe> probes_for(const Footprint& footprint, Format input, PixelType output,
-                                     Reference reference);
+                                     Reference reference, bool for_specimen = false);
 tuner::Probe workload_for(const Footprint& footprint, Size size, Format input, PixelType output,
                           Reference reference);
 

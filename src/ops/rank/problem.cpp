@@ -11,7 +11,8 @@ namespace {
 
 class Problem final : public tuner::Problem {
  public:
-  Problem(Spec spec, Size size) : spec_(std::make_shared<const Spec>(std::move(spec))), size_(size) {}
+  Problem(Spec spec, Size size, bool is_specimen = false)
+      : spec_(std::make_shared<const Spec>(std::move(spec))), size_(size), is_specimen_(is_specimen) {}
 
   std::string key() const override {
     return fmt::format("{} class {}", spec_->text(), tuner::size_class(size_));
@@ -20,8 +21,16 @@ class Problem final : public tuner::Problem {
   std::vector<tuner::Variant> shader_variants(gl::Context& context) const override {
     return rank::shader_variants(context, spec_, size_);
   }
+  std::vector<tuner::Variant> likely_cpu_variants() const override {
+    return rank::likely_cpu_variants(spec_, size_);
+  }
+  std::string cpu_class() const override { return cpu_class_of(*spec_); }
+  std::unique_ptr<tuner::Problem> specimen(std::string_view variant) const override {
+    return std::make_unique<Problem>(specimen_of(*spec_, variant), Size{64, 16}, true);
+  }
   std::vector<tuner::Probe> probes() const override {
-    return neighbourhood::probes_for(spec_->around.footprint, spec_->input, spec_->output, *this);
+    return neighbourhood::probes_for(spec_->around.footprint, spec_->input, spec_->output, *this,
+                                     is_specimen_);
   }
   tuner::Probe workload() const override {
     return neighbourhood::workload_for(spec_->around.footprint, size_, spec_->input, spec_->output, *this);
@@ -34,6 +43,7 @@ class Problem final : public tuner::Problem {
  private:
   SpecPtr spec_;
   Size size_;
+  bool is_specimen_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/interruption.hpp"
 #include "core/numbers.hpp"
 
 namespace glconv::conv {
@@ -96,6 +97,8 @@ void Filter<T>::apply(const T* const* rows, const Batch<T>& batch, bool add, T* 
       into.ahead = {};
     }
   };
+  // Under fewer taps, the tasks are short enough to wait for.
+  if (weights_.size() > std::size_t{2} * longest_sum) stop_if_interrupted();
   if (blocks_.empty() && !add) std::fill_n(batch.sums, batch_rows * batch.pitch, T{0});
   sum_group(0, batch, add);
   for (std::size_t first = blocks_per_group; first < blocks_.size(); first += blocks_per_group) {

@@ -4,9 +4,11 @@
 #include <climits>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "core/numbers.hpp"
 #include "cpu/srgb.hpp"
+#include "ops/conv/cpu/folding.hpp"
 #include "ops/conv/missing/cpu/loops.hpp"
 
 namespace glconv::conv {
@@ -73,6 +75,7 @@ void make_whole_pixels_missing(T* values, int pixels, int channels) {
 template <class T>
 void RowReader<T>::open(ImageView input, int most_pixels) {
   input_ = input;
+  fold_ = fold_of(spec_, input.size());
   if (row_lanes(spec_) != input.channels())
     channels_.reshape(1, std::ptrdiff_t{most_pixels} * input.channels());
 }
@@ -89,6 +92,7 @@ void RowReader<T>::load(const std::byte* from, T* values, std::ptrdiff_t count) 
 template <class T>
 void RowReader<T>::read_channels(int x, int y, int pixels, T* values) const {
   const std::ptrdiff_t channels = input_.channels();
+  if (fold_ > 0) x += std::exchange(y, 0) * fold_;
   const Stretch down = stretch_at(y, input_.height(), spec_.border.mode);
   const std::byte* row = input_.row(down.index);
   while (pixels > 0) {

@@ -38,6 +38,7 @@ class RowReader {
   cpu::Converter<T> converter_ = cpu::converter<T>(spec_.input.type);
   PixelLoops<T> loops_ = pixel_loops();
   ImageView input_;
+  int fold_ = 0;
   std::ptrdiff_t pixel_bytes_ = static_cast<std::ptrdiff_t>(spec_.input.pixel_bytes());
   cpu::Buffer<T> channels_;
 };

@@ -4,6 +4,7 @@
 
 #include "core/accuracy.hpp"
 #include "cpu/srgb.hpp"
+#include "ops/conv/cpu/folding.hpp"
 #include "ops/conv/error_budget.hpp"
 
 namespace glconv::conv {
@@ -29,6 +30,7 @@ RowWriter<T>::RowWriter(const Spec& spec) : spec_(spec), original_(spec) {
 template <class T>
 void RowWriter<T>::open(ImageView input, MutableView output, int most_pixels) {
   output_ = output;
+  folded_length_ = fold_of(spec_, input.size()) > 0 ? input.width() + spec_.growth.x : 0;
   if (wide_) {
     wide_sums_.reshape(1, std::ptrdiff_t{most_pixels} * row_lanes(spec_));
     return wide_->open(input, output, most_pixels);
@@ -39,6 +41,8 @@ void RowWriter<T>::open(ImageView input, MutableView output, int most_pixels) {
 
 template <class T>
 void RowWriter<T>::write(int x, int y, int pixels, T* sums) const {
+  if (folded_length_ > 0) pixels = std::min(pixels, folded_length_ - y * output_.width() - x);
+  if (pixels <= 0) return;
   if (wide_) {
     auto* widened = reinterpret_cast<std::byte*>(wide_sums_.row());
     cpu::converter<T>(PixelType::f64).store(sums, widened, std::ptrdiff_t{pixels} * row_lanes(spec_), 1, 0);

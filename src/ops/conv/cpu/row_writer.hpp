@@ -33,6 +33,8 @@ class RowWriter {
   PixelLoops<T> loops_ = pixel_loops();
   RowReader<T> original_;
   MutableView output_;
+  /// The length of a signal that was cut into rows, or else 0.
+  int folded_length_ = 0;
   /// Under weights of both signs, a sum of alpha that should cancel leaves a rounding error. It counts as 0
   /// up to this part of the alpha under the heaviest tap.
   T alpha_noise_ = 0;

@@ -31,6 +31,16 @@ int widest_strip(const Spec& spec, Summing summing) {
 
 }  // namespace
 
+void for_strips(const StripLayout& layout, Size output, FunctionRef<void(Rect, int)> task) {
+  const Size most = layout.task;
+  const int strips = ceil_div(output.width, most.width);
+  parallel_tasks(ceil_div(output.height, most.height) * strips, layout.threads, [&](int index, int worker) {
+    const int x = index % strips * most.width;
+    const int y = index / strips * most.height;
+    task({x, y, std::min(most.width, output.width - x), std::min(most.height, output.height - y)}, worker);
+  });
+}
+
 StripCosts::StripCosts(const Spec& spec, Summing summing, const Costs& costs)
     : summing_(summing), halo_{spec.taps.width(), ring_rows(spec) - batch_rows}, row_(costs.row) {
   const Size taps = spec.taps.size();

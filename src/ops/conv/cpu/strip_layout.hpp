@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/parallel.hpp"
 #include "ops/conv/cpu/costs.hpp"
 
 namespace glconv::conv {
@@ -16,6 +17,8 @@ struct StripLayout {
   /// The cost model's time for them all.
   double seconds = 0;
 };
+
+void for_strips(const StripLayout& layout, Size output, FunctionRef<void(Rect strip, int worker)> task);
 
 /// The time that one thread takes for a strip.
 class StripCosts {

@@ -9,6 +9,7 @@
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "ops/conv/cpu/cpu_solver.hpp"
+#include "ops/conv/cpu/folding.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -31,19 +32,12 @@ class StripSolver final : public tuner::Solver {
   std::string identity() const override { return cpu_identity(*spec_) + ", " + strips_.identity(); }
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
-    const MutableView output = outputs[0].host();
+    const MutableView output = folded(*spec_, inputs[0].size(), outputs[0].host());
     const StripLayout layout = lay_out_strips(*spec_, summing_, output.size());
     while (std::ssize(workers_) < layout.threads) workers_.emplace_back(strips_);
     for (int i = 0; i < layout.threads; ++i)
       strips_.open(workers_[i], inputs[0].host(), output, layout.task.width);
-    const int bands = ceil_div(output.height(), layout.task.height);
-    const int strips = ceil_div(output.width(), layout.task.width);
-    parallel_tasks(bands * strips, layout.threads, [&](int task, int worker) {
-      const int x = task % strips * layout.task.width;
-      const int y = task / strips * layout.task.height;
-      strips_.run(workers_[worker], {x, y, std::min(layout.task.width, output.width() - x),
-                                     std::min(layout.task.height, output.height() - y)});
-    });
+    for_strips(layout, output.size(), [&](Rect strip, int worker) { strips_.run(workers_[worker], strip); });
   }
 
  private:

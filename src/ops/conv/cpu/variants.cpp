@@ -2,8 +2,11 @@
 
 #include <cmath>
 
+#include "ops/conv/cpu/box/solver.hpp"
 #include "ops/conv/cpu/fft/solver.hpp"
 #include "ops/conv/cpu/fft/tiling.hpp"
+#include "ops/conv/cpu/folding.hpp"
+#include "ops/conv/cpu/integer/solver.hpp"
 #include "ops/conv/cpu/strips.hpp"
 #include "ops/conv/error_budget.hpp"
 #include "ops/conv/missing/variants.hpp"
@@ -40,9 +43,10 @@ tuner::Variant fft(const SpecPtr& spec, Size output) {
   const Tiling tiling = choose_tiling(*spec, output);
   if (std::isinf(tiling.seconds))
     return tuner::unsupported(name, Storage::host, "a tile for this kernel would take too much memory");
-  return {.name = name, .estimate = tiling.seconds, .build = [spec, tiling] {
-            return make_fft_solver(spec, tiling.tile);
-          }};
+  return {.name = name,
+          .estimate = tiling.seconds,
+          .build_estimate = 4 * transform_seconds(*spec, Costs(*spec, output), tiling.tile) + 20e-6,
+          .build = [spec, tiling] { return make_fft_solver(spec, tiling.tile); }};
 }
 
 tuner::Variant reweighting_fft(const Spec& spec, Size input) {
@@ -52,12 +56,49 @@ tuner::Variant reweighting_fft(const Spec& spec, Size input) {
   return missing::cpu_variants(missing::as_volume(spec), input, plain).front();
 }
 
+tuner::Variant or_left_out(const char* name, std::optional<tuner::Variant> variant, const char* reason) {
+  if (variant) return *std::move(variant);
+  tuner::Variant refused = tuner::unsupported(name, Storage::host, reason);
+  refused.concerns_problem = false;
+  return refused;
+}
+
+tuner::Variant any_fft(const SpecPtr& spec, Size input) {
+  return spec->reweights() ? reweighting_fft(*spec, input) : fft(spec, folded_size(*spec, input));
+}
+
 }  // namespace
 
 std::vector<tuner::Variant> cpu_variants(const SpecPtr& spec, Size input_size) {
-  const Size output = spec->output_size(input_size);
-  return {in_strips("cpu/direct", spec, Summing::taps, output), separable(spec, output),
-          low_rank(spec, output), spec->reweights() ? reweighting_fft(*spec, input_size) : fft(spec, output)};
+  const Size output = folded_size(*spec, input_size);
+  return {in_strips("cpu/direct", spec, Summing::taps, output),
+          separable(spec, output),
+          low_rank(spec, output),
+          or_left_out("cpu/box", box_variant(spec, input_size), "the weights are not all equal"),
+          or_left_out("cpu/integer", integer_variant(spec, input_size), "the sums are not exact in 16 bits"),
+          any_fft(spec, input_size)};
+}
+
+std::vector<tuner::Variant> likely_cpu_variants(const SpecPtr& spec, Size input_size) {
+  // No transform is set up in less, or does better than so many products a pixel.
+  constexpr double quickest_fft = 40e-6;
+  constexpr int fewest_products = 80;
+  const Size output = folded_size(*spec, input_size);
+  const Size taps = spec->taps.size();
+  const bool is_dense = spec->terms.empty() || cheapest_summing(*spec, output) == Summing::taps;
+  std::vector<tuner::Variant> variants;
+  variants.reserve(4);
+  variants.push_back(is_dense                  ? in_strips("cpu/direct", spec, Summing::taps, output)
+                     : spec->terms.size() == 1 ? separable(spec, output)
+                                               : low_rank(spec, output));
+  const std::int64_t products = is_dense ? taps.area() : std::ssize(spec->terms) * (taps.width + taps.height);
+  if (variants.front().estimate > quickest_fft && products > fewest_products)
+    variants.push_back(any_fft(spec, input_size));
+  for (const auto special : {box_variant, integer_variant}) {
+    if (std::optional<tuner::Variant> variant = special(spec, input_size))
+      variants.push_back(*std::move(variant));
+  }
+  return variants;
 }
 
 }  // namespace glconv::conv

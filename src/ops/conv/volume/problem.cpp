@@ -7,6 +7,7 @@
 #include "ops/conv/expect.hpp"
 #include "ops/conv/missing/variants.hpp"
 #include "ops/conv/probes.hpp"
+#include "ops/conv/specimen.hpp"
 #include "ops/conv/volume/cpu/variants.hpp"
 #include "ops/conv/volume/gl/variants.hpp"
 
@@ -72,7 +73,22 @@ tuner::Probe Problem::probe(std::string name, Image input, double most_products)
   return made;
 }
 
+std::vector<tuner::Variant> Problem::likely_cpu_variants() const {
+  return spec_->plane.reweights() ? cpu_variants() : volume::likely_cpu_variants(spec_, size_);
+}
+
+std::string Problem::cpu_class() const { return "3-D " + cpu_class_of(spec_->plane); }
+
+std::unique_ptr<tuner::Problem> Problem::specimen(std::string_view variant) const {
+  const Specimen small(spec_->plane, variant, 3);
+  auto made = std::make_unique<Problem>(small.kernel, small.options, small.input, spec_->plane.output.type,
+                                        small.size);
+  made->is_specimen_ = true;
+  return made;
+}
+
 std::vector<tuner::Probe> Problem::probes() const {
+  if (is_specimen_) return specimen_probes(size_, spec_->plane, std::bind_front(&Problem::probe, this));
   const Size taps = kernel_.size();
   const auto around = [&](Size least) {
     return Size{least.width + std::min(taps.width, 40), least.height + std::min(taps.height, 24),

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/interruption.hpp"
+
 namespace glconv::matmul {
 namespace {
 
@@ -24,6 +26,7 @@ void Block<T>::sum(const Factor<T>& left, const Factor<T>& right, Rect place, Sp
                                              : round_up(ceil_div(ks.count, ceil_div(ks.count, method_.depth)),
                                                         std::min(16, method_.depth));
   for (int done = 0; done < ks.count; done += step) {
+    if (done > 0) stop_if_interrupted();
     const Span some{ks.first + done, std::min(step, ks.count - done)};
     if (dots) {
       add_dot_products(left, right, some, done > 0);

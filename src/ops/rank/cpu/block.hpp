@@ -49,6 +49,8 @@ struct Approach {
   Size step{1, 1};
   /// On one core, for each value of the output.
   double seconds = 0;
+  /// Before the first block.
+  double setup_seconds = 0;
 };
 
 inline int key_bytes(const Spec& spec) { return static_cast<int>(size_of(spec.values())); }
@@ -60,6 +62,8 @@ Approach by_passes(const SpecPtr& spec);
 Approach by_network(const SpecPtr& spec);
 Approach by_histogram(const SpecPtr& spec);
 Approach by_sorting(const SpecPtr& spec);
+
+bool has_compiled_network(const Spec& spec);
 
 /// What the cost of a method is counted in.
 constexpr double seconds_per_cycle = 0.27e-9;

@@ -1,4 +1,5 @@
 // Maxima, at a cost that hardly grows with a box, and with the number of chords for anything else.
+#include "core/interruption.hpp"
 #include "ops/neighbourhood/blocks.hpp"
 #include "ops/rank/cpu/maxima_loops.hpp"
 #include "ops/rank/passes.hpp"
@@ -56,6 +57,7 @@ class Maxima final : public Method {
     for (int z = 0; swept.y > 0 && z < held.z - swept.z; ++z)
       loops.sweep(table.at({0, 0, z}), held.x * table.pixel, table.row, size.height, swept.y + 1);
     for (const Pass& pass : plan_->passes) {
+      if (plan_->passes.size() > 8) stop_if_interrupted();
       offsets_.clear();
       for (const glm::ivec3 offset : pass.offsets) offsets_.push_back(table.offset(offset));
       loops.gather(table, offsets_, pass.target == Pass::Target::table ? table : result,

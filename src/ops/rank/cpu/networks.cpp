@@ -13,15 +13,23 @@ double cycles_per_group(double exchanges, bool is_compiled) {
   return exchanges * (is_compiled ? 0.7 : 3.2) * vectors_per_group();
 }
 
+int axis_of_piles(const Spec& spec) {
+  const Size size = spec.around.footprint.size();
+  return size.depth > size.height ? 2 : 1;
+}
+
+CompiledMedian compiled_for(const Spec& spec) {
+  const Footprint& footprint = spec.around.footprint;
+  if (!footprint.is_box() || spec.rank != spec.count() / 2) return nullptr;
+  const int rows = sides_of(footprint.size())[axis_of_piles(spec)];
+  return compiled_median(rows, spec.count() / rows, key_bytes(spec));
+}
+
 /// What the threads share. Networks are made when they are first needed.
 class Plan {
  public:
   explicit Plan(SpecPtr given) : spec(std::move(given)) {
-    const Footprint& footprint = spec->around.footprint;
-    const glm::ivec3 sides = sides_of(footprint.size());
-    axis = sides.z > sides.y ? 2 : 1;
-    if (footprint.is_box() && spec->rank == spec->count() / 2)
-      compiled = compiled_median(sides[axis], spec->count() / sides[axis], key_bytes(*spec));
+    const glm::ivec3 sides = sides_of(spec->around.footprint.size());
     // Taller piles share more, but their slots leave the first-level cache.
     outputs = compiled != nullptr        ? compiled_outputs
               : sides[axis] == 1         ? 1
@@ -30,23 +38,25 @@ class Plan {
   }
 
   struct Made {
-    Made(const Spec& of, int along, int count) : piled(of.around.footprint, along, count, of.rank) {}
+    Made(const Spec& of, int along, int count, bool is_interpreted)
+        : piled(of.around.footprint, along, count, of.rank),
+          network(is_interpreted ? network_for(piled.pile) : Network()) {}
     Piled piled;
-    Network network = network_for(piled.pile);
+    Network network;
   };
   const Made& pile() { return made(pile_, outputs); }
   /// For a single output, which is what lanes with gaps take.
   const Made& single() { return made(single_, 1); }
 
   SpecPtr spec;
-  int axis = 1;
+  int axis = axis_of_piles(*spec);
   int outputs = 1;
-  CompiledMedian compiled = nullptr;
+  CompiledMedian compiled = compiled_for(*spec);
 
  private:
   const Made& made(std::optional<Made>& place, int count) {
     const std::lock_guard lock(mutex_);
-    if (!place) place.emplace(*spec, axis, count);
+    if (!place) place.emplace(*spec, axis, count, count == 1 || compiled == nullptr);
     return *place;
   }
 
@@ -75,7 +85,7 @@ class Networks final : public Method {
   explicit Networks(std::shared_ptr<Plan> plan) : plan_(std::move(plan)) {}
 
   void run(Block source, Block result, Size size, bool skips_gaps) override {
-    if (skips_gaps && sorts_gaps_) {
+    if (skips_gaps && sorts_gaps()) {
       if (!sorting_) sorting_ = by_sorting(plan_->spec).make();
       return sorting_->run(source, result, size, true);
     }
@@ -96,6 +106,17 @@ class Networks final : public Method {
   }
 
  private:
+  /// Whether sorting is quicker than a network for each output.
+  bool sorts_gaps() {
+    const Spec& spec = *plan_->spec;
+    if (!sorts_gaps_) {
+      const double cycles = cycles_per_group(exchanges_per_output(spec, 1, 1), false);
+      sorts_gaps_ =
+          cycles * seconds_per_cycle * key_bytes(spec) / group_bytes > by_sorting(plan_->spec).seconds;
+    }
+    return *sorts_gaps_;
+  }
+
   void lay_out(Block source, Block result) {
     const std::array layout = {source.row, source.plane, result.row, result.plane};
     if (std::exchange(layout_, layout) == layout) return;
@@ -136,10 +157,7 @@ class Networks final : public Method {
   std::shared_ptr<Plan> plan_;
   const Plan::Made& made_ = plan_->pile();
   NetworkLoops loops_ = network_loops(key_bytes(*plan_->spec));
-  /// Whether sorting is quicker than a network for each output.
-  bool sorts_gaps_ = cycles_per_group(exchanges_per_output(*plan_->spec, 1, 1), false) * seconds_per_cycle *
-                         key_bytes(*plan_->spec) / group_bytes >
-                     by_sorting(plan_->spec).seconds;
+  std::optional<bool> sorts_gaps_;
   std::unique_ptr<Method> sorting_;
 
   std::array<std::ptrdiff_t, 4> layout_{};
@@ -155,14 +173,17 @@ class Networks final : public Method {
 
 }  // namespace
 
+bool has_compiled_network(const Spec& spec) { return compiled_for(spec) != nullptr; }
+
 Approach by_network(const SpecPtr& spec) {
   const Size footprint = spec->around.footprint.size();
   // With all inputs of a pile held three times over, the slots can still be named.
   if (footprint.volume() > Script::most_slots / 6)
     fail<Unsupported>("the footprint is too large for a network");
   const auto plan = std::make_shared<Plan>(spec);
-  const double cycles =
-      cycles_per_group(exchanges_per_output(*spec, plan->axis, plan->outputs), plan->compiled != nullptr);
+  constexpr double seconds_to_lay_an_exchange = 100e-9;
+  const double exchanges = exchanges_per_output(*spec, plan->axis, plan->outputs);
+  const double cycles = cycles_per_group(exchanges, plan->compiled != nullptr);
   return {.make = [=] { return std::make_unique<Networks>(plan); },
           .block =
               [=](Size output) {
@@ -170,7 +191,9 @@ Approach by_network(const SpecPtr& spec) {
               },
           .step = {group_bytes / key_bytes(*spec), plan->axis == 1 ? plan->outputs : 1,
                    plan->axis == 2 ? plan->outputs : 1},
-          .seconds = cycles * seconds_per_cycle * key_bytes(*spec) / group_bytes};
+          .seconds = cycles * seconds_per_cycle * key_bytes(*spec) / group_bytes,
+          .setup_seconds =
+              plan->compiled != nullptr ? 0 : exchanges * plan->outputs * seconds_to_lay_an_exchange};
 }
 
 }  // namespace glconv::rank

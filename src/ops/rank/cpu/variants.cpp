@@ -140,35 +140,72 @@ class CpuSolver final : public neighbourhood::Solver {
   std::deque<Worker> workers_;
 };
 
+tuner::Variant variant_for(const char* name, Approach (*approach_for)(const SpecPtr&), const SpecPtr& spec,
+                           Size size) {
+  constexpr double seconds_per_byte = 3e-11;
+  try {
+    Approach approach = approach_for(spec);
+    const double each = approach.seconds + key_bytes(*spec) * seconds_per_byte;
+    const double seconds = each * static_cast<double>(size.volume()) * spec->input.channels;
+    const double setup_seconds = approach.setup_seconds;
+    return {.name = name,
+            .estimate = 1e-6 + seconds / neighbourhood::workers_for(seconds),
+            .build_estimate = setup_seconds,
+            .build = [spec, way = std::move(approach), finds_maxima = approach_for == by_passes, each] {
+              return std::make_unique<CpuSolver>(spec, way, finds_maxima, each);
+            }};
+  } catch (const Unsupported& reason) {
+    return tuner::unsupported(name, Storage::host, reason.what());
+  }
+}
+
 }  // namespace
 
 double vectors_per_group() { return group_bytes / 4.0 / cpu::target().float_lanes; }
 
 std::vector<tuner::Variant> cpu_variants(const SpecPtr& spec, Size size) {
-  constexpr double seconds_per_byte = 3e-11;
+  if (spec->is_extreme()) return {variant_for("cpu/passes", by_passes, spec, size)};
+  return {variant_for("cpu/network", by_network, spec, size),
+          variant_for("cpu/histogram", by_histogram, spec, size),
+          variant_for("cpu/sorted", by_sorting, spec, size)};
+}
+
+std::vector<tuner::Variant> likely_cpu_variants(const SpecPtr& spec, Size size) {
+  if (spec->is_extreme()) return cpu_variants(spec, size);
+  const Footprint& footprint = spec->around.footprint;
   std::vector<tuner::Variant> variants;
-  const auto add = [&](const char* name, Approach (*approach_for)(const SpecPtr&)) {
-    try {
-      const Approach approach = approach_for(spec);
-      const double each = approach.seconds + key_bytes(*spec) * seconds_per_byte;
-      const double seconds = each * static_cast<double>(size.volume()) * spec->input.channels;
-      variants.push_back({.name = name,
-                          .estimate = 1e-6 + seconds / neighbourhood::workers_for(seconds),
-                          .build = [spec, approach, finds_maxima = approach_for == by_passes, each] {
-                            return std::make_unique<CpuSolver>(spec, approach, finds_maxima, each);
-                          }});
-    } catch (const Unsupported& reason) {
-      variants.push_back(tuner::unsupported(name, Storage::host, reason.what()));
-    }
-  };
-  if (spec->is_extreme()) {
-    add("cpu/passes", by_passes);
-    return variants;
-  }
-  add("cpu/network", by_network);
-  add("cpu/histogram", by_histogram);
-  add("cpu/sorted", by_sorting);
+  if (footprint.count() <= 400) variants.push_back(variant_for("cpu/network", by_network, spec, size));
+  if (has_compiled_network(*spec)) return variants;
+  if (spec->values() == PixelType::u8 && footprint.is_box() && footprint.size().depth == 1)
+    variants.push_back(variant_for("cpu/histogram", by_histogram, spec, size));
+  variants.push_back(variant_for("cpu/sorted", by_sorting, spec, size));
   return variants;
+}
+
+std::string cpu_class_of(const Spec& spec) {
+  // Sorting has other loops for these, and they take far longer than their validation.
+  const Footprint& footprint = spec.around.footprint;
+  if (!spec.is_extreme() &&
+      (footprint.count() > 2500 || (!footprint.is_box() && footprint.chords().size() > 64)))
+    return {};
+  const auto digit = [](auto choice) { return static_cast<char>('0' + static_cast<int>(choice)); };
+  return {'r',
+          digit(spec.input.type),
+          digit(spec.values()),
+          digit(spec.output),
+          digit(spec.around.missing),
+          digit(has_compiled_network(spec) ? spec.count() : 0),
+          digit(!spec.is_extreme() && spec.around.footprint.size().depth > 1)};
+}
+
+Spec specimen_of(const Spec& spec, std::string_view variant) {
+  Spec small = spec;
+  small.input = {spec.input.type};
+  if (has_compiled_network(spec)) return small;
+  const int planes = spec.around.footprint.size().depth > 1 ? 2 : 1;
+  small.around.footprint = Footprint::box(variant == "cpu/passes" ? Size{5, 8} : Size{4, 3, planes});
+  small.rank = variant == "cpu/passes" ? 0 : 4;
+  return small;
 }
 
 }  // namespace glconv::rank

@@ -8,6 +8,7 @@
 #include "ops/conv/cpu/cpu_solver.hpp"
 #include "ops/conv/cpu/fft/pair_job.hpp"
 #include "ops/conv/cpu/fft/tiling.hpp"
+#include "ops/conv/cpu/folding.hpp"
 
 namespace glconv::conv {
 namespace {
@@ -25,7 +26,7 @@ class FftSolver final : public tuner::Solver {
   }
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
-    const MutableView output = outputs[0].host();
+    const MutableView output = folded(*spec_, inputs[0].size(), outputs[0].host());
     const Tiling tiling = tiling_with(*spec_, output.size(), tile_);
     if (!tools_) tools_.emplace(*spec_, *spec_, tile_);
     while (std::ssize(jobs_) < tiling.threads) jobs_.emplace_back(tile_, row_lanes(*spec_));

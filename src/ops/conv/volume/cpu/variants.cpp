@@ -14,4 +14,18 @@ std::vector<tuner::Variant> cpu_variants(const SpecPtr& spec, Size input_size) {
           fft_variant(spec, output)};
 }
 
+std::vector<tuner::Variant> likely_cpu_variants(const SpecPtr& spec, Size input_size) {
+  // No transform is set up in less, or does better than so many products a pixel.
+  constexpr double quickest_fft = 100e-6;
+  constexpr int fewest_products = 125;
+  const Size output = spec->output_size(input_size);
+  const Size taps = spec->taps.size();
+  std::vector variants{spec->factors ? marching_variant("cpu/separable", spec, Summing::terms, output)
+                                     : marching_variant("cpu/direct", spec, Summing::taps, output)};
+  const std::int64_t products = spec->factors ? taps.width + taps.height + taps.depth : taps.volume();
+  if (variants.front().estimate > quickest_fft && products > fewest_products)
+    variants.push_back(fft_variant(spec, output));
+  return variants;
+}
+
 }  // namespace glconv::conv::volume

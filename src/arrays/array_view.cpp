@@ -1,0 +1,47 @@
+#include "arrays/array_view.hpp"
+
+#include <cstdint>
+
+#include "core/numbers.hpp"
+#include "cpu/copy.hpp"
+
+namespace glconv::arrays {
+namespace {
+
+std::pair<std::uintptr_t, std::uintptr_t> memory_span(const ArrayView& array) {
+  auto first = reinterpret_cast<std::uintptr_t>(array.data);
+  auto end = first + size_of(array.type);
+  for (const auto [length, stride] : array.axes) (stride < 0 ? first : end) += (length - 1) * stride;
+  return {first, end};
+}
+
+}  // namespace
+
+Array::Array(const ArrayView& like, PixelType type) : view_{nullptr, type, like.axes} {
+  constexpr std::ptrdiff_t row_bytes = 256;
+  auto bytes = static_cast<std::ptrdiff_t>(size_of(type));
+  for (auto axis = view_.axes.rbegin(); axis != view_.axes.rend(); ++axis) {
+    axis->stride = bytes;
+    bytes *= axis->length;
+  }
+  memory_ = Image::uninitialized({row_bytes, static_cast<int>(ceil_div(bytes, row_bytes))}, {PixelType::u8});
+  view_.data = memory_.view().data();
+}
+
+Array copy_of(const ArrayView& array) {
+  Array copy(array, array.type);
+  std::vector<cpu::CopiedAxis> axes;
+  axes.reserve(array.axes.size());
+  for (std::size_t i = 0; i < array.axes.size(); ++i)
+    axes.push_back({array.axes[i].length, array.axes[i].stride, copy.view().axes[i].stride});
+  cpu::copy_strided(array.data, copy.view().data, static_cast<std::ptrdiff_t>(size_of(array.type)), axes);
+  return copy;
+}
+
+bool overlap(const ArrayView& a, const ArrayView& b) {
+  const auto [a_first, a_end] = memory_span(a);
+  const auto [b_first, b_end] = memory_span(b);
+  return a_first < b_end && b_first < a_end;
+}
+
+}  // namespace glconv::arrays

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "glconv/image.hpp"
+
+/// Filters for arrays of any rank and layout, as NumPy has them.
+namespace glconv::arrays {
+
+struct Axis {
+  std::ptrdiff_t length = 1;
+  /// In bytes.
+  std::ptrdiff_t stride = 0;
+};
+
+/// Values that someone else owns, aligned for their type. It is not empty.
+struct ArrayView {
+  std::byte* data = nullptr;
+  PixelType type = PixelType::f32;
+  std::vector<Axis> axes;
+};
+
+/// Owns its values, whose last axis lies closest.
+class Array {
+ public:
+  /// With the lengths of `like`, and no values yet.
+  Array(const ArrayView& like, PixelType type);
+
+  const ArrayView& view() const { return view_; }
+
+ private:
+  Image memory_;
+  ArrayView view_;
+};
+
+Array copy_of(const ArrayView& array);
+/// Whether their spans of memory intersect.
+bool overlap(const ArrayView& a, const ArrayView& b);
+
+}  // namespace glconv::arrays

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace glconv::arrays {
+
+/// What a flood makes of each byte. Any other value is a wall.
+enum Cell : std::uint8_t { dry = 1, wet = 2 };
+
+/// Wets every dry cell that a chain of steps leads to from a wet one, through dry ones. Walls have to keep
+/// the steps from dry cells from going round the end of a row; a step beyond the cells goes nowhere.
+void flood(std::span<std::uint8_t> cells, std::span<const std::ptrdiff_t> steps);
+
+}  // namespace glconv::arrays
