@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Looks for slow cases: times random calls of glconv.ndimage and glconv.signal beside SciPy and OpenCV.
 
-Each is timed cold, which is the first time that a library sees its arguments, and warm. A call's result is checked
-against SciPy's in float64.
+Each is timed cold, which is the first time that a library sees its arguments, and warm. Its result is
+checked against SciPy's in float64.
 
   build/venv/bin/pip install opencv-python-headless
   PYTHONPATH=build/python build/venv/bin/python apps/bench/random_calls.py [--seed N] [--count N]
@@ -35,10 +35,14 @@ BORDERS = {
     "nearest": cv2.BORDER_REPLICATE,
     "constant": cv2.BORDER_CONSTANT,
 }
-LINEAR = "gaussian_filter gaussian_filter1d uniform_filter uniform_filter1d correlate convolve1d sobel laplace"
+LINEAR = (
+    "gaussian_filter gaussian_filter1d uniform_filter uniform_filter1d correlate convolve1d sobel laplace"
+)
 OTHERS = "gaussian_laplace median_filter percentile_filter maximum_filter grey_opening binary_erosion"
 SIGNAL = "fftconvolve convolve medfilt"
-FUNCTIONS = [f"ndimage.{name}" for name in f"{LINEAR} {OTHERS}".split()] + [f"signal.{name}" for name in SIGNAL.split()]
+FUNCTIONS = [f"ndimage.{name}" for name in f"{LINEAR} {OTHERS}".split()] + [
+    f"signal.{name}" for name in SIGNAL.split()
+]
 
 
 @dataclass
@@ -50,7 +54,9 @@ class Case:
 
     def call(self, library: Any, image: Any = None) -> Call:
         module, name = self.function.split(".")
-        return partial(getattr(getattr(library, module), name), self.image if image is None else image, **self.arguments)
+        return partial(
+            getattr(getattr(library, module), name), self.image if image is None else image, **self.arguments
+        )
 
     def __str__(self) -> str:
         shown = (f"{name}={getattr(value, 'shape', value)}" for name, value in self.arguments.items())
@@ -85,7 +91,9 @@ def random_case(random: Generator) -> Case:
 
     def sides(reads_grow_as: int, most: int) -> tuple[int, ...]:
         side = length(reads_grow_as, most)
-        return tuple(min(side, extent | 1) if along in axes else 1 for along, extent in enumerate(image.shape))
+        return tuple(
+            min(side, extent | 1) if along in axes else 1 for along, extent in enumerate(image.shape)
+        )
 
     def footprint() -> dict[str, Any]:
         box = sides(len(axes), 41)
@@ -105,9 +113,16 @@ def random_case(random: Generator) -> Case:
         "laplace": dict,
         "percentile_filter": lambda: {"percentile": int(random.integers(5, 95)), **footprint()},
         "binary_erosion": lambda: {"iterations": int(random.integers(1, 5))} if rank < 4 else {"axes": axes},
-        "fftconvolve": lambda: {"in2": random.random(sides(1, 200 if rank < 3 else 25)).astype(np.result_type(image, np.float32))},
+        "fftconvolve": lambda: {
+            "in2": random.random(sides(1, 200 if rank < 3 else 25)).astype(np.result_type(image, np.float32))
+        },
         "convolve": lambda: {"in2": random.normal(size=sides(len(axes), 60))},
-        "medfilt": lambda: {"kernel_size": [min(side, (extent - 1) | 1) for side, extent in zip(sides(len(axes), 41), image.shape, strict=True)]},
+        "medfilt": lambda: {
+            "kernel_size": [
+                min(side, (extent - 1) | 1)
+                for side, extent in zip(sides(len(axes), 41), image.shape, strict=True)
+            ]
+        },
     }
     arguments = makers.get(name, footprint)()
     if name == "binary_erosion":
@@ -199,7 +214,10 @@ def main() -> None:
     for state in ("cold", "warm"):
         ratios = [theirs / ours for name, ours, theirs in rows if name.startswith(state)]
         count = sum(name.startswith(state) for name, _, _ in behind)
-        print(f"{state}: {count} of {len(ratios)} behind by over 20 us; {geometric_mean(ratios):.2f}x in geometric mean, at worst {min(ratios):.2f}x")
+        print(
+            f"{state}: {count} of {len(ratios)} behind by over 20 us; "
+            f"{geometric_mean(ratios):.2f}x in geometric mean, at worst {min(ratios):.2f}x"
+        )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times glconv in place of SciPy: small, many and first calls, and scikit-image under glconv.accelerate().
 
-  build/venv/bin/pip install opencv-python-headless
-  PYTHONPATH=build/python build/venv/bin/python apps/bench/stand_in.py [calls] [jobs]
+build/venv/bin/pip install opencv-python-headless
+PYTHONPATH=build/python build/venv/bin/python apps/bench/stand_in.py [calls] [jobs]
 """
 
 import os
@@ -58,7 +58,11 @@ def first_milliseconds(library: str, shape: tuple[int, int], sigmas: list[float]
 
     def once() -> float:
         with tempfile.TemporaryDirectory() as cache:
-            return float(subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"XDG_CACHE_HOME": cache}))
+            return float(
+                subprocess.check_output(
+                    [sys.executable, "-c", program], env=os.environ | {"XDG_CACHE_HOME": cache}
+                )
+            )
 
     return median(once() for _ in range(3))
 
@@ -70,7 +74,9 @@ def star_field() -> Any:
 
 
 def shared_fft(image: Any, kernels: list[Any]) -> None:
-    shape = [scipy.fft.next_fast_len(a + b - 1, True) for a, b in zip(image.shape, kernels[0].shape, strict=True)]
+    shape = [
+        scipy.fft.next_fast_len(a + b - 1, True) for a, b in zip(image.shape, kernels[0].shape, strict=True)
+    ]
     spectrum = scipy.fft.rfft2(image, shape, workers=-1)
     for kernel in kernels:
         scipy.fft.irfft2(spectrum * scipy.fft.rfft2(kernel, shape, workers=-1), shape, workers=-1)
@@ -88,14 +94,26 @@ def repeated_calls() -> Iterator[tuple[str, Call, str, Call]]:
     small, images = noise(70, 60), [noise(*random.integers(24, 80, 2)) for _ in range(200)]
     sigmas = partial(random.uniform, 1, 3, 100)
     ours = each(partial(ndimage.gaussian_filter, small), lambda: sigmas().tolist())
-    yield "100 calls on 70x60, a new sigma each", ours, "OpenCV", each(partial(blur, small), lambda: sigmas().tolist())
+    yield (
+        "100 calls on 70x60, a new sigma each",
+        ours,
+        "OpenCV",
+        each(partial(blur, small), lambda: sigmas().tolist()),
+    )
     ours = each(partial(ndimage.gaussian_filter, sigma=1.5), images.copy)
     yield "200 small images, a new shape each", ours, "OpenCV", each(partial(blur, sigma=1.5), images.copy)
 
     def beside_scipy(name: str, *arguments: Any) -> tuple[Call, str, Call]:
-        return partial(getattr(ndimage, name), *arguments), "SciPy", partial(getattr(scipy.ndimage, name), *arguments)
+        return (
+            partial(getattr(ndimage, name), *arguments),
+            "SciPy",
+            partial(getattr(scipy.ndimage, name), *arguments),
+        )
 
-    yield "30,000 patches of 13x13 in one array", *beside_scipy("gaussian_filter", noise(30000, 13, 13), (0, 1, 1))
+    yield (
+        "30,000 patches of 13x13 in one array",
+        *beside_scipy("gaussian_filter", noise(30000, 13, 13), (0, 1, 1)),
+    )
     signal, taps = random.normal(size=3_000_000), scipy.signal.firwin(3001, 0.1)
     yield "3 million samples, box of 7001", *beside_scipy("uniform_filter1d", signal, 7001)
     theirs = partial(scipy.signal.oaconvolve, signal, taps, "same")
@@ -105,26 +123,57 @@ def repeated_calls() -> Iterator[tuple[str, Call, str, Call]]:
         yield f"2048x2048 {image.dtype}, box of 201", ours, "OpenCV", partial(cv2.blur, image, (201, 201))
     turned = noise(1400, 1860).T
     ours = partial(ndimage.gaussian_filter, turned, 2)
-    yield "Fortran order, 2.6 megapixels, sigma 2", ours, "OpenCV on the transpose", partial(blur, turned.T, 2)
+    yield (
+        "Fortran order, 2.6 megapixels, sigma 2",
+        ours,
+        "OpenCV on the transpose",
+        partial(blur, turned.T, 2),
+    )
     photo = random.integers(0, 256, (1400, 1860, 3), np.uint8)
     for side in (3, 5):
         line = cv2.getGaussianKernel(side, 0)
         ours = partial(glconv.convolve, photo, glconv.Kernel.separable(line, line))
-        yield f"8-bit RGB, 2.6 megapixels, {side} taps", ours, "GaussianBlur", partial(cv2.GaussianBlur, photo, (side, side), 0)
-    yield "the same, box of 5", partial(ndimage.uniform_filter, photo, (5, 5, 1)), "blur", partial(cv2.blur, photo, (5, 5))
+        yield (
+            f"8-bit RGB, 2.6 megapixels, {side} taps",
+            ours,
+            "GaussianBlur",
+            partial(cv2.GaussianBlur, photo, (side, side), 0),
+        )
+    yield (
+        "the same, box of 5",
+        partial(ndimage.uniform_filter, photo, (5, 5, 1)),
+        "blur",
+        partial(cv2.blur, photo, (5, 5)),
+    )
     sky, psf = star_field(), glconv.kernels.moffat(4, size=51).weights
     theirs = partial(cv2.filter2D, sky, -1, psf.astype(np.float32))
     yield "51x51 PSF on 2.2 megapixels with stars", partial(ndimage.convolve, sky, psf), "OpenCV", theirs
     image = noise(512, 512)
-    gabors = [glconv.kernels.gabor(2 + index // 8, 6 + 2 * (index // 8), 22.5 * (index % 8), size=73) for index in range(64)]
+    gabors = [
+        glconv.kernels.gabor(2 + index // 8, 6 + 2 * (index // 8), 22.5 * (index % 8), size=73)
+        for index in range(64)
+    ]
     theirs = partial(shared_fft, image, [kernel.weights.astype(np.float32) for kernel in gabors])
-    yield "64 Gabors on 512x512, a call each", each(partial(glconv.convolve, image), gabors.copy), "SciPy, one shared FFT", theirs
+    yield (
+        "64 Gabors on 512x512, a call each",
+        each(partial(glconv.convolve, image), gabors.copy),
+        "SciPy, one shared FFT",
+        theirs,
+    )
 
 
 def calls() -> Iterator[Row]:
     sweep = np.linspace(0.5, 20, 37).tolist()
-    for name, shape, sigmas in (("first call: 90x90, sigma 400", (90, 90), [400.0]), ("first sweep of 37 sigmas, 240x270", (240, 270), sweep)):
-        yield name, first_milliseconds("glconv", shape, sigmas), "SciPy", first_milliseconds("scipy", shape, sigmas)
+    for name, shape, sigmas in (
+        ("first call: 90x90, sigma 400", (90, 90), [400.0]),
+        ("first sweep of 37 sigmas, 240x270", (240, 270), sweep),
+    ):
+        yield (
+            name,
+            first_milliseconds("glconv", shape, sigmas),
+            "SciPy",
+            first_milliseconds("scipy", shape, sigmas),
+        )
     for name, ours, peer, theirs in repeated_calls():
         own, other = milliseconds(ours, theirs)
         yield name, own, peer, other
@@ -159,8 +208,12 @@ def jobs() -> Iterator[Row]:
 def report(rows: list[Row]) -> str:
     ratios = [theirs / ours for _, ours, _, theirs in rows]
     table = [["case", "glconv", "peer", "its time", "ratio"]]
-    table += [[name, format_time(ours), peer, format_time(theirs), format_ratio(theirs / ours)] for name, ours, peer, theirs in rows]
-    return f"{markdown_table(table)}\n\n{format_ratio(geometric_mean(ratios))} in geometric mean, at worst {format_ratio(min(ratios))}.\n"
+    table += [
+        [name, format_time(ours), peer, format_time(theirs), format_ratio(theirs / ours)]
+        for name, ours, peer, theirs in rows
+    ]
+    mean, worst = format_ratio(geometric_mean(ratios)), format_ratio(min(ratios))
+    return f"{markdown_table(table)}\n\n{mean} in geometric mean, at worst {worst}.\n"
 
 
 if __name__ == "__main__":

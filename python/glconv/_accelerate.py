@@ -52,7 +52,11 @@ def _mimic(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
 def _redirect(name: str, function: FunctionType) -> None:
     """The function itself changes, so this reaches every name that was ever bound to it."""
     original = FunctionType(
-        function.__code__, function.__globals__, function.__name__, function.__defaults__, function.__closure__
+        function.__code__,
+        function.__globals__,
+        function.__name__,
+        function.__defaults__,
+        function.__closure__,
     )
     original.__kwdefaults__ = function.__kwdefaults__
     unaccelerated[name], _redirected[name] = original, function
@@ -86,8 +90,8 @@ class Acceleration:
 def accelerate() -> Acceleration:
     """From now on, SciPy's filters run in glconv, on every thread and wherever they were imported.
 
-    It lasts until the end of a `with` block, or until `stop()`, or else for good. Only speed and float rounding
-    change: a call on which glconv differs from SciPy in any other way stays there. `calls` tells which did.
+    It lasts until the end of a `with` block, or until `stop()`, or else for good. Only speed and float
+    rounding change: a call on which glconv would differ in any other way stays in SciPy, as `calls` tells.
     """
     functions = {name: scipy_function(name) for name in own_functions}
     acceleration = Acceleration()

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._axes import axes_under, frame_of, with_channels_apart
+from ._blame import names_arguments
 from ._device import (
     DeviceArray,
     DeviceLike,
@@ -110,6 +111,7 @@ def convolve(
 def convolve(
     image: ArrayLike, kernel: KernelLike, *, out: Array | None = None, **options: Unpack[CallOptions]
 ) -> Array: ...
+@names_arguments
 def convolve(
     image: Input, kernel: KernelLike, *, out: Output | None = None, **options: Unpack[CallOptions]
 ) -> Output:
@@ -153,6 +155,7 @@ def correlate(
 def correlate(
     image: ArrayLike, kernel: KernelLike, *, out: Array | None = None, **options: Unpack[CallOptions]
 ) -> Array: ...
+@names_arguments
 def correlate(
     image: Input, kernel: KernelLike, *, out: Output | None = None, **options: Unpack[CallOptions]
 ) -> Output:
@@ -195,6 +198,7 @@ def conv2(
     )
 
 
+@names_arguments
 def tune(
     kernel: KernelLike,
     image: Input | None = None,

@@ -280,6 +280,37 @@ class StereoMatcher:
 
     def run(self, left: Operand, right: Operand, out: Operand | None) -> object: ...
 
+class BorderMode(enum.Enum):
+    constant = 1
+
+    replicate = 0
+
+    symmetric = 2
+
+    reflect101 = 3
+
+    wrap = 4
+
+class Line:
+    pass
+
+def given_line(arg0: int, arg1: object, arg2: int, arg3: BorderMode, arg4: float, /) -> Line: ...
+
+def gaussian_line(arg0: int, arg1: float, arg2: int, arg3: int, arg4: BorderMode, arg5: float, /) -> Line: ...
+
+def mean_line(arg0: int, arg1: int, arg2: int, arg3: BorderMode, arg4: float, /) -> Line: ...
+
+class ArrayFilter:
+    def __init__(self, arg: Device, /) -> None: ...
+
+    def run_lines(self, arg0: object, arg1: object, arg2: Sequence[Line], arg3: bool, /) -> None: ...
+
+    def run_gaussian(self, arg0: object, arg1: object, arg2: float, arg3: float, arg4: BorderMode, /) -> None: ...
+
+    def run_window(self, input: object, output: object, lengths: Sequence[int], anchors: Sequence[int], weights: object | None, rank: int | None, mode: BorderMode, outside: float, shape: str, is_masked: bool) -> None: ...
+
+def flood(arg0: object, arg1: Sequence[int], /) -> None: ...
+
 def idle_keys() -> list[object]: ...
 
 def take_idle(arg: object, /) -> tuple[object, int] | None: ...

@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack
 
 from . import _core
 from ._axes import MOST_CHANNELS, axes_under, with_channels_apart
+from ._blame import names_arguments
 from ._device import DeviceArray, Input, Output, loaded, named_axes
 from ._direct import KernelRunOptions, run_kept
 from ._kernel import Kernel, KernelLike
@@ -64,6 +65,7 @@ def _deconvolve(
     return run_kept((function, settings, kernel), outputs, array, run, out is not None, **options)
 
 
+@names_arguments
 def richardson_lucy(
     image: Input,
     psf: KernelLike,
@@ -102,6 +104,7 @@ def richardson_lucy(
         return _deconvolve("richardson_lucy", image, psf, settings, axes, out, alpha, report, options)
 
 
+@names_arguments
 def wiener(
     image: Input,
     psf: KernelLike,

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from . import _core
+from ._blame import names_arguments
 from ._call import Call
 from ._convolve import CallOptions
 from ._device import Input, Output, check_writable, loaded
@@ -66,6 +67,7 @@ def _views(plane: Array) -> tuple[Array, ...]:
     return (plane.real, plane.imag) if plane.dtype.kind == "c" else (plane,)
 
 
+@names_arguments
 def filter_bank(
     image: Input, kernels: Iterable[BankKernel], *, out: Array | None = None, **options: Unpack[CallOptions]
 ) -> Array:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from . import _core
+from ._blame import names_arguments
 from ._device import DeviceLike, Input, Output, deliver, device_for, operand
 from ._types import MATRIX_TYPES, Effort
 
@@ -15,6 +16,7 @@ def _matrix(matrix: Input) -> _core.Operand:
     return source
 
 
+@names_arguments
 def gemm(
     a: Input,
     b: Input,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
+from ._blame import names_arguments
 from ._types import Array, real_weights
 from ._units import Lengths, PixelSizeLike, core_pixel_size, lengths_of
 
@@ -35,6 +36,7 @@ class Kernel:
         return kernel
 
     @staticmethod
+    @names_arguments
     def separable(column: ArrayLike, row: ArrayLike, pile: ArrayLike | None = None) -> Kernel:
         """The outer product: `column` runs along y, `row` along x, and `pile` along z."""
         across = [1.0] if pile is None else _vector(pile)

@@ -10,12 +10,15 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._blame import names_arguments
 from ._kernel import Kernel, KernelLike
+from ._numbers import real_number
 
 
 class LiveKernel:
     """Weights that may change with nothing compiled again, while they fit `room` (rows, columns)."""
 
+    @names_arguments
     def __init__(self, kernel: KernelLike, room: tuple[int, int] = (0, 0)) -> None:
         self._kernel = Kernel(kernel)
         self._room = room
@@ -31,8 +34,29 @@ class LiveKernel:
         return LiveKernel, (self._kernel, self._room)
 
 
+class _GazeField:
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, gaze: Gaze | None, owner: type) -> Any:
+        return self if gaze is None else gaze._values[self._name]
+
+    def __set__(self, gaze: Gaze, value: float) -> None:
+        gaze._change(**{self._name: value})
+
+
+def _core_gaze(values: dict[str, float]) -> _core.Gaze:
+    return _core.Gaze(*(real_number(name, value) for name, value in values.items()))
+
+
 class Gaze:
-    """A point looked at. At a distance of d pixels, sigma = min(slope * max(d - radius, 0), max_sigma)."""
+    """A point looked at. At a distance of d pixels, sigma = min(slope * max(d - radius, 0), max_sigma).
+
+    Each of the five may be set, and shows in the next call of every pipeline that holds this gaze.
+    """
+
+    __slots__ = ("_core", "_values")
+    x, y, radius, slope, max_sigma = (_GazeField() for _ in range(5))
 
     def __init__(
         self,
@@ -42,17 +66,20 @@ class Gaze:
         slope: float = 0.02,
         max_sigma: float = _core.largest_variable_sigma,
     ) -> None:
-        self._values = (x, y, radius, slope, max_sigma)
-        self._core = _core.LiveGaze(_core.Gaze(*self._values))
+        self._values = {"x": x, "y": y, "radius": radius, "slope": slope, "max_sigma": max_sigma}
+        self._core = _core.LiveGaze(_core_gaze(self._values))
 
     def look_at(self, x: float, y: float) -> None:
         """Moves to column x and row y, with nothing compiled again."""
-        values = (x, y, *self._values[2:])
-        self._core.set(_core.Gaze(*values))
+        self._change(x=x, y=y)
+
+    def _change(self, **changes: float) -> None:
+        values = self._values | changes
+        self._core.set(_core_gaze(values))
         self._values = values
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Gaze, self._values
+        return Gaze, tuple(self._values.values())
 
 
 class Shader:

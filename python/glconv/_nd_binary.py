@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._core import BorderMode, InvalidArgument, Unsupported
+from ._numbers import whole_number
 from ._scipy_arguments import (
     Axes,
     Ints,
@@ -17,13 +18,20 @@ from ._scipy_arguments import (
     placed,
     plain_array,
     reflected,
-    whole_number,
 )
 from ._stand_in import stands_in
 from ._types import Array
 from ._windows import MOST_AXES, engine
 
-__all__ = ["binary_closing", "binary_dilation", "binary_erosion", "binary_fill_holes", "binary_hit_or_miss", "binary_opening", "binary_propagation"]
+__all__ = [
+    "binary_closing",
+    "binary_dilation",
+    "binary_erosion",
+    "binary_fill_holes",
+    "binary_hit_or_miss",
+    "binary_opening",
+    "binary_propagation",
+]
 
 _DRY, _WET = 1, 2
 
@@ -52,7 +60,9 @@ def _truth(name: str, values: ArrayLike) -> Array:
     return array.astype(bool, copy=False)
 
 
-def _step(input: Array, structure: Any, origin: Any, axes: Axes, spreading: bool, outside: Any, reflects: bool) -> _Step:
+def _step(
+    input: Array, structure: Any, origin: Any, axes: Axes, spreading: bool, outside: Any, reflects: bool
+) -> _Step:
     window = _cross(len(chosen_axes(axes, input.ndim))) if structure is None else plain_array(structure)
     if reflects:
         window, origin = reflected(window, origin)
@@ -68,16 +78,23 @@ def _once(values: Array, step: _Step) -> Array:
         raise Unsupported("the structure spans more than three axes")
     result, cells = np.empty(values.shape, bool), np.asarray(step.window, float, order="C")
     rank = count - 1 if step.spreading else 0
-    engine().run_window(values, result, lengths, step.anchors, cells, rank, BorderMode.constant, step.outside, "same", False)
+    engine().run_window(
+        values, result, lengths, step.anchors, cells, rank, BorderMode.constant, step.outside, "same", False
+    )
     return result
 
 
 def _flooded(values: Array, step: _Step, mask: Array | None) -> Array:
     """Where a step only ever spreads, its repeats end in a flood fill."""
-    margins = [max(anchor, length - 1 - anchor) for anchor, length in zip(step.anchors, step.window.shape, strict=True)]
+    margins = [
+        max(anchor, length - 1 - anchor)
+        for anchor, length in zip(step.anchors, step.window.shape, strict=True)
+    ]
     shape = [length + 2 * margin for length, margin in zip(values.shape, margins, strict=True)]
     cells = np.full(shape, _WET if step.outside == step.spreading else 0, np.uint8)
-    inside = cells[tuple(slice(margin, length - margin) for length, margin in zip(shape, margins, strict=True))]
+    inside = cells[
+        tuple(slice(margin, length - margin) for length, margin in zip(shape, margins, strict=True))
+    ]
     np.multiply(values if step.spreading else ~values, np.uint8(_WET), out=inside)
     np.maximum(inside, np.uint8(_DRY) if mask is None else mask, out=inside)
     _core.flood(cells, ((step.anchors - np.argwhere(step.window)) @ cells.strides).tolist())
@@ -115,55 +132,109 @@ def _delivered(result: Array, output: Any) -> Array:
 
 
 def _morphed(
-    dilations: tuple[bool, ...], input: ArrayLike, structure: Any, iterations: int, mask: ArrayLike | None,
-    outside: Any, origin: Any, axes: Axes,
+    dilations: tuple[bool, ...],
+    input: ArrayLike,
+    structure: Any,
+    iterations: int,
+    mask: ArrayLike | None,
+    outside: Any,
+    origin: Any,
+    axes: Axes,
 ) -> Array:
     values = _truth("input", input)
     for dilates in dilations:
-        values = _repeated(values, _step(values, structure, origin, axes, dilates, outside, dilates), iterations, mask)
+        values = _repeated(
+            values, _step(values, structure, origin, axes, dilates, outside, dilates), iterations, mask
+        )
     return values
 
 
 @stands_in("ndimage")
 def binary_erosion(
-    input: ArrayLike, structure: ArrayLike | None = None, iterations: int = 1, mask: ArrayLike | None = None,
-    output: Array | None = None, border_value: int = 0, origin: Ints = 0, brute_force: bool = False, *, axes: Axes = None,
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    iterations: int = 1,
+    mask: ArrayLike | None = None,
+    output: Array | None = None,
+    border_value: int = 0,
+    origin: Ints = 0,
+    brute_force: bool = False,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """True where all under the structure is. Only places in `mask` change. `brute_force` changes nothing."""
-    return _delivered(_morphed((False,), input, structure, iterations, mask, border_value, origin, axes), output)
+    return _delivered(
+        _morphed((False,), input, structure, iterations, mask, border_value, origin, axes), output
+    )
 
 
 @stands_in("ndimage")
 def binary_dilation(
-    input: ArrayLike, structure: ArrayLike | None = None, iterations: int = 1, mask: ArrayLike | None = None,
-    output: Array | None = None, border_value: int = 0, origin: Ints = 0, brute_force: bool = False, *, axes: Axes = None,
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    iterations: int = 1,
+    mask: ArrayLike | None = None,
+    output: Array | None = None,
+    border_value: int = 0,
+    origin: Ints = 0,
+    brute_force: bool = False,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """True where anything under the reflected structure is. The rest is as for `binary_erosion`."""
-    return _delivered(_morphed((True,), input, structure, iterations, mask, border_value, origin, axes), output)
+    return _delivered(
+        _morphed((True,), input, structure, iterations, mask, border_value, origin, axes), output
+    )
 
 
 @stands_in("ndimage")
 def binary_opening(
-    input: ArrayLike, structure: ArrayLike | None = None, iterations: int = 1, output: Array | None = None,
-    origin: Ints = 0, mask: ArrayLike | None = None, border_value: int = 0, brute_force: bool = False, *, axes: Axes = None,
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    iterations: int = 1,
+    output: Array | None = None,
+    origin: Ints = 0,
+    mask: ArrayLike | None = None,
+    border_value: int = 0,
+    brute_force: bool = False,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """So many erosions, and then as many dilations."""
-    return _delivered(_morphed((False, True), input, structure, iterations, mask, border_value, origin, axes), output)
+    return _delivered(
+        _morphed((False, True), input, structure, iterations, mask, border_value, origin, axes), output
+    )
 
 
 @stands_in("ndimage")
 def binary_closing(
-    input: ArrayLike, structure: ArrayLike | None = None, iterations: int = 1, output: Array | None = None,
-    origin: Ints = 0, mask: ArrayLike | None = None, border_value: int = 0, brute_force: bool = False, *, axes: Axes = None,
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    iterations: int = 1,
+    output: Array | None = None,
+    origin: Ints = 0,
+    mask: ArrayLike | None = None,
+    border_value: int = 0,
+    brute_force: bool = False,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """So many dilations, and then as many erosions."""
-    return _delivered(_morphed((True, False), input, structure, iterations, mask, border_value, origin, axes), output)
+    return _delivered(
+        _morphed((True, False), input, structure, iterations, mask, border_value, origin, axes), output
+    )
 
 
 @stands_in("ndimage")
 def binary_propagation(
-    input: ArrayLike, structure: ArrayLike | None = None, mask: ArrayLike | None = None, output: Array | None = None,
-    border_value: int = 0, origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    output: Array | None = None,
+    border_value: int = 0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """Dilates within the mask until nothing changes."""
     return _delivered(_morphed((True,), input, structure, 0, mask, border_value, origin, axes), output)
@@ -171,24 +242,39 @@ def binary_propagation(
 
 @stands_in("ndimage")
 def binary_fill_holes(
-    input: ArrayLike, structure: ArrayLike | None = None, output: Array | None = None, origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    structure: ArrayLike | None = None,
+    output: Array | None = None,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Any:
     """Fills what cannot be reached from outside. As in SciPy, it returns None if given an output."""
     gaps = ~_truth("input", input)
-    filled = _delivered(~_morphed((True,), np.zeros(gaps.shape, bool), structure, 0, gaps, 1, origin, axes), output)
+    filled = _delivered(
+        ~_morphed((True,), np.zeros(gaps.shape, bool), structure, 0, gaps, 1, origin, axes), output
+    )
     return None if filled is output else filled
 
 
 @stands_in("ndimage")
 def binary_hit_or_miss(
-    input: ArrayLike, structure1: ArrayLike | None = None, structure2: ArrayLike | None = None,
-    output: Array | None = None, origin1: Ints = 0, origin2: Ints | None = None, *, axes: Axes = None,
+    input: ArrayLike,
+    structure1: ArrayLike | None = None,
+    structure2: ArrayLike | None = None,
+    output: Array | None = None,
+    origin1: Ints = 0,
+    origin2: Ints | None = None,
+    *,
+    axes: Axes = None,
 ) -> Any:
-    """True where all under `structure1` is, and nothing under `structure2`. It returns as `binary_fill_holes`."""
+    """True where all under `structure1` is, and nothing under `structure2`. See `binary_fill_holes`."""
     values = _truth("input", input)
     hit = _cross(len(chosen_axes(axes, values.ndim))) if structure1 is None else structure1
     miss = np.logical_not(hit) if structure2 is None else structure2
     found = _once(values, _step(values, hit, origin1, axes, False, 0, False))
-    found &= ~_once(values, _step(values, miss, origin1 if origin2 is None else origin2, axes, True, 0, False))
+    found &= ~_once(
+        values, _step(values, miss, origin1 if origin2 is None else origin2, axes, True, 0, False)
+    )
     found = _delivered(found, output)
     return None if found is output else found

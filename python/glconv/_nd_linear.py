@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._core import InvalidArgument
+from ._numbers import real_number, whole_number
 from ._scipy_arguments import (
     Axes,
     Destination,
     Ints,
     Modes,
+    anchor_for,
     border_for,
     box_sides,
     check_line,
@@ -24,14 +26,26 @@ from ._scipy_arguments import (
     per_axis,
     placed,
     plain_array,
-    real_number,
-    whole_number,
 )
 from ._stand_in import mimics_scipy, stands_in
 from ._types import Array
-from ._windows import apply, by_parts, check_like_scipy, correlate_into, engine, sum_type
+from ._windows import apply, by_parts, check_like_scipy, correlate_into, engine, is_plain, sum_type
 
-__all__ = ["convolve", "convolve1d", "correlate", "correlate1d", "gaussian_filter", "gaussian_filter1d", "gaussian_gradient_magnitude", "gaussian_laplace", "laplace", "prewitt", "sobel", "uniform_filter", "uniform_filter1d"]
+__all__ = [
+    "convolve",
+    "convolve1d",
+    "correlate",
+    "correlate1d",
+    "gaussian_filter",
+    "gaussian_filter1d",
+    "gaussian_gradient_magnitude",
+    "gaussian_laplace",
+    "laplace",
+    "prewitt",
+    "sobel",
+    "uniform_filter",
+    "uniform_filter1d",
+]
 
 Floats = float | Sequence[float]
 # Given the border's constant, which differs between the parts of complex data.
@@ -39,6 +53,7 @@ Lines = Callable[[float], list[_core.Line]]
 
 _DIFFERENCE, _SECOND_DIFFERENCE = np.array([-1.0, 0, 1]), np.array([1.0, -2, 1])
 _SOBEL, _PREWITT = np.array([1.0, 2, 1]), np.ones(3)
+_NUMBERS = (float, int, np.float64)
 _EPSILON = np.finfo(float).eps
 
 
@@ -55,21 +70,40 @@ def _real_lines(input: Array, lines_for: Lines, output: Array, outside: float) -
     if not lines and input.dtype == output.dtype and type(input) is type(output) is np.ndarray:
         output[...] = input
     else:
-        apply(lambda source, target, is_masked: engine().run_lines(source, target, lines, is_masked), input, output, outside, True)
+        apply(
+            lambda source, target, is_masked: engine().run_lines(source, target, lines, is_masked),
+            input,
+            output,
+            outside,
+            True,
+        )
 
 
 def _separable(input: Array, lines_for: Lines, output: Destination, cval: Any) -> Array:
     is_complex = input.dtype.kind == "c"
     output = output_array(output, input, is_complex)
     if is_complex:
-        by_parts(lambda part, _, sums, outside: _real_lines(part, lines_for, sums, outside), input, None, output, cval)
+        by_parts(
+            lambda part, _, sums, outside: _real_lines(part, lines_for, sums, outside),
+            input,
+            None,
+            output,
+            cval,
+        )
     else:
         _real_lines(input, lines_for, output, real_number("cval", cval))
     return output
 
 
 def _dense(
-    input: ArrayLike, weights: Array, output: Destination, mode: str, cval: Any, origin: Any, axes: Axes, flips: bool
+    input: ArrayLike,
+    weights: Array,
+    output: Destination,
+    mode: str,
+    cval: Any,
+    origin: Any,
+    axes: Axes,
+    flips: bool,
 ) -> Array:
     input = input_array(input)
     weights, anchors = placed("weights", weights, origin, axes, input.ndim)
@@ -84,6 +118,28 @@ def _dense(
     return output
 
 
+def _along_axis(
+    input: Array,
+    weights: Array,
+    axis: int,
+    output: Destination,
+    mode: str,
+    cval: Any,
+    origin: int,
+    flips: bool,
+) -> Array:
+    axis = one_axis(axis, input.ndim)
+    if weights.ndim != 1 or not weights.size or weights.dtype.kind not in "buif":
+        return _dense(input, weights, output, mode, cval, origin, [axis], flips)
+    anchor, border = anchor_for(weights.size, origin), border_for(mode)
+    if flips:
+        weights, anchor = weights[::-1], weights.size - 1 - anchor
+    factor = np.ascontiguousarray(weights, float)
+    return _separable(
+        input, lambda outside: [_core.given_line(axis, factor, anchor, border, outside)], output, cval
+    )
+
+
 def _dense_weights(weights: ArrayLike) -> Array:
     array = plain_array(weights)
     if not mimics_scipy.get() or array.dtype.kind not in "fc":
@@ -94,8 +150,14 @@ def _dense_weights(weights: ArrayLike) -> Array:
 
 @stands_in("ndimage")
 def correlate(
-    input: ArrayLike, weights: ArrayLike, output: Destination = None, mode: str = "reflect", cval: complex = 0.0,
-    origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    weights: ArrayLike,
+    output: Destination = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """Correlates with weights that have as many axes as the input has, or as `axes` names."""
     return _dense(input, _dense_weights(weights), output, mode, cval, origin, axes, False)
@@ -103,8 +165,14 @@ def correlate(
 
 @stands_in("ndimage")
 def convolve(
-    input: ArrayLike, weights: ArrayLike, output: Destination = None, mode: str = "reflect", cval: complex = 0.0,
-    origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    weights: ArrayLike,
+    output: Destination = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """Convolves with weights that have as many axes as the input has, or as `axes` names."""
     return _dense(input, _dense_weights(weights), output, mode, cval, origin, axes, True)
@@ -112,22 +180,30 @@ def convolve(
 
 @stands_in("ndimage")
 def correlate1d(
-    input: ArrayLike, weights: ArrayLike, axis: int = -1, output: Destination = None, mode: str = "reflect",
-    cval: complex = 0.0, origin: int = 0,
+    input: ArrayLike,
+    weights: ArrayLike,
+    axis: int = -1,
+    output: Destination = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    origin: int = 0,
 ) -> Array:
     """Correlates along one axis."""
-    input = input_array(input)
-    return _dense(input, plain_array(weights), output, mode, cval, origin, [one_axis(axis, input.ndim)], False)
+    return _along_axis(input_array(input), plain_array(weights), axis, output, mode, cval, origin, False)
 
 
 @stands_in("ndimage")
 def convolve1d(
-    input: ArrayLike, weights: ArrayLike, axis: int = -1, output: Destination = None, mode: str = "reflect",
-    cval: complex = 0.0, origin: int = 0,
+    input: ArrayLike,
+    weights: ArrayLike,
+    axis: int = -1,
+    output: Destination = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    origin: int = 0,
 ) -> Array:
     """Convolves along one axis."""
-    input = input_array(input)
-    return _dense(input, plain_array(weights), output, mode, cval, origin, [one_axis(axis, input.ndim)], True)
+    return _along_axis(input_array(input), plain_array(weights), axis, output, mode, cval, origin, True)
 
 
 def _gaussian_line(
@@ -150,8 +226,15 @@ def _gaussian_line(
 
 
 def _gaussian(
-    input: Array, sigma: Any, order: Any, output: Destination, mode: Modes, cval: Any, axes: Axes = None,
-    truncate: float = 4.0, radius: Any = None,
+    input: Array,
+    sigma: Any,
+    order: Any,
+    output: Destination,
+    mode: Modes,
+    cval: Any,
+    axes: Axes = None,
+    truncate: float = 4.0,
+    radius: Any = None,
 ) -> Array:
     axes, truncate = chosen_axes(axes, input.ndim), real_number("truncate", truncate)
     count = len(axes)
@@ -167,32 +250,78 @@ def _gaussian(
 
 @stands_in("ndimage")
 def gaussian_filter(
-    input: ArrayLike, sigma: Floats, order: Ints = 0, output: Destination = None, mode: Modes = "reflect",
-    cval: complex = 0.0, truncate: float = 4.0, *, radius: int | Sequence[int | None] | None = None, axes: Axes = None,
+    input: ArrayLike,
+    sigma: Floats,
+    order: Ints = 0,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: complex = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: int | Sequence[int | None] | None = None,
+    axes: Axes = None,
 ) -> Array:
     """A Gaussian blur, or its derivative of the given order. An axis whose sigma is 0 is left alone."""
+    if (
+        output is radius is axes is None
+        and type(order) is int
+        and type(sigma) in _NUMBERS
+        and type(cval) in _NUMBERS
+        and type(truncate) in _NUMBERS
+        and is_plain(input)
+    ):
+        plain_sigma: Any = sigma
+        if (
+            not (order or cval or mimics_scipy.get())
+            and 1e-15 < plain_sigma < 1e6
+            and 0 <= truncate < 1e6
+            and type(mode) is str
+        ):
+            result = np.empty(input.shape, input.dtype)
+            engine().run_gaussian(input, result, plain_sigma, truncate, border_for(mode))
+            return result
     return _gaussian(input_array(input), sigma, order, output, mode, cval, axes, truncate, radius)
 
 
 @stands_in("ndimage")
 def gaussian_filter1d(
-    input: ArrayLike, sigma: float, axis: int = -1, order: int = 0, output: Destination = None,
-    mode: str = "reflect", cval: complex = 0.0, truncate: float = 4.0, *, radius: int | None = None,
+    input: ArrayLike,
+    sigma: float,
+    axis: int = -1,
+    order: int = 0,
+    output: Destination = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: int | None = None,
 ) -> Array:
     """`gaussian_filter` along one axis."""
     input = input_array(input)
-    return _gaussian(input, sigma, order, output, mode, cval, [one_axis(axis, input.ndim)], truncate, [radius])
+    return _gaussian(
+        input, sigma, order, output, mode, cval, [one_axis(axis, input.ndim)], truncate, [radius]
+    )
 
 
-def _uniform(input: Array, size: Any, output: Destination, mode: Modes, cval: Any, origin: Any, axes: Sequence[int]) -> Array:
+def _uniform(
+    input: Array, size: Any, output: Destination, mode: Modes, cval: Any, origin: Any, axes: Sequence[int]
+) -> Array:
     sides = box_sides(axes, size, origin, mode)
-    return _separable(input, lambda outside: [_core.mean_line(*side, outside) for side in sides], output, cval)
+    return _separable(
+        input, lambda outside: [_core.mean_line(*side, outside) for side in sides], output, cval
+    )
 
 
 @stands_in("ndimage")
 def uniform_filter(
-    input: ArrayLike, size: Ints = 3, output: Destination = None, mode: Modes = "reflect", cval: complex = 0.0,
-    origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    size: Ints = 3,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: complex = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """The mean over a box. An axis whose size is 1 or less is left alone."""
     input = input_array(input)
@@ -201,8 +330,13 @@ def uniform_filter(
 
 @stands_in("ndimage")
 def uniform_filter1d(
-    input: ArrayLike, size: int, axis: int = -1, output: Destination = None, mode: str = "reflect",
-    cval: complex = 0.0, origin: int = 0,
+    input: ArrayLike,
+    size: int,
+    axis: int = -1,
+    output: Destination = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    origin: int = 0,
 ) -> Array:
     """`uniform_filter` along one axis."""
     input = input_array(input)
@@ -229,19 +363,27 @@ def _edges(input: Array, axis: int, output: Destination, mode: Modes, cval: Any,
 
 
 @stands_in("ndimage")
-def sobel(input: ArrayLike, axis: int = -1, output: Destination = None, mode: Modes = "reflect", cval: complex = 0.0) -> Array:
+def sobel(
+    input: ArrayLike, axis: int = -1, output: Destination = None, mode: Modes = "reflect", cval: complex = 0.0
+) -> Array:
     """The central difference along `axis`, smoothed by 1 2 1 along all others."""
     return _edges(input_array(input), axis, output, mode, cval, _SOBEL)
 
 
 @stands_in("ndimage")
-def prewitt(input: ArrayLike, axis: int = -1, output: Destination = None, mode: Modes = "reflect", cval: complex = 0.0) -> Array:
+def prewitt(
+    input: ArrayLike, axis: int = -1, output: Destination = None, mode: Modes = "reflect", cval: complex = 0.0
+) -> Array:
     """The central difference along `axis`, smoothed by 1 1 1 along all others."""
     return _edges(input_array(input), axis, output, mode, cval, _PREWITT)
 
 
 def _over_axes(
-    term: Callable[[int, str, np.dtype[Any]], Array], input: Array, output: Destination, mode: Modes, axes: Iterable[int],
+    term: Callable[[int, str, np.dtype[Any]], Array],
+    input: Array,
+    output: Destination,
+    mode: Modes,
+    axes: Iterable[int],
     is_magnitude: bool = False,
 ) -> Array:
     """Adds up a term for each axis, or takes the root of the sum of their squares."""
@@ -264,7 +406,14 @@ def _over_axes(
 
 
 @stands_in("ndimage")
-def laplace(input: ArrayLike, output: Destination = None, mode: Modes = "reflect", cval: complex = 0.0, *, axes: Axes = None) -> Array:
+def laplace(
+    input: ArrayLike,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: complex = 0.0,
+    *,
+    axes: Axes = None,
+) -> Array:
     """The sum of the second differences along the axes."""
     array = input_array(input)
     chosen = chosen_axes(axes, array.ndim)
@@ -292,8 +441,14 @@ def _gaussian_term(
 
 @stands_in("ndimage")
 def gaussian_laplace(
-    input: ArrayLike, sigma: Floats, output: Destination = None, mode: Modes = "reflect", cval: complex = 0.0, *,
-    axes: Axes = None, **kwargs: Any,
+    input: ArrayLike,
+    sigma: Floats,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: complex = 0.0,
+    *,
+    axes: Axes = None,
+    **kwargs: Any,
 ) -> Array:
     """The sum of a Gaussian's second derivatives. It takes `truncate` and `radius` too."""
     input = input_array(input)
@@ -306,8 +461,14 @@ def gaussian_laplace(
 
 @stands_in("ndimage")
 def gaussian_gradient_magnitude(
-    input: ArrayLike, sigma: Floats, output: Destination = None, mode: Modes = "reflect", cval: complex = 0.0, *,
-    axes: Axes = None, **kwargs: Any,
+    input: ArrayLike,
+    sigma: Floats,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: complex = 0.0,
+    *,
+    axes: Axes = None,
+    **kwargs: Any,
 ) -> Array:
     """The length of the gradient along `axes`. As in SciPy, `sigma` blurs along all axes of the input."""
     input = input_array(input)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._core import InvalidArgument, Unsupported
+from ._numbers import real_number, whole_number
 from ._scipy_arguments import (
     Axes,
     Destination,
@@ -25,16 +26,30 @@ from ._scipy_arguments import (
     per_axis,
     placed,
     plain_array,
-    real_number,
     reflected,
     reflected_origin,
-    whole_number,
 )
 from ._stand_in import stands_in
 from ._types import Array
 from ._windows import MOST_AXES, rank_into
 
-__all__ = ["black_tophat", "grey_closing", "grey_dilation", "grey_erosion", "grey_opening", "maximum_filter", "maximum_filter1d", "median_filter", "minimum_filter", "minimum_filter1d", "morphological_gradient", "morphological_laplace", "percentile_filter", "rank_filter", "white_tophat"]
+__all__ = [
+    "black_tophat",
+    "grey_closing",
+    "grey_dilation",
+    "grey_erosion",
+    "grey_opening",
+    "maximum_filter",
+    "maximum_filter1d",
+    "median_filter",
+    "minimum_filter",
+    "minimum_filter1d",
+    "morphological_gradient",
+    "morphological_laplace",
+    "percentile_filter",
+    "rank_filter",
+    "white_tophat",
+]
 
 
 class _Window(NamedTuple):
@@ -73,7 +88,9 @@ def _box_extreme(input: Array, window: _Window, size: Any, output: Array, is_max
             sides.remove(side)
             lengths[side[0]], anchors[side[0]] = side[1:3]
         target = output_array(output.dtype, input) if sides else output
-        rank_into(input, lengths, target, anchors, math.prod(lengths) - 1 if is_maximum else 0, border, window.cval)
+        rank_into(
+            input, lengths, target, anchors, math.prod(lengths) - 1 if is_maximum else 0, border, window.cval
+        )
         if not sides:
             return
         input = target
@@ -87,7 +104,15 @@ def _extreme(input: Array, window: _Window, output: Destination, is_maximum: boo
         _box_extreme(input, window, footprint.shape, output, is_maximum)
     else:
         footprint, anchors = placed("footprint", footprint, window.origin, window.axes, input.ndim)
-        rank_into(input, footprint, output, anchors, count - 1 if is_maximum else 0, border_for(window.mode), window.cval)
+        rank_into(
+            input,
+            footprint,
+            output,
+            anchors,
+            count - 1 if is_maximum else 0,
+            border_for(window.mode),
+            window.cval,
+        )
     return output
 
 
@@ -129,8 +154,16 @@ def _box_lengths(size: Any, count: int) -> Sequence[int]:
 
 @stands_in("ndimage")
 def rank_filter(
-    input: ArrayLike, rank: int, size: Ints | None = None, footprint: ArrayLike | None = None,
-    output: Destination = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    rank: int,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """The value that so many of those under the footprint lie below; -1 is the greatest."""
     window = _window(size, footprint, mode, cval, origin, axes)
@@ -139,8 +172,15 @@ def rank_filter(
 
 @stands_in("ndimage")
 def median_filter(
-    input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, output: Destination = None,
-    mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """The middle value under the footprint. Of an even number it is the upper one."""
     window = _window(size, footprint, mode, cval, origin, axes)
@@ -149,8 +189,16 @@ def median_filter(
 
 @stands_in("ndimage")
 def percentile_filter(
-    input: ArrayLike, percentile: float, size: Ints | None = None, footprint: ArrayLike | None = None,
-    output: Destination = None, mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    percentile: float,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """The value that this share of those under the footprint lie below. A negative one counts from 100."""
     percent = real_number("percentile", percentile)
@@ -158,13 +206,22 @@ def percentile_filter(
         raise InvalidArgument(f"the percentile must lie between -100 and 100, not at {percent}")
     percent += 100 * (percent < 0)
     window = _window(size, footprint, mode, cval, origin, axes)
-    return _ranked(input_array(input), window, output, lambda count: min(int(count * percent / 100), count - 1))
+    return _ranked(
+        input_array(input), window, output, lambda count: min(int(count * percent / 100), count - 1)
+    )
 
 
 @stands_in("ndimage")
 def minimum_filter(
-    input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, output: Destination = None,
-    mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """The least value under the footprint."""
     return _extreme(input_array(input), _window(size, footprint, mode, cval, origin, axes), output, False)
@@ -172,8 +229,15 @@ def minimum_filter(
 
 @stands_in("ndimage")
 def maximum_filter(
-    input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None, output: Destination = None,
-    mode: Modes = "reflect", cval: float = 0.0, origin: Ints = 0, *, axes: Axes = None,
+    input: ArrayLike,
+    size: Ints | None = None,
+    footprint: ArrayLike | None = None,
+    output: Destination = None,
+    mode: Modes = "reflect",
+    cval: float = 0.0,
+    origin: Ints = 0,
+    *,
+    axes: Axes = None,
 ) -> Array:
     """The greatest value under the footprint."""
     return _extreme(input_array(input), _window(size, footprint, mode, cval, origin, axes), output, True)
@@ -186,8 +250,13 @@ def _along_line(input: Array, size: int, axis: int, mode: str, cval: float, orig
 
 @stands_in("ndimage")
 def minimum_filter1d(
-    input: ArrayLike, size: int, axis: int = -1, output: Destination = None, mode: str = "reflect",
-    cval: float = 0.0, origin: int = 0,
+    input: ArrayLike,
+    size: int,
+    axis: int = -1,
+    output: Destination = None,
+    mode: str = "reflect",
+    cval: float = 0.0,
+    origin: int = 0,
 ) -> Array:
     """`minimum_filter` along one axis."""
     input = input_array(input)
@@ -196,8 +265,13 @@ def minimum_filter1d(
 
 @stands_in("ndimage")
 def maximum_filter1d(
-    input: ArrayLike, size: int, axis: int = -1, output: Destination = None, mode: str = "reflect",
-    cval: float = 0.0, origin: int = 0,
+    input: ArrayLike,
+    size: int,
+    axis: int = -1,
+    output: Destination = None,
+    mode: str = "reflect",
+    cval: float = 0.0,
+    origin: int = 0,
 ) -> Array:
     """`maximum_filter` along one axis."""
     input = input_array(input)
@@ -221,9 +295,17 @@ def _dilated(input: Array, window: _Window, output: Destination = None) -> Array
 
 class GreyFilter(Protocol):
     def __call__(
-        self, input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None,
-        structure: ArrayLike | None = None, output: Destination = None, mode: Modes = "reflect", cval: float = 0.0,
-        origin: Ints = 0, *, axes: Axes = None,
+        self,
+        input: ArrayLike,
+        size: Ints | None = None,
+        footprint: ArrayLike | None = None,
+        structure: ArrayLike | None = None,
+        output: Destination = None,
+        mode: Modes = "reflect",
+        cval: float = 0.0,
+        origin: Ints = 0,
+        *,
+        axes: Axes = None,
     ) -> Array: ...
 
 
@@ -231,9 +313,16 @@ def _grey(rule: Callable[[Array, _Window, Destination], Array]) -> GreyFilter:
     """Gives a rule the signature that all of SciPy's grey morphology has."""
 
     def function(
-        input: ArrayLike, size: Ints | None = None, footprint: ArrayLike | None = None,
-        structure: ArrayLike | None = None, output: Destination = None, mode: Modes = "reflect", cval: float = 0.0,
-        origin: Ints = 0, *, axes: Axes = None,
+        input: ArrayLike,
+        size: Ints | None = None,
+        footprint: ArrayLike | None = None,
+        structure: ArrayLike | None = None,
+        output: Destination = None,
+        mode: Modes = "reflect",
+        cval: float = 0.0,
+        origin: Ints = 0,
+        *,
+        axes: Axes = None,
     ) -> Array:
         if structure is not None:
             heights = plain_array(structure)

@@ -8,6 +8,7 @@ from typing import Any, Protocol, Unpack
 import numpy as np
 
 from ._arguments import TABLE, parameter_at, table_value
+from ._blame import names_arguments
 from ._core import InvalidArgument
 from ._device import Input, Output, loaded
 from ._direct import KernelRunOptions, run_kept
@@ -88,6 +89,7 @@ def _run(function: str, images: Sequence[Input], given: dict[str, Any]) -> Any:
     )
 
 
+@names_arguments
 def median(image: Input, size: Lengths | None = None, **options: Unpack[FootprintOptions]) -> Any:
     """The middle value under a footprint, exactly. Of an even number it is the upper one, as in SciPy.
 
@@ -103,6 +105,7 @@ def median(image: Input, size: Lengths | None = None, **options: Unpack[Footprin
     return _run("median", [image], {"size": size, **options})
 
 
+@names_arguments
 def percentile(
     image: Input, percent: float, size: Lengths | None = None, **options: Unpack[FootprintOptions]
 ) -> Any:
@@ -110,12 +113,14 @@ def percentile(
     return _run("percentile", [image], {"percent": percent, "size": size, **options})
 
 
+@names_arguments
 def rank(image: Input, rank: int, size: Lengths | None = None, **options: Unpack[FootprintOptions]) -> Any:
     """The value that so many under a footprint lie below; -1 is the greatest. The rest is as for `median`."""
     return _run("rank", [image], {"rank": rank, "size": size, **options})
 
 
 def _filter(name: str) -> Filter:
+    @names_arguments
     def function(image: Input, size: Lengths | None = None, **options: Unpack[FootprintOptions]) -> Any:
         return _run(name, [image], {"size": size, **options})
 
@@ -136,6 +141,7 @@ morphological_gradient = _filter("morphological_gradient")
 local_maxima = _filter("local_maxima")
 
 
+@names_arguments
 def bilateral(
     image: Input,
     sigma: float,
@@ -154,6 +160,7 @@ def bilateral(
     return _run("bilateral", [image], {**own, **options})
 
 
+@names_arguments
 def guided(
     image: Input,
     epsilon: float,

@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _core
 from ._arguments import TABLE, parameter_at, table_value
+from ._blame import names_arguments
 from ._device import DeviceArray, Input, kept, kept_operand
 
 # Of the pickles of nodes and pipelines. Those of the first release have none.
@@ -161,6 +162,7 @@ def input(name: str = "in") -> Node:
     return _made("input", (name,), {})
 
 
+@names_arguments
 def parameter(name: str, value: float, low: float = -math.inf, high: float = math.inf) -> Node:
     """A number that a call or `Pipeline.set` can change, within these bounds."""
     return _made("parameter", (name, float(value), float(low), float(high)), {})

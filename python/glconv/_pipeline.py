@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _call, _core
+from ._blame import names_arguments
 from ._call import AxesLike, Call, Values, layout_only
 from ._description import Description, Step
 from ._device import (
@@ -110,6 +111,7 @@ class Pipeline:
         effort, variant, seconds: How variants are chosen, as for `tune`.
     """
 
+    @names_arguments
     def __init__(
         self,
         device: DeviceLike = None,
@@ -186,31 +188,38 @@ class Pipeline:
         self._core.set(list(numbers.items()))
         return self
 
+    @names_arguments
     def convolve(self, kernel: KernelLike | LiveKernel, **options: Unpack[ConvOptions]) -> Self:
         """Adds a convolution, with the options of `glconv.convolve`. The border applies anew at each step."""
         return self.then(call("convolve", input(), kernel, **options))
 
+    @names_arguments
     def correlate(self, kernel: KernelLike | LiveKernel, **options: Unpack[ConvOptions]) -> Self:
         """As `convolve`, with the kernel turned by 180 degrees."""
         options["correlate"] = True
         return self.convolve(kernel, **options)
 
+    @names_arguments
     def convert(self, dtype: DTypeLike, scale: float = 1, offset: float = 0) -> Self:
         """Adds scale * value + offset, rounded and saturated to `dtype`."""
         return self.then(call("convert", input(), np.dtype(dtype), scale, offset))
 
+    @names_arguments
     def fill(self, value: float | Sequence[float], mask: Input | Node) -> Self:
         """Adds a step that sets the pixels where `mask` is not zero."""
         return self.then(call("fill", input(), _held(mask), np.ravel(value)))
 
+    @names_arguments
     def copy(self, source: Input | Node, mask: Input | Node) -> Self:
         """Adds a step that takes the pixels where `mask` is not zero from `source`."""
         return self.then(call("copy", input(), _held(mask), _held(source)))
 
+    @names_arguments
     def gaze_blur(self, gaze: Gaze) -> Self:
         """Adds a blur that widens with the distance from the gaze."""
         return self.then(call("gaze_blur", input(), gaze))
 
+    @names_arguments
     def map_blur(self, sigmas: Input | Node, scale: float = 1) -> Self:
         """Adds a blur whose sigma at each pixel is `scale` times that pixel of `sigmas`."""
         return self.then(call("map_blur", input(), _held(sigmas), scale))

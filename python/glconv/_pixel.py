@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._axes import checked_axes
+from ._blame import names_arguments
 from ._device import (
     DeviceArray,
     DeviceLike,
@@ -81,6 +82,7 @@ def _selection(mask: Input | None) -> tuple[Node, dict[str, Output]]:
     return input("mask"), {"mask": mask if isinstance(mask, DeviceArray) else as_array(mask)}
 
 
+@names_arguments
 def merge(
     planes: Sequence[Input], *, out: Output | None = None, axes: str | None = None, device: DeviceLike = None
 ) -> Any:
@@ -100,6 +102,7 @@ def merge(
     return out
 
 
+@names_arguments
 def split(
     image: Input, *, out: Sequence[Output] | None = None, axes: str | None = None, device: DeviceLike = None
 ) -> list[Any]:
@@ -122,6 +125,7 @@ def split(
     return planes
 
 
+@names_arguments
 def fill(
     image: Target,
     value: float | Sequence[float],
@@ -143,6 +147,7 @@ def fill(
     return image
 
 
+@names_arguments
 def copy(
     image: Input,
     mask: Input | None = None,
@@ -171,6 +176,7 @@ def copy(
     return out
 
 
+@names_arguments
 def convert(
     image: Input,
     dtype: DTypeLike | None = None,

@@ -7,12 +7,14 @@ import numpy as np
 
 from . import _core
 from ._axes import checked_axes
+from ._blame import names_arguments
 from ._device import Input, Output, loaded, named_axes
 from ._direct import RunOptions, run_kept
 from ._node import Node, call, input
 from ._types import stored_type
 
 
+@names_arguments
 def resize(
     image: Input,
     size: tuple[int, int] | None = None,
@@ -49,6 +51,7 @@ def resize(
     )
 
 
+@names_arguments
 def pyramid(
     image: Input,
     levels: int,

@@ -1,6 +1,5 @@
 """Reads arguments as SciPy spells them. Errors keep the phrases that SciPy's callers look for."""
 
-import operator
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,6 +9,7 @@ from numpy.ma import MaskedArray
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._core import BorderMode, InvalidArgument, Unsupported
+from ._numbers import real_number, whole_number
 from ._stand_in import mimics_scipy
 from ._types import Array, as_any_array, as_array
 
@@ -28,38 +28,30 @@ _BORDERS = {
     "constant": BorderMode.constant,
     "grid-constant": BorderMode.constant,
 }
+_SEQUENCES = frozenset((tuple, list))
 _SINGLE = frozenset((int, float, str, type(None)))
 
 
 def border_for(mode: Modes) -> BorderMode:
     if not isinstance(mode, str):
-        raise InvalidArgument(f"mode must be one name here, not {mode!r}; a sequence of modes is not supported")
+        raise InvalidArgument(
+            f"mode must be one name here, not {mode!r}; a sequence of modes is not supported"
+        )
     if mode not in _BORDERS:
         raise InvalidArgument(f"unknown mode {mode!r}; use reflect, constant, nearest, mirror or wrap")
     return _BORDERS[mode]
 
 
-def real_number(name: str, value: Any) -> float:
-    if type(value) is float or type(value) is int:
-        return value
-    if np.size(value) != 1 or np.asarray(value).dtype.kind not in "buif":
-        raise TypeError(f"{name} must be a real number, not {value!r}")
-    return float(np.asarray(value).item())
-
-
-def whole_number(name: str, value: Any) -> int:
-    try:
-        return operator.index(value)
-    except TypeError as error:
-        raise TypeError(f"{name} cannot be {value!r}: {error}") from None
-
-
 def per_axis(name: str, value: Any, count: int) -> Sequence[Any]:
-    if type(value) in _SINGLE or isinstance(value, str) or not np.iterable(value):
+    kind = type(value)
+    if kind in _SINGLE or (kind not in _SEQUENCES and (isinstance(value, str) or not np.iterable(value))):
         return (value,) * count
     values = tuple(value)
     if len(values) != count:
-        raise InvalidArgument(f"{name} has {len(values)} values for {count} axes; a sequence argument must have length equal to input rank")
+        raise InvalidArgument(
+            f"{name} has {len(values)} values for {count} axes; "
+            "a sequence argument must have length equal to input rank"
+        )
     return values
 
 
@@ -73,7 +65,10 @@ def one_axis(axis: Any, rank: int, name: str = "axis") -> int:
 def chosen_axes(axes: Any, rank: int) -> Sequence[int]:
     if axes is None:
         return range(rank)
-    chosen = [one_axis(axis, rank, "axes") for axis in (axes if np.iterable(axes) else (axes,))]
+    chosen = [
+        one_axis(axis, rank, "axes")
+        for axis in (axes if type(axes) is list or np.iterable(axes) else (axes,))
+    ]
     if len(set(chosen)) < len(chosen):
         raise InvalidArgument(f"axes must be unique, which {axes} are not")
     return chosen
@@ -86,12 +81,18 @@ def anchor_for(length: int, origin: Any) -> int:
     return anchor
 
 
-def box_sides(axes: Sequence[int], size: Any, origin: Any, mode: Modes) -> list[tuple[int, int, int, BorderMode]]:
+def box_sides(
+    axes: Sequence[int], size: Any, origin: Any, mode: Modes
+) -> list[tuple[int, int, int, BorderMode]]:
     """The axis, length, anchor and border of each side that is longer than 1."""
     count = len(axes)
     sides = []
     for axis, length, shift, name in zip(
-        axes, per_axis("size", size, count), per_axis("origin", origin, count), per_axis("mode", mode, count), strict=True
+        axes,
+        per_axis("size", size, count),
+        per_axis("origin", origin, count),
+        per_axis("mode", mode, count),
+        strict=True,
     ):
         if not (number := real_number("size", length)) < 1 << 27:
             raise InvalidArgument(f"the size cannot be {length}")

@@ -47,7 +47,9 @@ def scipy_function(name: str) -> Any:
 def scipy_attribute(module: str, name: str) -> Any:
     """What a stand-in's module does not have."""
     if name.startswith("__") or importlib.util.find_spec("scipy") is None:
-        raise AttributeError(f"glconv.{module} has no {name!r}; it takes what it lacks from SciPy, if installed")
+        raise AttributeError(
+            f"glconv.{module} has no {name!r}; it takes what it lacks from SciPy, if installed"
+        )
     return scipy_function(f"{module}.{name}")
 
 

@@ -4,11 +4,13 @@ from functools import partial
 from typing import Any, Literal
 
 from . import _core
+from ._blame import names_arguments
 from ._device import DeviceLike, Input, Output, deliver, device_for, nbytes, operand
 from ._direct import lend
 from ._types import Effort
 
 
+@names_arguments
 def stereo(
     left: Input,
     right: Input,

@@ -1,5 +1,7 @@
 """NumPy's types, and which of them glconv stores."""
 
+import functools
+import numbers
 from typing import Any, Literal
 
 import numpy as np
@@ -23,6 +25,7 @@ def _refuse(dtype: np.dtype[Any], allowed: frozenset[np.dtype[Any]]) -> TypeErro
     return TypeError(f"{dtype.name} is not supported here; use {', '.join(sorted(map(str, allowed)))}")
 
 
+@functools.cache
 def stored_type(dtype: np.dtype[Any], allowed: frozenset[np.dtype[Any]] = PIXEL_TYPES) -> np.dtype[Any]:
     """The type that an input of this type is read as."""
     stored = np.dtype(_STAND_INS.get(dtype.name, dtype.newbyteorder("=")))
@@ -89,6 +92,8 @@ def real_weights(values: ArrayLike) -> NDArray[np.float64]:
     array = as_array(values)
     if array.dtype.kind == "c":
         raise TypeError("complex weights are not supported; filter by their real and imaginary parts")
+    if array.dtype.kind in "OSU" and not all(isinstance(weight, numbers.Real) for weight in array.flat):
+        raise TypeError(f"a kernel's weights must be numbers, not {values!r:.60}")
     return np.asarray(array, np.float64, order="C")
 
 

@@ -28,4 +28,8 @@ def lengths_of(pixel_size: PixelSizeLike) -> Lengths:
 
 
 def core_pixel_size(pixel_size: PixelSizeLike) -> _core.PixelSize:
-    return _core.PixelSize(*lengths_of(pixel_size))
+    lengths = lengths_of(pixel_size)
+    try:
+        return _core.PixelSize(*lengths)
+    except _core.InvalidArgument as error:
+        raise _core.InvalidArgument(f"pixel_size: {error}") from None

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.ma import MaskedArray
@@ -12,7 +12,7 @@ from . import _core
 from ._core import BorderMode, Unsupported
 from ._device import Device
 from ._masks import type_for_nans, with_mask, with_nans
-from ._scipy_arguments import real_number
+from ._numbers import real_number
 from ._stand_in import mimics_scipy
 from ._types import DTYPES, PIXEL_TYPES, Array, readable, store_rounded, stored_type
 
@@ -34,11 +34,9 @@ def engine() -> _core.ArrayFilter:
     return _core.ArrayFilter(Device()._core)
 
 
-def sum_type(*arrays: Array) -> np.dtype[Any]:
+def sum_type(input: Array, output: Array) -> np.dtype[Any]:
     """What sums from and to these are made in."""
-    is_wide = any(array.real.itemsize >= (8 if array.dtype.kind in "fc" else 4) for array in arrays)
-    is_complex = any(array.dtype.kind == "c" for array in arrays)
-    return np.promote_types(_F64 if is_wide else _F32, np.complex64 if is_complex else _F32)
+    return np.promote_types(np.promote_types(input.dtype, _F32), np.promote_types(output.dtype, _F32))
 
 
 def check_like_scipy(input: Array, output: Array, outside: float, sums: bool) -> None:
@@ -56,21 +54,23 @@ def check_like_scipy(input: Array, output: Array, outside: float, sums: bool) ->
 def _holds(dtype: np.dtype[Any], value: float) -> bool:
     if dtype.kind not in "uib":
         return True
-    return value == 1 if dtype.kind == "b" else value % 1 == 0 and np.iinfo(dtype).min <= value <= np.iinfo(dtype).max
+    return (
+        value == 1
+        if dtype.kind == "b"
+        else value % 1 == 0 and np.iinfo(dtype).min <= value <= np.iinfo(dtype).max
+    )
+
+
+def is_plain(array: object) -> TypeGuard[Array]:
+    """Whether the library takes it as it is."""
+    return type(array) is np.ndarray and array.dtype in PIXEL_TYPES and array.flags.aligned and array.size > 0
 
 
 def apply(run: Run, input: Array, output: Array, outside: float, sums: bool) -> None:
     """For real arrays. `outside` is the border's constant, and `sums` is false for a rank filter."""
     if mimics_scipy.get():
         check_like_scipy(input, output, outside, sums)
-    if (
-        type(input) is type(output) is np.ndarray
-        and input.dtype is output.dtype
-        and input.dtype in PIXEL_TYPES
-        and input.flags.aligned
-        and output.flags.aligned
-        and input.size > 1
-    ):
+    if is_plain(input) and is_plain(output) and (output.dtype is input.dtype or output.dtype != _I32):
         run(input, output, False)
     elif isinstance(input, MaskedArray) or isinstance(output, MaskedArray):
         _apply_masked(run, input, output, sums)
@@ -97,7 +97,12 @@ def _apply_converted(run: Run, input: Array, output: Array, sums: bool, is_maske
     if not input.size:
         return
     source = readable(input)
-    if sums and output.dtype.name == "int32" and source.dtype not in (_I32, _F64):
+    if (
+        sums
+        and output.dtype.kind == "i"
+        and output.itemsize == _I32.itemsize
+        and source.dtype not in (_I32, _F64)
+    ):
         source = source.astype(_F64)
     if output.dtype in PIXEL_TYPES and output.flags.aligned:
         return run(source, output, is_masked)
@@ -124,12 +129,7 @@ def correlate_real(
         raise Unsupported(f"glconv has no weights of the type {weights.dtype}")
     weights = np.asarray(weights, _F64, order="C")
     run = functools.partial(_correlate, weights, anchors, border, outside, shape)
-    try:
-        apply(run, input, output, outside, True)
-    except _core.InvalidArgument as refusal:
-        if np.isfinite(weights).all() and "too large" not in str(refusal):
-            raise
-        raise Unsupported("the weights are not finite in the type of the sums") from None
+    apply(run, input, output, outside, True)
 
 
 def _correlate(
@@ -144,14 +144,18 @@ def _correlate(
 ) -> None:
     lengths = weights.shape
     if len(lengths) - lengths.count(1) <= MOST_AXES:
-        return engine().run_window(source, target, lengths, anchors, weights, None, border, outside, shape, is_masked)
+        return engine().run_window(
+            source, target, lengths, anchors, weights, None, border, outside, shape, is_masked
+        )
     if is_masked:
         raise Unsupported("a masked array is filtered along three axes at most")
     # The slices of the weights along one axis each filter a shifted input, and the results add up.
     axis = min((axis for axis, length in enumerate(lengths) if length > 1), key=lengths.__getitem__)
     length, before = lengths[axis], (slice(None),) * axis
     margins = [(0, 0)] * source.ndim
-    margins[axis] = {"same": (anchors[axis], length - 1 - anchors[axis]), "full": (length - 1,) * 2}.get(shape, (0, 0))
+    margins[axis] = {"same": (anchors[axis], length - 1 - anchors[axis]), "full": (length - 1,) * 2}.get(
+        shape, (0, 0)
+    )
     dtype = sum_type(source, target)
     padding: Any = {"mode": _PADDINGS[border]} if border in _PADDINGS else {"constant_values": outside}
     padded = np.pad(source.astype(dtype, copy=False), margins, **padding)
@@ -166,7 +170,11 @@ def _correlate(
 
 
 def by_parts(
-    filter_real: Callable[[Array, Any, Array, float], None], input: Array, weights: Any, output: Array, cval: Any
+    filter_real: Callable[[Array, Any, Array, float], None],
+    input: Array,
+    weights: Any,
+    output: Array,
+    cval: Any,
 ) -> None:
     """Makes a complex filter of `filter_real(input, weights, output, cval)`. `weights` may be None."""
     if isinstance(input, MaskedArray) or isinstance(output, MaskedArray):
@@ -228,7 +236,9 @@ def rank_into(
     if input.dtype == _BOOL and outside not in (0, 1):
         raise Unsupported("cval is no bool")
     lengths, cells = (
-        (footprint.shape, np.asarray(footprint, _F64, order="C")) if isinstance(footprint, np.ndarray) else (footprint, None)
+        (footprint.shape, np.asarray(footprint, _F64, order="C"))
+        if isinstance(footprint, np.ndarray)
+        else (footprint, None)
     )
 
     def run(source: Array, target: Array, is_masked: bool) -> None:

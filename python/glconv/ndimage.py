@@ -1,4 +1,4 @@
-"""Stands in for `scipy.ndimage`. Its filters and morphology run in glconv, and all other names are SciPy's own.
+"""Stands in for `scipy.ndimage`. Its filters and morphology run in glconv, and other names are SciPy's own.
 
 A call that glconv cannot do goes to SciPy too; `glconv.calls()` tells which did. These differ on purpose:
 

@@ -1,7 +1,7 @@
-"""Stands in for `scipy.signal`. Its convolutions and medians run in glconv, and all other names are SciPy's own.
+"""Stands in for `scipy.signal`. Its convolutions and medians run in glconv, and other names are SciPy's own.
 
-glconv picks the method itself, and keeps its accuracy rule in each. So where SciPy's FFT spreads a NaN, or the
-rounding error of a bright value, over the whole result, here they reach only the sums that they belong to.
+glconv picks the method itself, and keeps its accuracy rule in each. So where SciPy's FFT spreads a NaN, or
+the rounding error of a bright value, over the whole result, here they reach only their own sums.
 """
 
 import math
@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._core import BorderMode, InvalidArgument, Unsupported
-from ._scipy_arguments import Axes, Ints, chosen_axes, per_axis, plain_array, real_number
+from ._numbers import real_number
+from ._scipy_arguments import Axes, Ints, chosen_axes, per_axis, plain_array
 from ._stand_in import all_names, scipy_attribute, stands_in
 from ._types import Array
 from ._windows import correlate_into, rank_into
@@ -31,7 +32,9 @@ _BOUNDARIES = {
 def _operands(in1: ArrayLike, in2: ArrayLike, mode: str) -> tuple[Array, Array]:
     first, second = plain_array(in1), plain_array(in2)
     if first.ndim != second.ndim:
-        raise InvalidArgument(f"in1 and in2 should have the same number of axes, not {first.ndim} and {second.ndim}")
+        raise InvalidArgument(
+            f"in1 and in2 should have the same number of axes, not {first.ndim} and {second.ndim}"
+        )
     if mode not in ("full", "same", "valid"):
         raise InvalidArgument(f"unknown mode {mode!r}; use full, same or valid")
     for array in (first, second):
@@ -48,7 +51,7 @@ def _swaps_for_valid(first: Array, second: Array, axes: Sequence[int]) -> bool:
     if all(first.shape[axis] <= second.shape[axis] for axis in axes):
         return True
     raise InvalidArgument(
-        f"in mode 'valid', one of in1 and in2 must fit inside the other, unlike {first.shape} and {second.shape}"
+        f"in mode 'valid', in1 or in2 must fit inside the other, unlike {first.shape} and {second.shape}"
     )
 
 
@@ -62,11 +65,18 @@ def _result_shape(first: Array, second: Array, mode: str) -> list[int]:
 
 
 def _convolve_into(
-    first: Array, second: Array, mode: str, output: Array, border: BorderMode = BorderMode.constant, outside: Any = 0
+    first: Array,
+    second: Array,
+    mode: str,
+    output: Array,
+    border: BorderMode = BorderMode.constant,
+    outside: Any = 0,
 ) -> None:
     if mode == "full" and second.size > first.size and border is BorderMode.constant and outside == 0:
         first, second = second, first
-    correlate_into(first, _flipped(second), output, [taps // 2 for taps in second.shape], border, outside, mode)
+    correlate_into(
+        first, _flipped(second), output, [taps // 2 for taps in second.shape], border, outside, mode
+    )
 
 
 def _peak(array: Array) -> int:
@@ -121,12 +131,20 @@ def _along_axes(in1: ArrayLike, in2: ArrayLike, mode: str, axes: Axes) -> Array:
     if not chosen:
         raise Unsupported("there is nothing to sum")
     others = [axis for axis in range(first.ndim) if axis not in chosen]
-    if any(first.shape[axis] != second.shape[axis] for axis in others if first.shape[axis] > 1 < second.shape[axis]):
-        raise InvalidArgument(f"in1 and in2 do not broadcast along the other axes: {first.shape} and {second.shape}")
+    if any(
+        first.shape[axis] != second.shape[axis]
+        for axis in others
+        if first.shape[axis] > 1 < second.shape[axis]
+    ):
+        raise InvalidArgument(
+            f"in1 and in2 do not broadcast along the other axes: {first.shape} and {second.shape}"
+        )
     if mode == "valid" and _swaps_for_valid(first, second, chosen):
         first, second = second, first
     # Along these, each place has a kernel of its own. Where `first` has one place, convolving broadcasts it.
-    batched = [axis for axis in others if second.shape[axis] > 1 and (first.shape[axis] > 1 or mode == "valid")]
+    batched = [
+        axis for axis in others if second.shape[axis] > 1 and (first.shape[axis] > 1 or mode == "valid")
+    ]
     shape = _result_shape(first, second, mode)
     for axis in batched:
         shape[axis] = second.shape[axis]
@@ -141,7 +159,12 @@ def _along_axes(in1: ArrayLike, in2: ArrayLike, mode: str, axes: Axes) -> Array:
     for place in np.ndindex(*counts):
         own = dict(zip(batched, (slice(index, index + 1) for index in place), strict=True))
         signal, kernel, sums = (
-            array[tuple(own.get(axis, slice(None)) if length > 1 else slice(None) for axis, length in enumerate(array.shape))]
+            array[
+                tuple(
+                    own.get(axis, slice(None)) if length > 1 else slice(None)
+                    for axis, length in enumerate(array.shape)
+                )
+            ]
             for array in (first, second, output)
         )
         _convolve_into(signal, kernel, mode, sums)
@@ -168,20 +191,26 @@ def _planar(first: Array, second: Array, mode: str, boundary: str, fillvalue: An
     dtype = np.result_type(first.dtype, second.dtype)
     if np.size(fillvalue) != 1 or (np.iscomplexobj(fillvalue) and dtype.kind != "c"):
         raise InvalidArgument(f"fillvalue must be one number that {dtype} can hold, not {fillvalue!r}")
-    outside = np.asarray(fillvalue).astype(dtype).item() if _BOUNDARIES[boundary] is BorderMode.constant else 0
+    outside = (
+        np.asarray(fillvalue).astype(dtype).item() if _BOUNDARIES[boundary] is BorderMode.constant else 0
+    )
     if outside.imag and mode != "valid":
         return _convolved(first.astype(dtype, copy=False), second, mode, BorderMode.constant, outside)
     return _convolved(first, second, mode, _BOUNDARIES[boundary], outside.real)
 
 
 @stands_in("signal")
-def convolve2d(in1: ArrayLike, in2: ArrayLike, mode: str = "full", boundary: str = "fill", fillvalue: complex = 0) -> Array:
+def convolve2d(
+    in1: ArrayLike, in2: ArrayLike, mode: str = "full", boundary: str = "fill", fillvalue: complex = 0
+) -> Array:
     """`convolve` in two dimensions. The boundary is "fill", "wrap" or "symm"."""
     return _planar(*_operands(in1, in2, mode), mode, boundary, fillvalue)
 
 
 @stands_in("signal")
-def correlate2d(in1: ArrayLike, in2: ArrayLike, mode: str = "full", boundary: str = "fill", fillvalue: complex = 0) -> Array:
+def correlate2d(
+    in1: ArrayLike, in2: ArrayLike, mode: str = "full", boundary: str = "fill", fillvalue: complex = 0
+) -> Array:
     """`correlate` in two dimensions. As in SciPy, its "same" lies one further on under an even length."""
     first, second = _operands(in1, in2, mode)
     second = _flipped(second.conj() if second.dtype.kind == "c" else second)
@@ -193,9 +222,12 @@ def correlate2d(in1: ArrayLike, in2: ArrayLike, mode: str = "full", boundary: st
 
 
 def _median(values: Array, kernel_size: Any, warns: bool) -> Array:
-    if values.dtype.kind not in "iu" and values.dtype.name not in ("float32", "float64"):
+    if values.dtype.kind not in "iu" and values.dtype.char not in "fd":
         raise InvalidArgument(f"the input's type {values.dtype} is not supported; use integers or floats")
-    sizes = [real_number("kernel_size", size) for size in per_axis("kernel_size", 3 if kernel_size is None else kernel_size, values.ndim)]
+    sizes = [
+        real_number("kernel_size", size)
+        for size in per_axis("kernel_size", 3 if kernel_size is None else kernel_size, values.ndim)
+    ]
     if any(size < 1 or size % 2 != 1 for size in sizes):
         raise InvalidArgument(f"kernel_size must be odd along each axis, not {kernel_size}")
     lengths = list(map(int, sizes))

@@ -1,4 +1,7 @@
 // Filters along any axes of NumPy arrays, for the stand-ins for SciPy.
+#include <algorithm>
+#include <cmath>
+
 #include "arrays/flood.hpp"
 #include "arrays/lines.hpp"
 #include "binding.hpp"
@@ -44,7 +47,12 @@ class Buffer {
 /// The package passes float64 in C order.
 std::vector<double> weights_in(nb::handle array) {
   const Buffer buffer(array, PyBUF_C_CONTIGUOUS);
-  return {buffer.values<double>().begin(), buffer.values<double>().end()};
+  const std::span<double> weights = buffer.values<double>();
+  // Their products and sums then fit a float too.
+  constexpr double largest = 1e28;
+  if (!std::ranges::all_of(weights, [](double weight) { return std::abs(weight) <= largest; }))
+    throw Unsupported("a weight is huge, or not finite");
+  return {weights.begin(), weights.end()};
 }
 
 Border border_for(BorderMode mode, double value) { return {mode, mode == BorderMode::constant ? value : 0}; }
@@ -62,6 +70,18 @@ void run_lines(ArrayFilter& filter, nb::handle input, nb::handle output, std::ve
                bool is_masked) {
   with_views(input, output, [&](const auto& from, const auto& to) {
     arrays::run_lines(filter, from, std::move(lines), missing_for(is_masked), to);
+  });
+}
+
+/// The commonest call of all, without the time that Python takes to make its lines.
+void run_gaussian(ArrayFilter& filter, nb::handle input, nb::handle output, double sigma, double truncate,
+                  BorderMode mode) {
+  with_views(input, output, [&](const auto& from, const auto& to) {
+    const auto radius = static_cast<std::int64_t>(truncate * sigma + 0.5);
+    std::vector lines(from.axes.size(),
+                      Line{arrays::gaussian_side(0, sigma, 0, radius), border_for(mode, 0)});
+    for (int axis = 0; axis < std::ssize(lines); ++axis) lines[axis].side.axis = axis;
+    arrays::run_lines(filter, from, std::move(lines), Missing::spread, to);
   });
 }
 
@@ -107,6 +127,7 @@ void bind_arrays(nb::module_& module) {
   nb::class_<ArrayFilter>(module, "ArrayFilter")
       .def(nb::init<Device>())
       .def("run_lines", &run_lines)
+      .def("run_gaussian", &run_gaussian)
       .def("run_window", &run_window, "input"_a, "output"_a, "lengths"_a, "anchors"_a, "weights"_a.none(),
            "rank"_a.none(), "mode"_a, "outside"_a, "shape"_a, "is_masked"_a);
   module.def("flood", [](nb::handle cells, const std::vector<std::ptrdiff_t>& steps) {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "core/numbers.hpp"
 #include "cpu/copy.hpp"
 
 namespace glconv::arrays {
@@ -18,14 +17,13 @@ std::pair<std::uintptr_t, std::uintptr_t> memory_span(const ArrayView& array) {
 }  // namespace
 
 Array::Array(const ArrayView& like, PixelType type) : view_{nullptr, type, like.axes} {
-  constexpr std::ptrdiff_t row_bytes = 256;
   auto bytes = static_cast<std::ptrdiff_t>(size_of(type));
   for (auto axis = view_.axes.rbegin(); axis != view_.axes.rend(); ++axis) {
     axis->stride = bytes;
     bytes *= axis->length;
   }
-  memory_ = Image::uninitialized({row_bytes, static_cast<int>(ceil_div(bytes, row_bytes))}, {PixelType::u8});
-  view_.data = memory_.view().data();
+  memory_ = cpu::Scratch(bytes);
+  view_.data = memory_.data();
 }
 
 Array copy_of(const ArrayView& array) {

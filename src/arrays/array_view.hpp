@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "glconv/image.hpp"
+#include "cpu/scratch.hpp"
+#include "glconv/format.hpp"
 
 /// Filters for arrays of any rank and layout, as NumPy has them.
 namespace glconv::arrays {
@@ -29,7 +30,7 @@ class Array {
   const ArrayView& view() const { return view_; }
 
  private:
-  Image memory_;
+  cpu::Scratch memory_;
   ArrayView view_;
 };
 

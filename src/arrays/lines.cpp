@@ -6,6 +6,7 @@
 
 #include "core/accuracy.hpp"
 #include "core/fail.hpp"
+#include "core/numbers.hpp"
 #include "ops/conv/terms.hpp"
 
 namespace glconv::arrays {
@@ -27,18 +28,62 @@ bool is_long_box(const Side& side) {
   return side.length > 24 && std::ranges::count(side.factor, side.factor.front()) == side.length;
 }
 
-bool gains_by_joining(const Window& pass, const Side& side, const ArrayView& input, PixelType arithmetic) {
-  // One pass filters all of its border along the other axes too.
-  const auto is_mostly_border = [&](const Side& one) {
-    return one.length > 16 + 2 * input.axes[one.axis].length;
+/// Adds up the weights that always meet the same value, where a line is far longer than its axis. Opposite
+/// signs may be added only if no value is infinite.
+void shorten(Line& line, const ArrayView& input) {
+  Side& side = line.side;
+  const std::ptrdiff_t length = input.axes[side.axis].length;
+  const BorderMode mode = line.border.mode;
+  const bool repeats = mode != BorderMode::constant && mode != BorderMode::replicate;
+  const std::ptrdiff_t period = mode == BorderMode::wrap        ? length
+                                : mode == BorderMode::symmetric ? 2 * length
+                                : repeats                       ? std::max<std::ptrdiff_t>(2 * length - 2, 1)
+                                                                : 2 * length + 1;
+  if (side.length <= period + 8) return;
+  const auto is_negative = [](double weight) { return weight < 0; };
+  const bool is_finite = is_integer(input.type) && std::isfinite(line.border.value);
+  if ((is_long_box(side) && period > 40 * (side.length / length + 1)) ||
+      (!is_finite && std::ranges::any_of(side.factor, is_negative)))
+    return;
+  const std::ptrdiff_t anchor = period / 2;
+  std::vector<long double> sums(period);
+  for (int i = 0; i < side.length; ++i) {
+    const std::ptrdiff_t place = i - side.anchor + anchor;
+    sums[repeats ? floor_mod(place, period) : std::clamp<std::ptrdiff_t>(place, 0, period - 1)] +=
+        side.factor[i];
+  }
+  side = {side.axis, static_cast<int>(period), static_cast<int>(anchor), {sums.begin(), sums.end()}};
+}
+
+/// A joint pass filters its borders along the other axes too, and cannot take short rows as one long one.
+bool wastes_work(const Window& pass, const Side& side, const ArrayView& input) {
+  constexpr double products_in_a_start = 4e5;
+  double values = 1;
+  std::ptrdiff_t row = input.axes.back().length;
+  for (const Axis axis : input.axes) {
+    values *= static_cast<double>(axis.length);
+    if (input.axes.back().length < 24) row = std::max(row, axis.length);
+  }
+  double waste = static_cast<double>(round_up<std::ptrdiff_t>(row, 64)) / static_cast<double>(row);
+  double products = 0;
+  const auto count = [&](const Side& one) {
+    const std::ptrdiff_t length = input.axes[one.axis].length;
+    if (one.axis + 1 < std::ssize(input.axes)) waste *= (one.length + 2.0) / static_cast<double>(length) + 1;
+    products += values * (one.length + 20);
   };
+  count(side);
+  std::ranges::for_each(pass.sides, count);
+  return (waste - 2.2) * products > products_in_a_start;
+}
+
+bool gains_by_joining(const Window& pass, const Side& side, const ArrayView& input, PixelType arithmetic) {
   double least = conv::smallest_non_zero(side.factor);
   for (const Side& joined : pass.sides) least *= conv::smallest_non_zero(joined.factor);
   // Boxes take constant time within a plane, and weights that underflow would be no outer product.
   const bool loses_box =
       pass.sides.size() == 2 && (is_long_box(side) || std::ranges::any_of(pass.sides, is_long_box));
-  return !is_mostly_border(side) && std::ranges::none_of(pass.sides, is_mostly_border) && !loses_box &&
-         least > 1e3 * accuracy_rule(arithmetic).smallest_normal;
+  return !loses_box && least > 1e3 * accuracy_rule(arithmetic).smallest_normal &&
+         !wastes_work(pass, side, input);
 }
 
 }  // namespace
@@ -74,6 +119,7 @@ Side mean_side(int axis, int length, int anchor) {
 void run_lines(ArrayFilter& filter, const ArrayView& input, std::vector<Line> lines, Missing missing,
                const ArrayView& output) {
   const PixelType arithmetic = sum_type(input.type, output.type);
+  for (Line& line : lines) shorten(line, input);
   Window pass{.sides = {}, .border = lines.empty() ? Border() : lines.back().border, .missing = missing};
   pass.sides.reserve(most_sides);
   const auto may_join = [&](const Line& line) {

@@ -4,13 +4,15 @@
 #include <cmath>
 
 #include "cpu/copy.hpp"
+#include "cpu/scratch.hpp"
 #include "tune/specimen.hpp"
 
 namespace glconv::arrays {
 namespace {
 
-/// No GPU repays its transfers in less.
-constexpr double longest_direct_run = 0.5e-3;
+/// No GPU repays its transfers in a shorter run, or its opening in less work.
+constexpr double shortest_run_for_a_gpu = 0.5e-3;
+constexpr double least_work_for_a_gpu = 20e-3;
 
 bool are_alike(Size a, Size b) {
   const auto is_near = [](int x, int y) { return x / 2 <= y && y / 2 <= x && (x == 1) == (y == 1); };
@@ -21,7 +23,7 @@ bool are_alike(Size a, Size b) {
 
 double PieceRunner::plan(ImageView input, MutableView output) {
   const bool is_new = input.channels() != channels_ || !are_alike(input.size(), planned_for_);
-  if (!is_new && seconds_until_better_ > 0) return seconds_;
+  if (!is_new && seconds_until_review_ > 0) return seconds_;
   const ops::Call call{{{input.format(), input.size()}}, {{output.format(), output.size()}}};
   choose(*operation_->problem(call), is_new ? 1 : INFINITY);
   planned_for_ = input.size();
@@ -36,11 +38,13 @@ void PieceRunner::choose(const tuner::Problem& problem, double runs) {
   });
   const tuner::Variant& quickest = *std::ranges::min_element(variants, {}, &tuner::Variant::estimate);
   seconds_ = chosen.estimate;
-  const bool is_direct = quickest.estimate < longest_direct_run && tuner::passes_in_class(problem, chosen);
+  const bool is_short = quickest.estimate < shortest_run_for_a_gpu;
+  const bool is_direct =
+      (is_short || runs * seconds_ < least_work_for_a_gpu) && tuner::passes_in_class(problem, chosen);
   solver_ = is_direct ? chosen.build() : nullptr;
-  seconds_until_better_ = is_direct && quickest.estimate < chosen.estimate
-                              ? quickest.build_estimate * seconds_ / (seconds_ - quickest.estimate)
-                              : INFINITY;
+  seconds_until_review_ = is_direct && !is_short ? least_work_for_a_gpu : INFINITY;
+  if (is_direct && quickest.estimate < seconds_)
+    seconds_until_review_ = quickest.build_estimate * seconds_ / (seconds_ - quickest.estimate);
 }
 
 void PieceRunner::run(ImageView input, MutableView output) {
@@ -50,12 +54,16 @@ void PieceRunner::run(ImageView input, MutableView output) {
     const Surface to(output);
     return executor_->run([&] { return operation_; }, {}, {&from, 1}, {&to, 1}, {}, true);
   }
-  seconds_until_better_ -= seconds_;
-  const auto packed = [](ImageView view, gl::Store& store) {
-    return view.has_packed_rows() ? Surface(view) : store.shape(Storage::host, view.size(), view.format());
+  seconds_until_review_ -= seconds_;
+  const auto packed = [](ImageView view, cpu::Scratch& memory) {
+    if (view.has_packed_rows()) return Surface(view);
+    memory = cpu::Scratch(view.size().volume() * view.format().pixel_bytes());
+    return Surface(MutableView(memory.data(), view.size(), view.format()));
   };
-  const Surface from = packed(input, packed_input_);
-  const Surface to = packed(output, packed_output_);
+  cpu::Scratch packed_input;
+  cpu::Scratch packed_output;
+  const Surface from = packed(input, packed_input);
+  const Surface to = packed(output, packed_output);
   if (!input.has_packed_rows()) cpu::copy(input, from.host());
   solver_->run({&from, 1}, {&to, 1});
   if (!output.has_packed_rows()) cpu::copy(to.host(), output);

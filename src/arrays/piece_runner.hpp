@@ -2,12 +2,11 @@
 
 #include <memory>
 
-#include "gl/store.hpp"
 #include "graph/executor.hpp"
 
 namespace glconv::arrays {
 
-/// Runs an operation on host images of one format. A job that is too short for a GPU to pay goes straight to
+/// Runs an operation on host images of one format. Until a GPU or a tuned plan might pay, it goes straight to
 /// a CPU solver, since the executor's planning would take longer than the work.
 class PieceRunner {
  public:
@@ -30,12 +29,10 @@ class PieceRunner {
   Size planned_for_;
   int channels_ = 0;
   double seconds_ = 0;
-  /// How much longer it may run before a variant that takes more setting up would have been quicker.
-  double seconds_until_better_ = INFINITY;
+  /// How much longer it runs so, before a way that takes more setting up is looked for.
+  double seconds_until_review_ = INFINITY;
   std::unique_ptr<tuner::Solver> solver_;
   std::unique_ptr<graph::Executor> executor_;
-  gl::Store packed_input_;
-  gl::Store packed_output_;
 };
 
 }  // namespace glconv::arrays

@@ -12,6 +12,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/copy.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -66,6 +67,13 @@ void copy_block(const std::byte* from, std::byte* to, CopiedAxis outer, CopiedAx
     // The last squares overlap the ones before.
     for (std::ptrdiff_t row = 0; row < outer.length; row += n) {
       const std::ptrdiff_t i = std::min(row, outer.length - n);
+      // Each row of the block is too short for the processor to foresee the next.
+      for (std::ptrdiff_t ahead = n; ahead < 2 * n; ++ahead) {
+        for (std::ptrdiff_t byte = 0; byte < inner.length * size; byte += 64)
+          hwy::Prefetch(to + (i + ahead) * outer.to + byte);
+      }
+      for (std::ptrdiff_t j = i * size % 64 == 0 ? 0 : inner.length; j < inner.length; ++j)
+        hwy::Prefetch(from + i * size + 64 + j * inner.from);
       for (std::ptrdiff_t column = 0; column < inner.length; column += n) {
         const std::ptrdiff_t j = std::min(column, inner.length - n);
         transpose_square<T>(from + i * size + j * inner.from, inner.from, to + i * outer.to + j * size,

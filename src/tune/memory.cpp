@@ -50,6 +50,43 @@ class Entries {
   std::unordered_map<std::string, std::string> known_;
 };
 
+/// A process meets dozens of classes, each for a few microseconds, so all their verdicts are read at once.
+class ClassVerdicts {
+ public:
+  Record get(std::string_view device, const std::string& name) {
+    const std::lock_guard lock(mutex_);
+    if (known_.empty()) read(device);
+    const auto found = known_.find(name);
+    return found != known_.end() ? found->second : Record::unproven;
+  }
+
+  /// Another process may write at the same time. What is lost then is validated again.
+  void put(std::string_view device, const std::string& name, Record record) {
+    const std::lock_guard lock(mutex_);
+    read(device);
+    known_[name] = record;
+    std::string lines;
+    for (const auto& [one, verdict] : known_) lines += fmt::format("{}{}\n", static_cast<int>(verdict), one);
+    disk_.put(device, lines);
+  }
+
+ private:
+  void read(std::string_view device) {
+    const std::string lines = disk_.get(device).value_or("");
+    for (const std::string_view line : split_words(lines, "\n"))
+      known_[std::string(line.substr(1))] = static_cast<Record>(line.front() - '0');
+  }
+
+  DiskCache disk_{"verdicts"};
+  std::mutex mutex_;
+  std::unordered_map<std::string, Record> known_;
+};
+
+ClassVerdicts& class_verdicts() {
+  static ClassVerdicts verdicts;
+  return verdicts;
+}
+
 Entries& plans() {
   static Entries entries("plans");
   return entries;
@@ -117,11 +154,13 @@ void Memory::remember_plan(const std::string& problem, const RememberedPlan& pla
 }
 
 Record Memory::record(const std::string& solver) const {
+  if (solver.starts_with(class_prefix)) return class_verdicts().get(device_, solver);
   const auto* name = std::ranges::find(record_names, verdicts().get(device_ + solver));
   return name == record_names.end() ? Record::unproven : static_cast<Record>(name - record_names.begin());
 }
 
 void Memory::remember_record(const std::string& solver, Record record) const {
+  if (solver.starts_with(class_prefix)) return class_verdicts().put(device_, solver, record);
   verdicts().put(device_ + solver, std::string(record_names[static_cast<std::size_t>(record)]));
 }
 

@@ -26,6 +26,9 @@ enum class Record : std::uint8_t {
   barred,
 };
 
+/// Starts the one-line name of a class of CPU solvers.
+constexpr std::string_view class_prefix = "class ";
+
 /// What earlier runs found out about one device and driver. Processes share it through the disk cache.
 class Memory {
  public:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "core/host_cpu.hpp"
 #include "cpu/targets.hpp"
 #include "tune/memory.hpp"
@@ -10,9 +12,9 @@
 namespace glconv::tuner {
 
 std::string class_record(const Problem& problem, const Variant& variant) {
-  std::string record = problem.cpu_class();
-  if (!record.empty()) record.append("\n").append(variant.name).append("\n").append(cpu::target().name);
-  return record;
+  const std::string name = problem.cpu_class();
+  return name.empty() ? name
+                      : fmt::format("{}{} {} {}", class_prefix, name, variant.name, cpu::target().name);
 }
 
 Verdict validate_on_specimen(const Problem& problem, const Variant& variant) {

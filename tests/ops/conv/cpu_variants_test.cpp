@@ -13,26 +13,26 @@
 #include <hwy/targets.h>
 
 #include "core/random.hpp"
+#include "cpu/scratch.hpp"
 #include "glconv/error.hpp"
+#include "glconv/kernels.hpp"
 #include "ops/conv/cpu/variants.hpp"
 #include "ops/conv/expect.hpp"
+#include "ops/conv/problem.hpp"
+#include "ops/probe_images.hpp"
+#include "tune/specimen.hpp"
 
 namespace glconv::conv {
 namespace {
 
 using Names = std::set<std::string>;
 
-struct Problem {
+struct Case {
   Image input;
   Kernel kernel;
   ConvOptions options = {};
   PixelType output = PixelType::f32;
 };
-
-SpecPtr spec_of(const Problem& problem) {
-  return std::make_shared<Spec>(
-      make_spec(problem.kernel, problem.options, problem.input.format(), problem.output));
-}
 
 void run(tuner::Solver& solver, ImageView input, MutableView output) {
   const Surface in = input;
@@ -40,9 +40,11 @@ void run(tuner::Solver& solver, ImageView input, MutableView output) {
   solver.run({&in, 1}, {&out, 1});
 }
 
-void for_each_solver(const Problem& problem,
+void for_each_solver(const Case& problem,
                      const std::function<void(const std::string&, tuner::Solver&)>& use) {
-  for (const tuner::Variant& variant : cpu_variants(spec_of(problem), problem.input.size())) {
+  const Problem posed(problem.kernel, problem.options, problem.input.format(), problem.output,
+                      problem.input.size());
+  for (const tuner::Variant& variant : posed.cpu_variants()) {
     if (std::isinf(variant.estimate)) {
       CHECK_THROWS_AS(variant.build(), Unsupported);
     } else {
@@ -51,13 +53,21 @@ void for_each_solver(const Problem& problem,
   }
 }
 
+/// A solver must not count on what its scratch memory holds.
+void soil_spare_scratch() {
+  std::vector<cpu::Scratch> blocks;
+  for (std::size_t bytes = 4096; bytes < 200'000; bytes += bytes / 3)
+    std::memset(blocks.emplace_back(bytes).data(), 0xff, bytes);
+}
+
 /// Checks every variant that applies against the reference, and names them.
-Names check(const Problem& problem, double most_products = 1e6) {
+Names check(const Case& problem, double most_products = 1e6) {
   const tuner::Expectation expectation =
       expect(problem.input, problem.kernel, problem.options, problem.output, most_products);
   Names names;
   for_each_solver(problem, [&](const std::string& name, tuner::Solver& solver) {
     Image result = expectation.poison();
+    soil_spare_scratch();
     run(solver, problem.input, result);
     INFO(name, " on ", to_string(problem.input.size()), ": ", solver.identity());
     CHECK(expectation.check(result).fault == "");
@@ -108,15 +118,15 @@ void add_stars(Random& random, Image& image, std::int64_t count) {
     scatter(random, image, 1, 1000 / std::pow(random.uniform(0.01, 1), 3));
 }
 
-Problem random_problem(Random& random) {
+Case random_problem(Random& random) {
   const auto length = [&](int doublings) { return random.integer(1, 2 << random.integer(0, doublings)); };
   const auto one_in = [&](int count) { return random.integer(1, count) == 1; };
   Format format{static_cast<PixelType>(random.integer(0, 6)), random.integer(1, 5)};
   format.alpha = format.channels % 2 == 0 && !one_in(4);
   const Size size{length(7), length(6)};
   const Size taps{length(5), length(4)};
-  Problem problem{noise_image(size, format, random.integer(1, 1000)),
-                  random_kernel(random, taps, random.integer(0, 2), one_in(2) ? -1 : 0, one_in(3) ? 0.3 : 0)};
+  Case problem{noise_image(size, format, random.integer(1, 1000)),
+               random_kernel(random, taps, random.integer(0, 2), one_in(2) ? -1 : 0, one_in(3) ? 0.3 : 0)};
   problem.output = static_cast<PixelType>(random.integer(0, 6));
   ConvOptions& options = problem.options;
   options.border = {static_cast<BorderMode>(random.integer(0, 4)), one_in(2) ? 0 : 37.1};
@@ -132,6 +142,48 @@ Problem random_problem(Random& random) {
   if (one_in(3) && !is_integer(format.type)) {
     for (const double value : {NAN, INFINITY, -INFINITY}) scatter(random, problem.input, 2, value);
   }
+  return problem;
+}
+
+/// With the kernel's own anchor and shape.
+Case with_kernel(Case problem, Kernel kernel) {
+  problem.kernel = std::move(kernel);
+  problem.options.anchor.reset();
+  if (problem.options.shape == Shape::valid) problem.options.shape = Shape::same;
+  return problem;
+}
+
+Case random_box(Random& random) {
+  const Size size{random.integer(1, 2 << random.integer(0, 9)), random.integer(1, 2 << random.integer(0, 6))};
+  const double weight =
+      random.integer(0, 1) == 0 ? 1 : random.uniform(-1, 1) / static_cast<double>(size.area());
+  return with_kernel(random_problem(random),
+                     Kernel::separable(std::vector(size.height, weight), std::vector(size.width, 1.0)));
+}
+
+Case random_integers(Random& random) {
+  const bool is_mean = random.integer(0, 1) == 0;
+  const auto factor = [&] {
+    std::vector<double> weights(random.integer(1, 6), 1.0);
+    for (double& weight : std::span(weights).subspan(1)) weight = random.integer(is_mean ? 0 : -2, 3);
+    return weights;
+  };
+  const Kernel kernel = Kernel::separable(factor(), factor());
+  Case problem = with_kernel(random_problem(random), is_mean ? kernel.normalized() : kernel);
+  problem.input = full_range_noise(problem.input.size(), {PixelType::u8, problem.input.channels()}, 1);
+  problem.options.color = ColorMode::each;
+  problem.options.border.value = std::floor(problem.options.border.value);
+  if (is_mean) problem.output = PixelType::u8;
+  return problem;
+}
+
+Case random_signal(Random& random) {
+  const Size taps{random.integer(1, 2 << random.integer(0, 8)), 1};
+  Case problem =
+      with_kernel(random_problem(random),
+                  random.integer(0, 2) == 0 ? kernels::box(taps) : random_kernel(random, taps, 0, -1, 0.1));
+  problem.input = noise_image({random.integer(60, 80 << random.integer(0, 7)), 1}, problem.input.format());
+  if (!is_integer(problem.input.type())) scatter(random, problem.input, 1, NAN);
   return problem;
 }
 
@@ -151,7 +203,10 @@ TEST_CASE("every CPU variant solves random problems on every instruction set") {
     CHECK(cpu::target().name == std::string_view(hwy::TargetName(target)));
     Names used;
     for (int i = 0; i < 200; ++i) used.merge(check(random_problem(random), 1e5));
-    CHECK(used == Names{"cpu/direct", "cpu/separable", "cpu/low-rank", "cpu/fft"});
+    for (int i = 0; i < 60; ++i) used.merge(check(random_box(random), 1e5));
+    for (int i = 0; i < 60; ++i) used.merge(check(random_integers(random), 1e5));
+    for (int i = 0; i < 30; ++i) used.merge(check(random_signal(random), 1e5));
+    CHECK(used == Names{"cpu/direct", "cpu/separable", "cpu/low-rank", "cpu/fft", "cpu/box", "cpu/integer"});
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -162,6 +217,32 @@ TEST_CASE("CPU variants keep flat images flat under long kernels") {
       Image flat({70, 9}, {PixelType::f32});
       fill(flat, {0, 0, 70, 9}, level);
       check({flat, Kernel(size, std::vector<double>(size.area(), 1)).normalized()}, 1e4);
+    }
+  }
+}
+
+TEST_CASE("box sums neither drift nor carry a bright pixel along") {
+  for (const Size box : {Size{201, 201}, Size{1, 16000}, Size{70001, 1}}) {
+    Image flat({150, 420}, {PixelType::f32});
+    fill(flat, {0, 0, 150, 420}, 0.1);
+    flat.set(3, 2, 0, 1e30);
+    const Problem posed(kernels::box(box), {}, flat.format(), PixelType::f32, flat.size());
+    const tuner::Expectation expected = expect(flat, kernels::box(box), {}, PixelType::f32, 3e6);
+    Image result = expected.poison();
+    const std::vector<tuner::Variant> variants = posed.cpu_variants();
+    run(*std::ranges::find(variants, "cpu/box", &tuner::Variant::name)->build(), flat, result);
+    CHECK(expected.check(result).fault == "");
+  }
+}
+
+TEST_CASE("every CPU variant passes on the specimen of its class") {
+  Random random(7);
+  for (int i = 0; i < 90; ++i) {
+    const Case one = (i % 3 == 0 ? random_problem : i % 3 == 1 ? random_box : random_integers)(random);
+    const Problem posed(one.kernel, one.options, one.input.format(), one.output, one.input.size());
+    for (const tuner::Variant& variant : posed.cpu_variants()) {
+      INFO(variant.name, " for ", posed.key());
+      if (std::isfinite(variant.estimate)) CHECK(tuner::validate_on_specimen(posed, variant).fault == "");
     }
   }
 }
@@ -228,7 +309,7 @@ TEST_CASE("weighted colour is exactly zero where filtered alpha is") {
 TEST_CASE("one CPU solver takes views of any size and row stride, and stays inside them") {
   Random random(5);
   const Format format{PixelType::f32, 3};
-  const Problem problem{noise_image({700, 90}, format), random_kernel(random, {5, 7}, 1)};
+  const Case problem{noise_image({700, 90}, format), random_kernel(random, {5, 7}, 1)};
   const auto upside_down = [](MutableView view) {
     Strides strides = view.strides();
     strides.row = -strides.row;

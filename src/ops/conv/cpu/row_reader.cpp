@@ -32,7 +32,8 @@ struct Stretch {
   // One period is the image and then, unless it wraps, its mirror image with or without the edges.
   const int skipped = mode == BorderMode::reflect101 ? 1 : 0;
   const std::int64_t period = mode == BorderMode::wrap ? size : std::int64_t{2} * (size - skipped);
-  const auto phase = floor_mod<std::int64_t>(position, period);
+  const std::int64_t near = position + (position < 0 ? period : 0);
+  const std::int64_t phase = near >= 0 && near < period ? near : floor_mod(near, period);
   if (phase < size) return {Course::forward, static_cast<int>(phase), static_cast<int>(size - phase)};
   const auto left = static_cast<int>(period - phase);
   return {Course::backward, left - 1 + skipped, left};
@@ -45,6 +46,7 @@ struct Stretch {
 
 template <class T>
 void reverse_pixels(T* values, std::ptrdiff_t pixels, std::ptrdiff_t channels) {
+  if (channels == 1) return std::reverse(values, values + pixels);
   for (T* last = values + (pixels - 1) * channels; values < last; values += channels, last -= channels) {
     std::swap_ranges(values, values + channels, last);
   }
@@ -95,6 +97,19 @@ void RowReader<T>::read_channels(int x, int y, int pixels, T* values) const {
   if (fold_ > 0) x += std::exchange(y, 0) * fold_;
   const Stretch down = stretch_at(y, input_.height(), spec_.border.mode);
   const std::byte* row = input_.row(down.index);
+  const int before = -x;
+  const int after = x + pixels - input_.width();
+  const int skipped = spec_.border.mode == BorderMode::reflect101 ? 1 : 0;
+  // On a small image, the mirrored ends would take longer than the row if they were loaded too.
+  if ((skipped == 1 || spec_.border.mode == BorderMode::symmetric) && channels == 1 && before >= 0 &&
+      after >= 0 && std::max(before, after) < input_.width()) {
+    T* const first = values + before;
+    T* const last = first + input_.width() - 1;
+    load(row, first, input_.width());
+    for (int i = 0; i < before; ++i) first[-1 - i] = first[i + skipped];
+    for (int i = 0; i < after; ++i) last[1 + i] = last[-i - skipped];
+    return;
+  }
   while (pixels > 0) {
     const Stretch along = down.course == Course::constant ? Stretch{Course::constant, 0, pixels}
                                                           : stretch_at(x, input_.width(), spec_.border.mode);

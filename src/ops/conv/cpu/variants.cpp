@@ -45,7 +45,8 @@ tuner::Variant fft(const SpecPtr& spec, Size output) {
     return tuner::unsupported(name, Storage::host, "a tile for this kernel would take too much memory");
   return {.name = name,
           .estimate = tiling.seconds,
-          .build_estimate = 4 * transform_seconds(*spec, Costs(*spec, output), tiling.tile) + 20e-6,
+          .build_estimate = 4 * transform_seconds(*spec, Costs(*spec, output), tiling.tile) +
+                            30e-9 * static_cast<double>(spec->taps.size().area()) + 30e-6,
           .build = [spec, tiling] { return make_fft_solver(spec, tiling.tile); }};
 }
 

@@ -28,6 +28,11 @@ bool is_box(const Spec& spec) {
                              : is_even(spec.taps.weights());
 }
 
+/// The processor does not foresee the next row of a narrow strip.
+void fetch(Lookahead row) {
+  if (row.row_bytes < row.stride) Fetcher({&row, 1}, 1).step();
+}
+
 StripLayout lay_out(const Spec& spec, Size output) {
   constexpr double cached_bytes = 600 << 10;
   const Costs costs(spec, output);
@@ -39,7 +44,7 @@ StripLayout lay_out(const Spec& spec, Size output) {
     const double values = lanes * (task.width + taps.width);
     const bool is_cached =
         std::min(taps.height, task.height) * (task.width + taps.width) * pixel_bytes < cached_bytes;
-    const double down = taps.height == 1 ? 4 : is_cached ? 24 : 48;
+    const double down = taps.height == 1 ? 4 : is_cached ? 24 : 33;
     return (task.height + taps.height - 1) *
                (values * (costs.transfer + down * costs.product) + 3 * costs.row) +
            task.height *
@@ -99,7 +104,9 @@ class BoxSolver final : public tuner::Solver {
     const std::ptrdiff_t count = pixels * lanes_;
     const RunningSum<T> sum{worker.rows.row(recent), worker.rows.row(earlier)};
     const auto kept = [&](int index) { return worker.rows.row(first_kept + index); };
-    const auto read = [&](int y, T* row) {
+    const auto read = [&](int y, T* row, int next = 1) {
+      fetch(worker.reader.ahead(
+          {strip.x - spec_->origin.x, strip.y + y + 2 * next - spec_->origin.y, pixels, 1}));
       worker.reader.read(strip.x - spec_->origin.x, strip.y + y - spec_->origin.y, pixels, row);
     };
     const auto before_term = [&](int term) {
@@ -118,7 +125,7 @@ class BoxSolver final : public tuner::Solver {
       // All rows of a later block but its last were read for the block before.
       for (int y = taps_.height - 1; y >= 0; --y) {
         T* const row = kept(top == 0 ? std::min(y, height - 1) : y);
-        if (top == 0 || y == taps_.height - 1) read(top + y, row);
+        if (top == 0 || y == taps_.height - 1) read(top + y, row, top == 0 ? -1 : 1);
         before_term(taps_.height - 1 - y);
         loops_.add_and_keep(sum, row, weight_, count);
       }
@@ -136,6 +143,7 @@ class BoxSolver final : public tuner::Solver {
   /// windows of its own length, and those are sums of the last digit's.
   void finish_row(const Worker& worker, T* windows, Rect strip, int y) const {
     T* const result = taps_.width > 1 ? worker.rows.row(sums) : windows;
+    fetch(worker.writer.ahead({strip.x, strip.y + y + 1, strip.width, 1}));
     T* longer = worker.rows.row(level);
     std::ptrdiff_t length = 1;
     for (std::ptrdiff_t done = 0; taps_.width > 1 && done < taps_.width; std::swap(windows, longer)) {

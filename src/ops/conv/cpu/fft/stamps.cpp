@@ -70,7 +70,10 @@ void Stamps<T>::apply(const TilePair<T>& sums) {
   sums.clear();
   for (std::size_t first = 0; first < groups_.size(); first += longest_sum) {
     const auto some = std::span(groups_).subspan(first, std::min(longest_sum, groups_.size() - first));
-    if (first > 0) subtotals_.reshape(sums.size(), lanes_);
+    if (first > 0 && subtotals_.size() != sums.size()) {
+      subtotals_.reshape(sums.size(), lanes_);
+      subtotals_.clear();
+    }
     for (const Group& group : some) add(group, first == 0 ? sums : subtotals_);
     if (first == 0) continue;
     for (int line = 2 * reach_of(some.front()).y; line < 2 * (some.back().top + cluster_rows); ++line) {

@@ -19,7 +19,7 @@ TileFilter<T>::TileFilter(const Kernel& taps, Size tile, SpectrumRoom<T> room)
   TilePair<T> own_scratch;
   TilePair<T>& kernel = room.scratch != nullptr ? *room.scratch : own_scratch;
   kernel.reshape(tile, 1);
-  if (room.scratch != nullptr) kernel.clear();
+  kernel.clear();
   for (int y = 0; y < taps.height(); ++y) {
     T* const row = kernel.row(0, y - centre_.y + (y < centre_.y ? tile.height : 0));
     for (int x = 0; x < taps.width(); ++x) {
@@ -28,7 +28,7 @@ TileFilter<T>::TileFilter(const Kernel& taps, Size tile, SpectrumRoom<T> room)
     }
   }
   if (spectrum_ == nullptr) {
-    own_spectrum_.reshape(1, fft_spectrum_values(tile.width, tile.height, 1, symmetry_));
+    own_spectrum_.reshape_unfilled(1, fft_spectrum_values(tile.width, tile.height, 1, symmetry_));
     spectrum_ = own_spectrum_.row();
   }
   if (symmetry_ == Symmetry::none) {

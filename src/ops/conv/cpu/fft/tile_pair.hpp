@@ -15,8 +15,9 @@ using Extents = std::array<Size, 2>;
 template <class T>
 class TilePair {
  public:
+  /// Its values are not set.
   void reshape(Size size, int lanes) {
-    values_.reshape(2 * size.height, std::ptrdiff_t{size.width} * lanes);
+    values_.reshape_unfilled(2 * size.height, std::ptrdiff_t{size.width} * lanes);
     scratch_.reshape(1, fft_line_values<T>(size.width, lanes));
     peaks_.reshape(1, std::ptrdiff_t{size.width} * lanes);
     size_ = size;

@@ -99,9 +99,12 @@ tuner::Variant fft_variant(const SpecPtr& spec, Size output) {
   const Tiling tiling = cut_into_piles(*spec, output).tiling;
   if (std::isinf(tiling.seconds))
     return tuner::unsupported(name, Storage::host, "the tiles for this kernel would take too much memory");
-  return {.name = name, .estimate = tiling.seconds, .build = [spec, tile = tiling.tile] {
-            return make_solver_in<FftSolver>(spec->plane.arithmetic, spec, tile);
-          }};
+  const double setup = 4e-9 * static_cast<double>(tiling.tile.area()) * spec->taps.depth() +
+                       100e-9 * static_cast<double>(spec->taps.size().volume()) + 100e-6;
+  return {
+      .name = name, .estimate = tiling.seconds, .build_estimate = setup, .build = [spec, tile = tiling.tile] {
+        return make_solver_in<FftSolver>(spec->plane.arithmetic, spec, tile);
+      }};
 }
 
 }  // namespace glconv::conv::volume
