@@ -14,6 +14,7 @@ function(glconv_sources target)
     target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional>
                               <map> <memory> <mutex> <optional> <span> <string> <variant> <vector>)
     # With a precompiled <string>, GCC 12 sees overruns in the move of any long literal.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
+    target_compile_options(${target} PRIVATE
+      "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow;-Wno-stringop-overread>")
   endif()
 endfunction()

@@ -71,7 +71,10 @@ def diplib_neighbourhoods() -> list[Peer]:
         family, footprint, out = task.case["family"], task.footprint, np.zeros_like(task.image)
         channels = 2 if task.case["channels"] > 1 else None
         source, target = dip.Image(task.image, channels), dip.Image(out, channels)
-        if family != "opening":
+        if family == "opening":
+            # It makes an image of its own anyway, and cannot when given NumPy's.
+            target = dip.Image()
+        else:
             target.Protect()
         shape = (list(footprint.shape), "rectangular") if footprint.all() else (dip.Image(footprint != 0),)
         if family == "median" and footprint.sum() <= MOST_PIXELS_FOR_DIPLIB:

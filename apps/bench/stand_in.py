@@ -92,14 +92,16 @@ def blur(image: Any, sigma: float) -> Any:
 
 def repeated_calls() -> Iterator[tuple[str, Call, str, Call]]:
     small, images = noise(70, 60), [noise(*random.integers(24, 80, 2)) for _ in range(200)]
-    sigmas = partial(random.uniform, 1, 3, 100)
-    ours = each(partial(ndimage.gaussian_filter, small), lambda: sigmas().tolist())
+
+    def sigmas() -> Any:
+        return random.uniform(1, 3, 100).tolist()
+
+    ours = each(partial(ndimage.gaussian_filter, small), sigmas)
     yield (
         "100 calls on 70x60, a new sigma each",
         ours,
         "OpenCV",
-        each(partial(blur, small), lambda: sigmas().tolist()),
-    )
+        each(partial(blur, small), sigmas)
     ours = each(partial(ndimage.gaussian_filter, sigma=1.5), images.copy)
     yield "200 small images, a new shape each", ours, "OpenCV", each(partial(blur, sigma=1.5), images.copy)
 
