@@ -97,11 +97,7 @@ def repeated_calls() -> Iterator[tuple[str, Call, str, Call]]:
         return random.uniform(1, 3, 100).tolist()
 
     ours = each(partial(ndimage.gaussian_filter, small), sigmas)
-    yield (
-        "100 calls on 70x60, a new sigma each",
-        ours,
-        "OpenCV",
-        each(partial(blur, small), sigmas)
+    yield ("100 calls on 70x60, a new sigma each", ours, "OpenCV", each(partial(blur, small), sigmas))
     ours = each(partial(ndimage.gaussian_filter, sigma=1.5), images.copy)
     yield "200 small images, a new shape each", ours, "OpenCV", each(partial(blur, sigma=1.5), images.copy)
 

@@ -90,6 +90,8 @@ def names_arguments(function: Callable[Arguments, Result]) -> Callable[Arguments
                 raise
             given = inspect.signature(function).bind(*args, **kwargs).arguments
             for name, value, hint in _annotated(function, given):
+                if str(error).startswith(f"{name} "):
+                    raise
                 if wanted := _wanted(value, hint):
                     kind = TypeError if isinstance(error, TypeError) else ValueError
                     raise kind(f"{name} must be {wanted}, not {value!r:.60}") from error

@@ -29,7 +29,7 @@ from ._scipy_arguments import (
     reflected,
     reflected_origin,
 )
-from ._stand_in import stands_in
+from ._stand_in import mimics_scipy, stands_in
 from ._types import Array
 from ._windows import MOST_AXES, rank_into
 
@@ -128,6 +128,8 @@ def _ranked(input: Array, window: _Window, output: Destination, rank_of: Callabl
             cells = np.ones(_box_lengths(window.size, len(chosen_axes(window.axes, input.ndim))), bool)
         footprint, anchors = placed("footprint", cells, window.origin, window.axes, input.ndim)
         count, lengths = int(np.count_nonzero(footprint)), footprint.shape
+    if input.ndim == 1 and count < lengths[0] and mimics_scipy.get():
+        raise Unsupported("SciPy ignores the holes in a footprint of one axis")
     rank = rank_of(count)
     if not -count <= rank < count:
         raise InvalidArgument(f"the footprint has {count} values, so the rank cannot be {rank}")

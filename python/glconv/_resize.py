@@ -39,7 +39,7 @@ def resize(
     if (size is None) == (scale is None):
         raise TypeError("give one of size and scale")
     if size is not None and np.shape(size) != (2,):
-        raise ValueError(f"the size is (rows, columns), not {size!r}; a factor goes as scale=")
+        raise ValueError(f"size is (rows, columns), not {size!r}; a factor goes as scale=")
     target = {"size": np.asarray(size).tolist(), "scale": np.asarray(scale).tolist()}
     return run_kept(
         ("resize", target, method, antialias),

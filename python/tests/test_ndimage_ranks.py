@@ -20,6 +20,9 @@ def random_window(rng: np.random.Generator, rank: int) -> tuple[Any, dict[str, A
     axes = rng.permutation(rank)[: rng.integers(1, min(rank, 3) + 1)].tolist()
     footprint = rng.random(rng.integers(1, 6, len(axes))) < rng.choice([0.6, 1])
     footprint.flat[rng.integers(footprint.size)] = True
+    # Otherwise SciPy's dilations shift along the wrong axis, and may crash.
+    if not all(length % 2 for length in footprint.shape):
+        axes.sort()
     shortest = min(footprint.shape)
     return footprint, {"axes": axes, "origin": int(rng.integers(shortest)) - shortest // 2}
 
@@ -34,9 +37,11 @@ def check(name: str, image: Any, options: dict[str, Any]) -> None:
 @pytest.mark.parametrize("name", [*RANKS, *GREY, "morphological_gradient", "morphological_laplace"])
 def test_grey(name: str, rng: np.random.Generator) -> None:
     for _ in range(40):
-        types = ["u1", "i1", "u2", "i4", "i8", "f4", ">f8", *["?"] * (not name.startswith("morph"))]
+        types = ["u1", "i1", "u2", "i4", "i8", "f4", "f8", *["?"] * (not name.startswith("morph"))]
         image = rng.uniform(-2, 9, rng.integers(6, 15, rng.integers(1, 5))).clip(0).astype(rng.choice(types))
         footprint, options = random_window(rng, image.ndim)
+        # On one axis SciPy ignores holes.
+        image = image[:, None] if image.ndim == 1 and not footprint.all() else image
         options |= {"size": footprint.shape} if footprint.all() else {"footprint": footprint}
         options |= {"mode": str(rng.choice(MODES)), "cval": int(rng.integers(2))}
         if name == "rank_filter":

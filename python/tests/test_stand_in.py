@@ -89,6 +89,7 @@ def test_accelerate_reaches_every_name_and_thread_and_then_leaves(rng: np.random
         ("gaussian_laplace", (np.eye(5, dtype=np.int16) * 99, 1)),
         ("uniform_filter", (np.array([1, np.nan, 3, 4, 5, 6]), 2)),
         ("median_filter", (np.array([[1, np.nan, 3, 4, 5, 6]]), 3)),
+        ("median_filter", (np.array([1, 7, 3, 9, 2, 6]), None, [1, 0, 1, 1])),
         ("minimum_filter", (np.arange(5, dtype=np.uint8), 3, None, None, "constant", -1.5)),
         ("correlate", (np.array([1e30, 1, 1]), [1e-20, 1])),
         ("gaussian_filter", (np.ones(4), -1)),

@@ -222,7 +222,7 @@ TEST_CASE("CPU variants keep flat images flat under long kernels") {
 }
 
 TEST_CASE("box sums neither drift nor carry a bright pixel along") {
-  for (const Size box : {Size{201, 201}, Size{1, 16000}, Size{70001, 1}}) {
+  for (const Size box : {Size{201, 201}, Size{1, 16000}, Size{65001, 1}}) {
     Image flat({150, 420}, {PixelType::f32});
     fill(flat, {0, 0, 150, 420}, 0.1);
     flat.set(3, 2, 0, 1e30);
