@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from ._core import BorderMode, InvalidArgument, Unsupported
 from ._numbers import real_number
 from ._scipy_arguments import Axes, Ints, chosen_axes, per_axis, plain_array
-from ._stand_in import all_names, scipy_attribute, stands_in
+from ._stand_in import all_names, mimics_scipy, scipy_attribute, stands_in
 from ._types import Array
 from ._windows import correlate_into, rank_into
 
@@ -102,6 +102,13 @@ def _convolved(
     return output if sums is dtype else output.astype(np.int64).astype(dtype, copy=False)
 
 
+def _leave_like_sizes(first: Array, second: Array) -> None:
+    """One transform of all, with no proof of its accuracy, is then two to four times as quick."""
+    smaller, larger = sorted((first.size, second.size))
+    if mimics_scipy.get() and smaller > max(1000, larger / 16):
+        raise Unsupported("SciPy is sooner on inputs of like size")
+
+
 def _check_method(method: str) -> None:
     if method not in ("auto", "direct", "fft"):
         raise InvalidArgument(f"unknown method {method!r}; use auto, direct or fft")
@@ -111,7 +118,9 @@ def _check_method(method: str) -> None:
 def convolve(in1: ArrayLike, in2: ArrayLike, mode: str = "full", method: str = "auto") -> Array:
     """Convolves two arrays of any one rank, with zeros beyond them."""
     _check_method(method)
-    return _convolved(*_operands(in1, in2, mode), mode)
+    first, second = _operands(in1, in2, mode)
+    _leave_like_sizes(first, second)
+    return _convolved(first, second, mode)
 
 
 @stands_in("signal")
@@ -119,11 +128,13 @@ def correlate(in1: ArrayLike, in2: ArrayLike, mode: str = "full", method: str = 
     """Convolves `in1` with the reversed conjugate of `in2`."""
     _check_method(method)
     first, second = _operands(in1, in2, mode)
+    _leave_like_sizes(first, second)
     return _convolved(first, _flipped(second.conj() if second.dtype.kind == "c" else second), mode)
 
 
 def _along_axes(in1: ArrayLike, in2: ArrayLike, mode: str, axes: Axes) -> Array:
     first, second = _operands(in1, in2, mode)
+    _leave_like_sizes(first, second)
     chosen = chosen_axes(axes, first.ndim)
     if not chosen:
         raise InvalidArgument("axes cannot be empty")

@@ -78,3 +78,26 @@ def test_a_nan_or_a_bright_sample_stays_local(rng: np.random.Generator) -> None:
     result = signal.fftconvolve(values, taps, "same")
     assert_array_equal(np.flatnonzero(np.isnan(result)), np.arange(49_000, 51_001))
     assert_allclose(result[151_001:199_000], taps.sum(), rtol=1e-12)
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+@pytest.mark.parametrize("lengths", [(9001, 2500), (3000, 3000), (2100, 7777)])
+def test_weights_as_long_as_the_signal(mode: str, lengths: tuple[int, int], rng: np.random.Generator) -> None:
+    first, second = (rng.integers(-99, 99, length) for length in lengths)
+    assert_array_equal(
+        signal.correlate(first, second, mode), scipy.signal.correlate(first, second, mode, "direct")
+    )
+
+
+@pytest.mark.parametrize("mode", ["reflect", "mirror", "nearest", "wrap", "constant"])
+def test_long_weights_keep_borders_and_the_reach_of_nan(mode: str, rng: np.random.Generator) -> None:
+    stereo, weights = rng.random((7000, 2), np.float32), rng.random(2201)
+    stereo[3500, 0] = np.nan
+    options = {"axis": 0, "mode": mode, "cval": 3, "origin": 40}
+    expected = scipy.ndimage.correlate1d(stereo, weights, **options)
+    assert_allclose(glconv.ndimage.correlate1d(stereo, weights, **options), expected, rtol=1e-5)
+
+
+def test_a_volume_correlates_with_another_of_its_size(rng: np.random.Generator) -> None:
+    first, second = rng.normal(size=(2, 18, 20, 22))
+    assert_allclose(signal.correlate(first, second), scipy.signal.correlate(first, second), atol=1e-11)

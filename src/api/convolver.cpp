@@ -44,7 +44,9 @@ class Convolver::State {
       if (type) kept.pipeline.output_type(*type);
       return kept;
     };
-    pool_.lend(bytes_in(input), fits, make, [&](Kept& kept) { use(kept.pipeline); });
+    const std::size_t weights = kernel.is_pair() ? 0 : kernel.size().volume();
+    pool_.lend(bytes_in(input) + bytes_for_a_weight * weights, fits, make,
+               [&](Kept& kept) { use(kept.pipeline); });
   }
 
  private:

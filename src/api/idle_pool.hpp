@@ -89,6 +89,9 @@ class IdlePool {
   std::atomic<Idle*> idle_ = new Idle;
 };
 
+/// What a dense kernel's spectrum and tiles count for, beside the input.
+constexpr std::size_t bytes_for_a_weight = 1024;
+
 template <class Pixels>
 std::size_t bytes_in(const Pixels& image) {
   return image.size().volume() * image.format().pixel_bytes();

@@ -1,11 +1,13 @@
 #include "arrays/array_filter.hpp"
 
+#include "arrays/long_weights.hpp"
 #include "core/numbers.hpp"
 
 namespace glconv::arrays {
 
 void ArrayFilter::run(const ArrayView& input, Window window, const ArrayView& output) {
   if (overlap(input, output)) return run(copy_of(input).view(), std::move(window), output);
+  if (gains_by_cutting(window, output)) return run_cut_into_rows(*this, input, window, output);
   const Pieces pieces(input, window, output);
   const std::pair types(input.type, output.type);
   const auto fits = [&](const Kept& kept) {
@@ -16,7 +18,8 @@ void ArrayFilter::run(const ArrayView& input, Window window, const ArrayView& ou
     kept.runners.emplace_back(device_, operation_for(kept.window, kept.placing));
     return kept;
   };
-  pool_.lend(bytes_in(pieces.at(0).first), fits, make, [&](Kept& kept) { run_pieces(kept, pieces); });
+  pool_.lend(bytes_in(pieces.at(0).first) + bytes_for_a_weight * window.weights.size(), fits, make,
+             [&](Kept& kept) { run_pieces(kept, pieces); });
 }
 
 void ArrayFilter::run_pieces(Kept& kept, const Pieces& pieces) const {

@@ -26,14 +26,18 @@ Array::Array(const ArrayView& like, PixelType type) : view_{nullptr, type, like.
   view_.data = memory_.data();
 }
 
-Array copy_of(const ArrayView& array) {
-  Array copy(array, array.type);
+void copy(const ArrayView& from, const ArrayView& to) {
   std::vector<cpu::CopiedAxis> axes;
-  axes.reserve(array.axes.size());
-  for (std::size_t i = 0; i < array.axes.size(); ++i)
-    axes.push_back({array.axes[i].length, array.axes[i].stride, copy.view().axes[i].stride});
-  cpu::copy_strided(array.data, copy.view().data, static_cast<std::ptrdiff_t>(size_of(array.type)), axes);
-  return copy;
+  axes.reserve(from.axes.size());
+  for (std::size_t i = 0; i < from.axes.size(); ++i)
+    axes.push_back({from.axes[i].length, from.axes[i].stride, to.axes[i].stride});
+  cpu::copy_strided(from.data, to.data, static_cast<std::ptrdiff_t>(size_of(from.type)), axes);
+}
+
+Array copy_of(const ArrayView& array) {
+  Array made(array, array.type);
+  copy(array, made.view());
+  return made;
 }
 
 bool overlap(const ArrayView& a, const ArrayView& b) {

@@ -34,6 +34,8 @@ class Array {
   ArrayView view_;
 };
 
+/// They have the same type and lengths, and do not overlap.
+void copy(const ArrayView& from, const ArrayView& to);
 Array copy_of(const ArrayView& array);
 /// Whether their spans of memory intersect.
 bool overlap(const ArrayView& a, const ArrayView& b);

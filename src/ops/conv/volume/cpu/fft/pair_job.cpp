@@ -166,8 +166,10 @@ std::vector<Rect> PairJob<T>::prove(int plane, double error) {
   if (counts_light && 2 * error < plan_.lightest) proof_.settle_zeros(sums, pair_, plan_.lightest);
   if (least == 0) {
     witnessed_.reshape(plan_.tile, 1);
-    read(plane + plan_.witness_plane, witnessed_);
-    proof_.hear_witnesses(sums, pair_, error, witnessed_);
+    for (const Witnesses& witnesses : plan_.witnesses) {
+      read(plane + witnesses.plane, witnessed_);
+      if (!proof_.hear_witnesses(sums, pair_, error, witnesses.taps, witnessed_)) return {};
+    }
   }
   std::vector<Rect> patches;
   for (const int tile : {0, 1}) {

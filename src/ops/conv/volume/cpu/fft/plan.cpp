@@ -33,6 +33,18 @@ double forward_seconds(const Spec& spec, const Costs& costs, Size tile) {
          2 * tile.height * costs.row;
 }
 
+/// Those within two of a corner that are not 0.
+std::vector<Tap> corner_taps(const Kernel& plane) {
+  std::vector<Tap> taps;
+  for (int y = 0; y < plane.height(); ++y) {
+    for (int x = 0; x < plane.width(); ++x) {
+      const int distance = std::max(std::min(x, plane.width() - 1 - x), std::min(y, plane.height() - 1 - y));
+      if (distance < 2 && plane.at(x, y) != 0) taps.push_back({x, y, plane.at(x, y)});
+    }
+  }
+  return taps;
+}
+
 }  // namespace
 
 int batch_planes(const Spec& spec) { return std::clamp(round_up(spec.taps.depth(), spectra_at_once), 8, 32); }
@@ -101,8 +113,11 @@ KernelPlan::KernelPlan(const Spec& own_spec, Size tile_size)
     // Among equals, the one that is most often inside the volume.
     if (weight < heaviest || (weight == heaviest && z > spec.planes_before)) continue;
     heaviest = weight;
-    witness_plane = z;
-    witnesses = std::move(own);
+    witnesses = {{z, std::move(own)}};
+  }
+  for (const int z : {0, spec.taps.depth() - 1}) {
+    std::vector<Tap> corners = corner_taps(planes[z]);
+    if (!corners.empty()) witnesses.push_back({z, std::move(corners)});
   }
 }
 

@@ -31,6 +31,12 @@ double plane_seconds(const Spec& spec, const Costs& costs, Size tile);
 /// How many planes are summed at once.
 int batch_planes(const Spec& spec);
 
+/// Taps in one plane of the kernel.
+struct Witnesses {
+  int plane = 0;
+  std::vector<Tap> taps;
+};
+
 /// What all threads know of a kernel. Spectra are made when they are first needed.
 class KernelPlan {
  public:
@@ -55,9 +61,9 @@ class KernelPlan {
   const ErrorBudget budget;
   /// The least magnitude of a weight, but for 0.
   const double lightest;
-  /// The heaviest taps of the heaviest plane.
-  int witness_plane = 0;
-  std::vector<Tap> witnesses;
+  /// The heaviest taps of the heaviest plane. Then the corners, one of which lies within the volume wherever
+  /// the kernel meets it.
+  std::vector<Witnesses> witnesses;
   /// For each plane.
   std::deque<Kernel> planes;
   std::deque<TapRuns> tap_runs;

@@ -50,20 +50,24 @@ void Proof<T>::settle_zeros(const TilePair<T>& sums, const Pair& pair, double le
 }
 
 template <class T>
-void Proof<T>::hear_witnesses(const TilePair<T>& sums, const Pair& pair, double error,
-                              const TilePair<T>& source) {
+bool Proof<T>::hear_witnesses(const TilePair<T>& sums, const Pair& pair, double error,
+                              std::span<const Tap> taps, const TilePair<T>& source) {
   const ErrorBudget& budget = plan_.budget;
   const Demands<T> demands{row_of(0, error / (budget.of_peak * budget.weight)),
                            row_of(1, std::isinf(budget.of_sum) ? 0 : error / budget.of_sum + error),
                            row_of(2, error / budget.of_sum)};
   std::vector<Witness<T>> witnesses;
-  for (const Tap& tap : plan_.witnesses)
+  for (const Tap& tap : taps)
     witnesses.push_back({2 * tap.y * source.pitch() + tap.x, static_cast<T>(std::abs(tap.weight))});
+  std::uint64_t any = 0;
   for (const int tile : {0, 1}) {
-    for (int y = 0; y < pair[tile].height; ++y)
+    for (int y = 0; y < pair[tile].height; ++y) {
       loops_.hear(witnesses, source.row(tile, y), sums.row(tile, y), demands, pair[tile].width,
                   doubts(tile, y));
+      for (int x = 0; x < pair[tile].width; x += 64) any |= doubts(tile, y)[x / 64];
+    }
   }
+  return any != 0;
 }
 
 template <class T>

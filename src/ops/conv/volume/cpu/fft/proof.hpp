@@ -19,7 +19,9 @@ class Proof {
   /// For sums that are known to be either 0 or at least `least`, and are off by less than half of that.
   void settle_zeros(const TilePair<T>& sums, const Pair& pair, double least);
   /// Clears those whose pixels under the witnesses are large enough. `source` is the witnesses' plane.
-  void hear_witnesses(const TilePair<T>& sums, const Pair& pair, double error, const TilePair<T>& source);
+  /// Returns whether any are left.
+  bool hear_witnesses(const TilePair<T>& sums, const Pair& pair, double error, std::span<const Tap> taps,
+                      const TilePair<T>& source);
   /// Covers the rest by rectangles, in the coordinates of one tile. Where `is_dark` says that a rectangle of
   /// the source holds only zeros, the sums are set to 0 instead.
   std::vector<Rect> patches(const TilePair<T>& sums, int tile, Size extent, FunctionRef<bool(Rect)> is_dark);
