@@ -239,7 +239,8 @@ def gabor(
 
 def gabor_pair(*args: Any, **kwargs: Any) -> tuple[Kernel, Kernel]:
     """The real and imaginary parts of a complex `gabor`, scaled alike. It takes the same arguments."""
-    return gabor(*args, **kwargs), gabor(*args, **dict(kwargs, imaginary=True))
+    sine: dict[str, Any] = {**kwargs, "imaginary": True}
+    return gabor(*args, **kwargs), gabor(*args, **sine)
 
 
 def lowpass(
