@@ -77,7 +77,7 @@ void run_lines(ArrayFilter& filter, nb::handle input, nb::handle output, std::ve
 void run_gaussian(ArrayFilter& filter, nb::handle input, nb::handle output, double sigma, double truncate,
                   BorderMode mode) {
   with_views(input, output, [&](const auto& from, const auto& to) {
-    const auto radius = static_cast<std::int64_t>(truncate * sigma + 0.5);
+    const auto radius = static_cast<std::int64_t>(std::floor(truncate * sigma + 0.5));
     std::vector lines(from.axes.size(),
                       Line{arrays::gaussian_side(0, sigma, 0, radius), border_for(mode, 0)});
     for (int axis = 0; axis < std::ssize(lines); ++axis) lines[axis].side.axis = axis;

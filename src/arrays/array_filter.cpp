@@ -39,7 +39,7 @@ void ArrayFilter::run_pieces(Kept& kept, const Pieces& pieces) const {
       kept.runners.front().plan(largest.first, largest.second) * static_cast<double>(pieces.count());
   if (pieces.count() == 1) return kept.runners.front().run(largest.first, largest.second);
   const int threads = thread_count();
-  if (!kept.runners.front().is_direct() || pieces.count() < 4 * threads || seconds < seconds_worth_threads)
+  if (!kept.runners.front().is_direct() || pieces.count() / 4 < threads || seconds < seconds_worth_threads)
     return run_some(kept.runners.front(), 0, pieces.count());
 
   const ops::OperationPtr operation = kept.runners.front().operation();

@@ -18,9 +18,9 @@ std::pair<std::uintptr_t, std::uintptr_t> memory_span(const ArrayView& array) {
 
 Array::Array(const ArrayView& like, PixelType type) : view_{nullptr, type, like.axes} {
   auto bytes = static_cast<std::ptrdiff_t>(size_of(type));
-  for (auto axis = view_.axes.rbegin(); axis != view_.axes.rend(); ++axis) {
-    axis->stride = bytes;
-    bytes *= axis->length;
+  for (std::size_t i = view_.axes.size(); i-- > 0;) {
+    view_.axes[i].stride = bytes;
+    bytes *= view_.axes[i].length;
   }
   memory_ = cpu::Scratch(bytes);
   view_.data = memory_.data();
