@@ -20,7 +20,7 @@ from ._scipy_arguments import (
     reflected,
 )
 from ._stand_in import stands_in
-from ._types import Array
+from ._types import Array, with_plain_truths
 from ._windows import MOST_AXES, engine
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
 ]
 
 _DRY, _WET = 1, 2
+_ITERATIONS_WORTH_A_FLOOD = 64
 
 
 class _Step(NamedTuple):
@@ -57,7 +58,7 @@ def _truth(name: str, values: ArrayLike) -> Array:
         raise TypeError(f"the {name} cannot be complex")
     if array.dtype.kind not in "buif" or not array.size or not array.ndim:
         raise Unsupported(f"the {name} is empty, or has no axes, or no numbers")
-    return array.astype(bool, copy=False)
+    return with_plain_truths(array.astype(bool, copy=False))
 
 
 def _step(
@@ -84,8 +85,8 @@ def _once(values: Array, step: _Step) -> Array:
     return result
 
 
-def _flooded(values: Array, step: _Step, mask: Array | None) -> Array:
-    """Where a step only ever spreads, its repeats end in a flood fill."""
+def _flooded(values: Array, step: _Step, mask: Array | None, iterations: int) -> Array:
+    """Where a step only ever spreads, its repeats are a flood fill. 0 of them means no limit."""
     margins = [
         max(anchor, length - 1 - anchor)
         for anchor, length in zip(step.anchors, step.window.shape, strict=True)
@@ -97,7 +98,7 @@ def _flooded(values: Array, step: _Step, mask: Array | None) -> Array:
     ]
     np.multiply(values if step.spreading else ~values, np.uint8(_WET), out=inside)
     np.maximum(inside, np.uint8(_DRY) if mask is None else mask, out=inside)
-    _core.flood(cells, ((step.anchors - np.argwhere(step.window)) @ cells.strides).tolist())
+    _core.flood(cells, ((step.anchors - np.argwhere(step.window)) @ cells.strides).tolist(), iterations)
     result: Array = inside == _WET if step.spreading else inside != _WET
     return result
 
@@ -108,8 +109,8 @@ def _repeated(values: Array, step: _Step, iterations: Any, mask: ArrayLike | Non
     free = None if mask is None else _truth("mask", mask)
     if free is not None and free.shape != values.shape:
         raise InvalidArgument(f"the mask's shape is {free.shape}, not the input's {values.shape}")
-    if iterations < 1 and step.window[tuple(step.anchors)]:
-        return _flooded(values, step, free)
+    if not 0 < iterations < _ITERATIONS_WORTH_A_FLOOD and step.window[tuple(step.anchors)]:
+        return _flooded(values, step, free, min(max(iterations, 0), values.size))
     held = None if free is None else values & ~free
     for done in range(iterations) if iterations > 0 else itertools.count():
         before, values = values, _once(values, step)

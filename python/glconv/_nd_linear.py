@@ -16,6 +16,7 @@ from ._scipy_arguments import (
     Ints,
     Modes,
     anchor_for,
+    apart,
     border_for,
     box_sides,
     check_line,
@@ -415,7 +416,7 @@ def laplace(
     axes: Axes = None,
 ) -> Array:
     """The sum of the second differences along the axes."""
-    array = input_array(input)
+    array = apart(input_array(input), output)
     chosen = chosen_axes(axes, array.ndim)
     if isinstance(mode, str) and 1 <= len(chosen) <= len(_CROSSES):
         return _dense(array, _CROSSES[len(chosen) - 1], output, mode, cval, 0, axes, False)
@@ -451,7 +452,7 @@ def gaussian_laplace(
     **kwargs: Any,
 ) -> Array:
     """The sum of a Gaussian's second derivatives. It takes `truncate` and `radius` too."""
-    input = input_array(input)
+    input = apart(input_array(input), output)
     chosen = chosen_axes(axes, input.ndim)
     sigmas = per_axis("sigma", sigma, len(chosen))
     if len(chosen) < input.ndim:
@@ -471,6 +472,6 @@ def gaussian_gradient_magnitude(
     **kwargs: Any,
 ) -> Array:
     """The length of the gradient along `axes`. As in SciPy, `sigma` blurs along all axes of the input."""
-    input = input_array(input)
+    input = apart(input_array(input), output)
     term = _gaussian_term(input, sigma, 1, cval, kwargs)
     return _over_axes(term, input, output, mode, chosen_axes(axes, input.ndim), True)

@@ -8,14 +8,16 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._core import InvalidArgument, Unsupported
+from ._core import BorderMode, InvalidArgument, Unsupported
 from ._numbers import real_number, whole_number
 from ._scipy_arguments import (
     Axes,
     Destination,
     Ints,
     Modes,
+    Side,
     anchor_for,
+    apart,
     border_for,
     box_sides,
     check_line,
@@ -75,18 +77,35 @@ def _window(size: Any, footprint: Any, mode: Modes, cval: Any, origin: Any, axes
     return _Window(size, footprint, mode, cval, origin, axes)
 
 
+def _within_reach(side: Side, extent: int) -> Side:
+    """Further on, a border shows no new value."""
+    axis, length, anchor, border = side
+    if length <= 2 * extent + 1:
+        return side
+    if border in (BorderMode.constant, BorderMode.replicate):
+        before, after = min(anchor, extent), min(length - 1 - anchor, extent)
+        return axis, before + after + 1, before, border
+    return axis, 2 * extent + 1, extent, border
+
+
 def _box_extreme(input: Array, window: _Window, size: Any, output: Array, is_maximum: bool) -> None:
     """Up to three sides that share a border make one pass."""
     sides = box_sides(chosen_axes(window.axes, input.ndim), size, window.origin, window.mode)
+    sides = [_within_reach(side, input.shape[side[0]]) for side in sides]
     if not sides and input.dtype == output.dtype and input.dtype.kind != "c" and type(input) is type(output):
         output[...] = input
         return
+    # For a larger box, setting up one pass takes longer than another pass.
+    most_cells = max(min(input.size // 4, 1 << 16), 1000)
     while True:
-        lengths, anchors = [1] * input.ndim, [0] * input.ndim
+        lengths, anchors, cells = [1] * input.ndim, [0] * input.ndim, 1
         border = sides[0][3] if sides else border_for("nearest")
         for side in [side for side in sides if side[3] is border][:MOST_AXES]:
+            if cells > 1 and cells * side[1] > most_cells:
+                break
             sides.remove(side)
             lengths[side[0]], anchors[side[0]] = side[1:3]
+            cells *= side[1]
         target = output_array(output.dtype, input) if sides else output
         rank_into(
             input, lengths, target, anchors, math.prod(lengths) - 1 if is_maximum else 0, border, window.cval
@@ -346,11 +365,6 @@ def _difference(larger: Array, smaller: Array, result: Array) -> Array:
     return difference
 
 
-def _apart(input: Array, output: Destination) -> Array:
-    """The input, as it will still be once the output has been written."""
-    return input.copy() if isinstance(output, np.ndarray) and np.may_share_memory(input, output) else input
-
-
 @_grey
 def grey_erosion(input: Array, window: _Window, output: Destination) -> Array:
     """The minimum under the footprint."""
@@ -386,7 +400,7 @@ def morphological_gradient(input: Array, window: _Window, output: Destination) -
 @_grey
 def morphological_laplace(input: Array, window: _Window, output: Destination) -> Array:
     """The dilation plus the erosion, less twice the input."""
-    input, high = _apart(input, output), _dilated(input, window)
+    input, high = apart(input, output), _dilated(input, window)
     result = _eroded(input, window, output if isinstance(output, np.ndarray) else None)
     result += high
     result -= input
@@ -397,7 +411,7 @@ def morphological_laplace(input: Array, window: _Window, output: Destination) ->
 @_grey
 def white_tophat(input: Array, window: _Window, output: Destination) -> Array:
     """The bright details that an opening removes."""
-    input = _apart(input, output)
+    input = apart(input, output)
     opened = _dilated(_eroded(input, window), window, output)
     return _difference(input, opened, opened)
 
@@ -405,6 +419,6 @@ def white_tophat(input: Array, window: _Window, output: Destination) -> Array:
 @_grey
 def black_tophat(input: Array, window: _Window, output: Destination) -> Array:
     """The dark details that a closing fills."""
-    input = _apart(input, output)
+    input = apart(input, output)
     closed = _eroded(_dilated(input, window), window, output)
     return _difference(closed, input, closed)

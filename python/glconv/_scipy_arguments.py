@@ -17,6 +17,8 @@ Axes = int | Iterable[int] | None
 Destination = Array | DTypeLike | None
 Modes = str | Sequence[str]
 Ints = int | Sequence[int]
+# Its axis, length, anchor and border.
+Side = tuple[int, int, int, BorderMode]
 
 _BORDERS = {
     "reflect": BorderMode.symmetric,
@@ -81,10 +83,8 @@ def anchor_for(length: int, origin: Any) -> int:
     return anchor
 
 
-def box_sides(
-    axes: Sequence[int], size: Any, origin: Any, mode: Modes
-) -> list[tuple[int, int, int, BorderMode]]:
-    """The axis, length, anchor and border of each side that is longer than 1."""
+def box_sides(axes: Sequence[int], size: Any, origin: Any, mode: Modes) -> list[Side]:
+    """Those that are longer than 1."""
     count = len(axes)
     sides = []
     for axis, length, shift, name in zip(
@@ -166,6 +166,15 @@ def output_array(output: Destination, input: Array, is_complex: bool = False) ->
         dtype = _output_type(output, is_complex)
     array = np.empty(input.shape, np.promote_types(dtype, np.complex64) if is_complex else dtype)
     return MaskedArray(array) if isinstance(input, MaskedArray) else array
+
+
+def apart(input: Array, output: Destination) -> Array:
+    """The input, as it will still be once the output has been written."""
+    if not isinstance(output, np.ndarray) or not np.may_share_memory(input, output):
+        return input
+    if mimics_scipy.get():
+        raise Unsupported("SciPy overwrites the input before it has read it all")
+    return input.copy()
 
 
 def _output_type(output: Any, is_complex: bool) -> np.dtype[Any]:

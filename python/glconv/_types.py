@@ -72,13 +72,19 @@ def as_array(values: ArrayLike) -> Array:
     return np.asarray(array)
 
 
+def with_plain_truths(mask: Array) -> Array:
+    """The same bools, with 1 as the byte of each True. Pillow's have 255, for one."""
+    stored = mask.view(np.uint8)
+    return np.asarray(stored != 0) if stored.max(initial=0) > 1 else mask
+
+
 def readable(values: ArrayLike, allowed: frozenset[np.dtype[Any]] = PIXEL_TYPES) -> Array:
     """The array itself or, if its type, byte order or alignment requires, a copy."""
     array = as_array(values)
     if array.dtype in allowed and is_addressable(array):
         return array
     if array.dtype == np.bool_ and DTYPES["u8"] in allowed:
-        return array.view(np.uint8)
+        return with_plain_truths(array).view(np.uint8)
     return array.astype(stored_type(array.dtype, allowed))
 
 

@@ -14,7 +14,7 @@ from ._device import Device
 from ._masks import type_for_nans, with_mask, with_nans
 from ._numbers import real_number
 from ._stand_in import mimics_scipy
-from ._types import DTYPES, PIXEL_TYPES, Array, readable, store_rounded, stored_type
+from ._types import DTYPES, PIXEL_TYPES, Array, readable, store_rounded, stored_type, with_plain_truths
 
 # From a source to a target, both of the library's types, and whether a NaN stands for a masked value.
 Run = Callable[[Array, Array, bool], None]
@@ -47,8 +47,17 @@ def check_like_scipy(input: Array, output: Array, outside: float, sums: bool) ->
         raise Unsupported("SciPy truncates integer results")
     if not sums and outside != 0 and not _holds(input.dtype, outside):
         raise Unsupported("SciPy converts cval to the input's type")
-    if not math.isfinite(outside) or (input.dtype.kind in "fc" and not np.isfinite(input).all()):
-        raise Unsupported("SciPy spreads NaN and Inf differently")
+    if input.dtype == _BOOL and with_plain_truths(input) is not input:
+        raise Unsupported("SciPy may read a True as its byte")
+    if not math.isfinite(outside) or (input.dtype.kind in "fc" and not _is_moderate(input)):
+        raise Unsupported("SciPy spreads NaN and Inf differently, and overflows later")
+
+
+def _is_moderate(values: Array) -> bool:
+    if values.dtype.kind == "c":
+        return _is_moderate(values.real) and _is_moderate(values.imag)
+    limit = np.finfo(values.dtype).max / 1e8
+    return bool(-limit < values.min(initial=0) and values.max(initial=0) < limit)
 
 
 def _holds(dtype: np.dtype[Any], value: float) -> bool:
@@ -59,6 +68,11 @@ def _holds(dtype: np.dtype[Any], value: float) -> bool:
         if dtype.kind == "b"
         else value % 1 == 0 and np.iinfo(dtype).min <= value <= np.iinfo(dtype).max
     )
+
+
+def peak_of(integers: Array) -> int:
+    plain = np.asarray(integers)
+    return max(-int(plain.min(initial=0)), int(plain.max(initial=0)))
 
 
 def is_plain(array: object) -> TypeGuard[Array]:
@@ -233,6 +247,8 @@ def rank_into(
     if input.dtype.kind == "c":
         raise TypeError("the input is complex, and so has no order")
     outside = real_number("cval", cval) if border is BorderMode.constant else 0
+    if input.dtype.kind in "iu" and input.itemsize == _F64.itemsize and peak_of(input) > 2**53:
+        raise Unsupported("the integers are too large to be exact in float64")
     if input.dtype == _BOOL and outside not in (0, 1):
         raise Unsupported("cval is no bool")
     lengths, cells = (

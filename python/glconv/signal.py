@@ -17,7 +17,7 @@ from ._numbers import real_number
 from ._scipy_arguments import Axes, Ints, chosen_axes, per_axis, plain_array
 from ._stand_in import all_names, mimics_scipy, scipy_attribute, stands_in
 from ._types import Array
-from ._windows import correlate_into, rank_into
+from ._windows import correlate_into, peak_of, rank_into
 
 _BOUNDARIES = {
     "fill": BorderMode.constant,
@@ -79,10 +79,6 @@ def _convolve_into(
     )
 
 
-def _peak(array: Array) -> int:
-    return max(-int(array.min()), int(array.max()))
-
-
 def _convolved(
     first: Array, second: Array, mode: str, border: BorderMode = BorderMode.constant, outside: Any = 0
 ) -> Array:
@@ -93,7 +89,7 @@ def _convolved(
     if dtype.kind == "b":
         raise Unsupported("both inputs are bool")
     if dtype.kind in "iu":
-        most = max(_peak(first), abs(outside)) * np.abs(second, dtype=float).sum()
+        most = max(peak_of(first), abs(outside)) * np.abs(second, dtype=float).sum()
         if most >= 2**53:
             raise Unsupported("the sums are too large to be exact in float64")
         sums = np.dtype(np.float32 if most < 2**24 else np.float64)
@@ -224,6 +220,9 @@ def correlate2d(
 ) -> Array:
     """`correlate` in two dimensions. As in SciPy, its "same" lies one further on under an even length."""
     first, second = _operands(in1, in2, mode)
+    is_complex = "c" in (first.dtype.kind, second.dtype.kind)
+    if mimics_scipy.get() and is_complex and mode == "valid" and second.size > first.size:
+        raise Unsupported("SciPy conjugates this result")
     second = _flipped(second.conj() if second.dtype.kind == "c" else second)
     if mode == "same" and not all(length % 2 for length in second.shape):
         padded = np.zeros([length | 1 for length in second.shape], second.dtype)

@@ -130,10 +130,11 @@ void bind_arrays(nb::module_& module) {
       .def("run_gaussian", &run_gaussian)
       .def("run_window", &run_window, "input"_a, "output"_a, "lengths"_a, "anchors"_a, "weights"_a.none(),
            "rank"_a.none(), "mode"_a, "outside"_a, "shape"_a, "is_masked"_a);
-  module.def("flood", [](nb::handle cells, const std::vector<std::ptrdiff_t>& steps) {
-    const Buffer buffer(cells, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE);
-    released([&] { arrays::flood(buffer.values<std::uint8_t>(), steps); });
-  });
+  module.def("flood",
+             [](nb::handle cells, const std::vector<std::ptrdiff_t>& steps, std::int64_t most_steps) {
+               const Buffer buffer(cells, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE);
+               released([&] { arrays::flood(buffer.values<std::uint8_t>(), steps, most_steps); });
+             });
 }
 
 }  // namespace glconv::python

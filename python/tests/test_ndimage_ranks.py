@@ -106,3 +106,37 @@ def test_a_top_hat_may_overwrite_its_input() -> None:
 def test_wrong_arguments_are_named(options: dict[str, Any], cause: str) -> None:
     with pytest.raises(glconv.InvalidArgument, match=cause):
         ndimage.rank_filter(np.ones((4, 4)), **{"rank": 1, **options})
+
+
+def test_three_filtered_axes_among_five_in_any_layout(rng: np.random.Generator) -> None:
+    for _ in range(40):
+        image = (
+            rng.integers(0, 99, rng.integers(3, 8, 5))
+            .astype(np.float32)[..., 1:]
+            .transpose(rng.permutation(5))
+        )
+        options = {"axes": sorted(rng.permutation(5)[:3].tolist())}
+        check("median_filter", image, options | {"size": 3})
+        check("laplace", image, options)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_boxes_may_be_far_larger_than_the_array(mode: str, rng: np.random.Generator) -> None:
+    for size in (8, 21, 48, 257, 1001):
+        options = {
+            "size": size,
+            "mode": mode,
+            "cval": 0.01,
+            "origin": int(rng.integers(-size // 2 + 1, size // 2)),
+        }
+        check("minimum_filter", rng.random((40, 9, 3)), options)
+
+
+@pytest.mark.parametrize("name", ["binary_dilation", "binary_erosion"])
+def test_many_iterations_stop_where_they_should(name: str, rng: np.random.Generator) -> None:
+    for iterations in (64, 90, 10**6):
+        image = (rng.random((300, 240)) < 3e-5) == (name == "binary_dilation")
+        structure = rng.random((3, 3)) < 0.6
+        structure[1, 1] = True
+        options = {"structure": structure, "iterations": iterations, "border_value": rng.integers(2)}
+        check(name, image, options | {"mask": rng.random(image.shape) < 0.9})

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pytest
 import scipy.ndimage
+import scipy.signal
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import gaussian_filter
 from skimage import feature, filters, metrics, restoration
@@ -39,7 +40,7 @@ def test_signature_is_scipys(name: str) -> None:
 def test_other_names_are_scipys() -> None:
     assert set(ndimage.__all__) == set(scipy.ndimage.__all__)
     assert ndimage.label is scipy.ndimage.label
-    assert glconv.signal.butter is importlib.import_module("scipy.signal").butter
+    assert glconv.signal.butter is scipy.signal.butter
 
 
 def test_what_glconv_cannot_do_goes_to_scipy(rng: np.random.Generator) -> None:
@@ -90,6 +91,8 @@ def test_accelerate_reaches_every_name_and_thread_and_then_leaves(rng: np.random
         ("uniform_filter", (np.array([1, np.nan, 3, 4, 5, 6]), 2)),
         ("median_filter", (np.array([[1, np.nan, 3, 4, 5, 6]]), 3)),
         ("median_filter", (np.array([1, 7, 3, 9, 2, 6]), None, [1, 0, 1, 1])),
+        ("median_filter", (2**60 + np.arange(7), 3)),
+        ("laplace", (np.full((5, 5), np.finfo(np.float32).min / 4),)),
         ("minimum_filter", (np.arange(5, dtype=np.uint8), 3, None, None, "constant", -1.5)),
         ("correlate", (np.array([1e30, 1, 1]), [1e-20, 1])),
         ("gaussian_filter", (np.ones(4), -1)),
@@ -129,3 +132,13 @@ def test_scikit_image_gives_the_same(job: Any, rng: np.random.Generator) -> None
     with glconv.accelerate():
         assert_allclose(job(image), expected, rtol=1e-9, atol=1e-12)
     assert places() == {"glconv"}
+
+
+@pytest.mark.parametrize("accelerates", [False, True])
+def test_any_byte_but_0_is_a_plain_true(accelerates: bool) -> None:
+    mask = np.full((9, 9), 255, np.uint8).view(bool)
+    library: Any = scipy if accelerates else glconv
+    with glconv.accelerate():
+        assert library.signal.convolve2d(mask, np.ones((3, 3))).max() == 9
+        assert library.ndimage.binary_opening(mask).view(np.uint8).max() == 1
+    assert glconv.convolve(mask, np.ones((3, 3))).max() == 9

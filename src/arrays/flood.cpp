@@ -8,7 +8,7 @@
 
 namespace glconv::arrays {
 
-void flood(std::span<std::uint8_t> cells, std::span<const std::ptrdiff_t> steps) {
+void flood(std::span<std::uint8_t> cells, std::span<const std::ptrdiff_t> steps, std::int64_t most_steps) {
   constexpr std::ptrdiff_t cells_between_looks = 1 << 20;
   struct Run {
     std::uint8_t* first;
@@ -16,8 +16,8 @@ void flood(std::span<std::uint8_t> cells, std::span<const std::ptrdiff_t> steps)
   };
   std::uint8_t* const front = cells.data();
   std::uint8_t* const back = front + cells.size();
-  const bool goes_left = std::ranges::count(steps, -1) > 0;
-  const bool goes_right = std::ranges::count(steps, 1) > 0;
+  const bool goes_left = most_steps == 0 && std::ranges::count(steps, -1) > 0;
+  const bool goes_right = most_steps == 0 && std::ranges::count(steps, 1) > 0;
   const auto next = [](Cell wanted, std::uint8_t* first, std::uint8_t* end) {
     void* const found = std::memchr(first, wanted, end - first);
     return found != nullptr ? static_cast<std::uint8_t*>(found) : end;
@@ -31,9 +31,14 @@ void flood(std::span<std::uint8_t> cells, std::span<const std::ptrdiff_t> steps)
   for (std::uint8_t* first = next(wet, front, back); first < back;
        first = next(wet, waiting.back().end, back))
     waiting.push_back({first, end_of(wet, first, back)});
-  for (std::ptrdiff_t looked_at = 0; !waiting.empty();) {
-    const Run run = waiting.back();
-    waiting.pop_back();
+  std::vector<Run> current;
+  for (std::int64_t looked_at = 0, taken = 0; !current.empty() || !waiting.empty();) {
+    if (current.empty()) {
+      if (taken++ == most_steps && most_steps > 0) return;
+      std::swap(current, waiting);
+    }
+    const Run run = current.back();
+    current.pop_back();
     for (const std::ptrdiff_t step : steps) {
       const auto moved = [&](std::uint8_t* cell) {
         return front + std::clamp(cell - front + step, std::ptrdiff_t{0}, back - front);

@@ -73,7 +73,8 @@ void Pieces::assign_roles() {
     return is_filtered(span) || sides < most_sides ? length(span) : 0;
   };
   const auto longest = std::ranges::max_element(outer_, {}, fit);
-  const bool turns = fit(*last()) < short_row && fit(*longest) >= std::max(2 * fit(*last()), short_row);
+  const bool turns = fit(*last()) == 0 ||
+                     (fit(*last()) < short_row && fit(*longest) >= std::max(2 * fit(*last()), short_row));
   x_ = take(turns ? longest : last());
 
   for (Span* role : {&y_, &z_}) {

@@ -3,11 +3,22 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "core/interruption.hpp"
 #include "core/numbers.hpp"
 #include "cpu/scratch.hpp"
 #include "glconv/image.hpp"
 
 namespace glconv::cpu {
+
+/// Fresh pages can take seconds, so this may be interrupted.
+template <class T>
+void fill_with_zeros(T* values, std::ptrdiff_t count) {
+  constexpr std::ptrdiff_t between_looks = 1 << 21;
+  for (std::ptrdiff_t done = 0; done < count; done += between_looks) {
+    if (done > 0) stop_if_interrupted();
+    std::fill_n(values + done, std::min(between_looks, count - done), T{0});
+  }
+}
 
 /// One thread's scratch rows of float or double, aligned for any vector. It allocates only to grow.
 template <class T>
@@ -17,7 +28,11 @@ class Buffer {
   void reshape(int rows, std::ptrdiff_t values) {
     const std::ptrdiff_t before = capacity_;
     reshape_unfilled(rows, values);
-    if (capacity_ > before) std::fill_n(data_, capacity_, T{0});
+    if (capacity_ == before) return;
+    // It has no room until it is filled.
+    const std::ptrdiff_t made = std::exchange(capacity_, 0);
+    fill_with_zeros(data_, made);
+    capacity_ = made;
   }
 
   /// For a user that writes all that it reads.

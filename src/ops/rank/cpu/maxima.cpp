@@ -11,11 +11,13 @@ namespace {
 struct Plan {
   explicit Plan(const Footprint& footprint) : margin(sides_of(footprint.size()) - 1) {
     constexpr int longest_for_a_pass = 6;
+    // A call can be interrupted between passes.
+    constexpr int most_offsets = 128;
     for (const int axis : {1, 2}) {
       if (footprint.is_box() && margin[axis] >= longest_for_a_pass) swept[axis] = margin[axis];
     }
-    passes =
-        passes_for(footprint.is_box() ? Footprint::box(size_with(margin - swept + 1)) : footprint, INT_MAX);
+    passes = passes_for(footprint.is_box() ? Footprint::box(size_with(margin - swept + 1)) : footprint,
+                        most_offsets);
     reads = reads_of(passes) + (swept.y > 0 ? 5 : 0) + (swept.z > 0 ? 5 : 0);
   }
 

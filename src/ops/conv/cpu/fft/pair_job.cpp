@@ -137,6 +137,7 @@ void PairJob<T>::read(const TilePair<T>& tiles) const {
                       sources_[tile].width, sources_[tile].height};
     RowsAhead ahead(kit_->reader.ahead(source));
     for (int y = 0; y < tile_.height; ++y) {
+      if (y % 256 == 255) stop_if_interrupted();
       T* row = tiles.row(tile, y);
       const int count = y < source.height ? source.width * lanes_ : 0;
       std::fill(row + count, row + tiles.line_values(), T{0});

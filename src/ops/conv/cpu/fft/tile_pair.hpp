@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/interruption.hpp"
 #include "cpu/buffer.hpp"
 #include "ops/conv/cpu/fft/loops.hpp"
 
@@ -31,10 +32,11 @@ class TilePair {
   std::ptrdiff_t pitch() const { return values_.pitch(); }
   T* line(int index) const { return values_.row(index); }
   T* row(int tile, int y) const { return line(2 * y + tile); }
-  void clear() const { std::fill(line(0), line(lines()), T{0}); }
+  void clear() const { cpu::fill_with_zeros(line(0), lines() * pitch()); }
   void copy_to(const TilePair& other) const { std::copy(line(0), line(lines()), other.line(0)); }
 
   FftTile<T> along(const FftAxis<T>& across, const FftAxis<T>& down, bool find_peaks = false) const {
+    stop_if_interrupted();
     return {values_.row(),
             values_.pitch(),
             lanes_,
