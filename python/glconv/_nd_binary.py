@@ -34,7 +34,7 @@ __all__ = [
 ]
 
 _DRY, _WET = 1, 2
-_ITERATIONS_WORTH_A_FLOOD = 64
+_ITERATIONS_WORTH_A_FLOOD = 160
 
 
 class _Step(NamedTuple):

@@ -57,6 +57,7 @@ def test_boxes_take_a_mode_for_each_of_any_number_of_axes(rng: np.random.Generat
     check("minimum_filter", image, {"size": 3})
     check("minimum_filter1d", image, {"size": 4, "axis": 1, "origin": -2})
     check("maximum_filter1d", image, {"size": 1})
+    check("maximum_filter1d", rng.random(200_000), {"size": 70_001})
 
 
 @pytest.mark.parametrize("name", [*REPEATED, "binary_propagation", "binary_fill_holes", "binary_hit_or_miss"])
@@ -134,7 +135,7 @@ def test_boxes_may_be_far_larger_than_the_array(mode: str, rng: np.random.Genera
 
 @pytest.mark.parametrize("name", ["binary_dilation", "binary_erosion"])
 def test_many_iterations_stop_where_they_should(name: str, rng: np.random.Generator) -> None:
-    for iterations in (64, 90, 10**6):
+    for iterations in (160, 200, 10**6):
         image = (rng.random((300, 240)) < 3e-5) == (name == "binary_dilation")
         structure = rng.random((3, 3)) < 0.6
         structure[1, 1] = True

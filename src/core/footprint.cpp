@@ -4,7 +4,6 @@
 #include <glm/vector_relational.hpp>
 
 #include "core/fail.hpp"
-#include "glconv/kernels.hpp"
 
 namespace glconv {
 namespace {
@@ -37,7 +36,10 @@ Footprint::Footprint(const Kernel& kernel) : size_(kernel.size()), anchor_(sides
   if (count_ == 0) fail<InvalidArgument>("the footprint is empty: all of its values are 0");
 }
 
-Footprint Footprint::box(Size size) { return Footprint(kernels::box(size)); }
+Footprint Footprint::box(Size size) {
+  const auto ones = [](int length) { return std::vector(length, 1.0); };
+  return Footprint(Kernel::separable(ones(size.height), ones(size.width), ones(size.depth)));
+}
 
 std::vector<glm::ivec3> Footprint::places() const {
   std::vector<glm::ivec3> all;
