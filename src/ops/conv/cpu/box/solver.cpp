@@ -51,7 +51,7 @@ StripLayout lay_out(const Spec& spec, Size output) {
                (values * across * costs.product + lanes * task.width * costs.transfer + 3 * costs.row);
   };
   const int threads = costs.threads_for(seconds(output));
-  const int widest = std::max(static_cast<int>(8192 / pixel_bytes), 8 * std::min(taps.width, 1 << 24));
+  const int widest = std::max(static_cast<int>(16384 / pixel_bytes), 8 * std::min(taps.width, 1 << 24));
   StripLayout best{.task = output, .seconds = INFINITY};
   for (int strips = ceil_div(output.width, widest);; strips += 1 + strips / 4) {
     const int width = round_up(ceil_div(output.width, strips), 16);
