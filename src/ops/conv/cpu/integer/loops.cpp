@@ -18,15 +18,17 @@ namespace {
 using Weights = IntegerLoops::Weights;
 
 /// Covers `count` values with groups of so many vectors. The last group overlaps the one before.
-template <int Vectors, class D, class Load, class Store>
-HWY_INLINE void sum_groups(D d, Weights weights, std::ptrdiff_t count, Load load, Store store) {
+template <int Vectors, class D, class AnyWeights, class Load, class Store>
+HWY_INLINE void sum_groups(D d, AnyWeights weights, std::ptrdiff_t count, Load load, Store store) {
   constexpr std::ptrdiff_t n = hn::MaxLanes(D());
   for (std::ptrdiff_t next = 0; next < count; next += Vectors * n) {
     const std::ptrdiff_t first = std::min(next, count - Vectors * n);
     std::array<hn::Vec<D>, Vectors> sums;
 #pragma GCC unroll 4
     for (int i = 0; i < Vectors; ++i) sums[i] = hn::Mul(load(d, 0, first + i * n), hn::Set(d, weights[0]));
-    for (std::size_t tap = 1; tap < weights.size(); ++tap) {
+    const std::size_t taps = weights.size();
+#pragma GCC unroll 2
+    for (std::size_t tap = 1; tap < taps; ++tap) {
 #pragma GCC unroll 4
       for (int i = 0; i < Vectors; ++i)
         sums[i] = hn::Add(sums[i], hn::Mul(load(d, tap, first + i * n), hn::Set(d, weights[tap])));
@@ -39,6 +41,11 @@ HWY_INLINE void sum_groups(D d, Weights weights, std::ptrdiff_t count, Load load
 template <class Load, class Store>
 HWY_INLINE void sum_all(Weights weights, std::ptrdiff_t count, Load load, Store store) {
   constexpr std::ptrdiff_t n = HWY_LANES(std::uint16_t);
+  // So few stay in registers.
+  if (count >= 4 * n && weights.size() == 3) {
+    const std::array three = {weights[0], weights[1], weights[2]};
+    return sum_groups<4>(hn::ScalableTag<std::uint16_t>(), three, count, load, store);
+  }
   if (count >= 4 * n) return sum_groups<4>(hn::ScalableTag<std::uint16_t>(), weights, count, load, store);
   if (count >= n) return sum_groups<1>(hn::ScalableTag<std::uint16_t>(), weights, count, load, store);
   if (count >= 8) return sum_groups<1>(hn::CappedTag<std::uint16_t, 8>(), weights, count, load, store);
