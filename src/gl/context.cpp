@@ -70,6 +70,11 @@ void Context::post(std::function<void()> job) {
   executor_->post([this, posted = std::move(job)] { shared_->keep_failure_of(posted); });
 }
 
+void Context::clean_up(FunctionRef<void()> job) {
+  const Watched unwatched(nullptr);
+  if (alive()) executor_->run(job);
+}
+
 void Context::refuse_if_lost() const {
   if (lost_) fail<ContextLost>("the GPU was reset, and all that was on it is lost");
 }

@@ -43,10 +43,8 @@ class Context {
   /// As run(), but it may return before the job has run. What the job throws is raised by conclude().
   void post(std::function<void()> job);
 
-  /// For destructors, which have nothing to free in the child of a fork.
-  void clean_up(FunctionRef<void()> job) {
-    if (alive()) executor_->run(job);
-  }
+  /// For destructors, which cannot be interrupted, and have nothing to free in the child of a fork.
+  void clean_up(FunctionRef<void()> job);
   bool alive() const { return executor_->alive(); }
   /// Whether a reset has been noticed.
   bool lost() const { return lost_; }

@@ -76,6 +76,7 @@ class HeadlessExecutor final : public Executor {
       [[maybe_unused]] const WorkerThread* lost = thread_.release();
       return;
     }
+    const Watched unwatched(nullptr);
     thread_->run([&] {
       eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
       if (fate_ == Fate::destroyed) eglDestroyContext(display_, context_);
