@@ -16,9 +16,9 @@ HWY_BEFORE_NAMESPACE();
 namespace glconv::rank::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-template <class Key>
+template <class Key, int MostBytes = HWY_MAX_BYTES>
 struct Keys {
-  using D = hn::ScalableTag<Key>;
+  using D = hn::CappedTag<Key, MostBytes / sizeof(Key)>;
   using V = hn::Vec<D>;
   static constexpr std::ptrdiff_t lanes = hn::MaxLanes(D());
   static constexpr std::ptrdiff_t bytes = lanes * sizeof(Key);

@@ -12,7 +12,7 @@ namespace {
 
 template <class Key>
 struct OwnLoops {
-  using K = Keys<Key>;
+  using K = Keys<Key, interpreted_vector_bytes>;
 
   static HWY_INLINE void copy_group(const std::byte* from, std::byte* to) {
 #pragma GCC unroll 4

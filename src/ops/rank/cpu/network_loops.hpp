@@ -8,6 +8,9 @@
 
 namespace glconv::rank {
 
+/// The interpreter reads what it has just stored, for which wider vectors wait longer than they save.
+constexpr int interpreted_vector_bytes = 32;
+
 /// A network as the interpreter takes it. A slot is a group of keys, and is named by its offset in words of
 /// eight bytes.
 struct Script {

@@ -10,7 +10,8 @@ namespace glconv::rank {
 namespace {
 
 double cycles_per_group(double exchanges, bool is_compiled) {
-  return exchanges * (is_compiled ? 0.7 : 3.2) * vectors_per_group();
+  if (is_compiled) return exchanges * 0.7 * vectors_per_group();
+  return exchanges * 3.2 * std::max(vectors_per_group(), 1.0 * group_bytes / interpreted_vector_bytes);
 }
 
 int axis_of_piles(const Spec& spec) {
