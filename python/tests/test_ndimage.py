@@ -102,6 +102,15 @@ def test_flat_images_stay_flat() -> None:
     assert_array_equal(ndimage.gaussian_filter(levels, (0, 2, 2)), levels, strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_flat_images_have_no_edges(dtype: str) -> None:
+    for level in (0.1, 0.7, 1234.567, 3e30):
+        flat = np.full((40, 70), level, dtype)
+        for axis in (0, 1):
+            assert not ndimage.sobel(flat, axis).any()
+            assert not ndimage.prewitt(flat, axis).any()
+
+
 def test_nan_reaches_only_what_it_touches() -> None:
     assert_array_equal(ndimage.uniform_filter([3, np.nan, 3, 3, 3], 2), [3, np.nan, np.nan, 3, 3])
     assert_array_equal(

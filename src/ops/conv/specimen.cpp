@@ -12,6 +12,7 @@ Kernel kernel_for(std::string_view variant, int planes) {
   const std::vector<double> pile = planes > 1 ? std::vector{0.3, 0.6, 0.1} : std::vector{1.0};
   if (variant == "cpu/box") return kernels::box({87, 3});
   if (variant == "cpu/integer") return Kernel::separable({0.25, 0.5, 0.25}, {0.125, 0.5, 0.375});
+  if (variant == "cpu/stencil") return {{0.1, -0.3, 0}, {0.45, 0.2, 0.3}, {0, 0.15, 0.25}};
   if (variant == "cpu/separable")
     return Kernel::separable({0.1, 0.2, 0.4, 0.3}, {0.2, 0, 0.45, 0.25, 0.1}, pile);
   if (variant != "cpu/low-rank") {

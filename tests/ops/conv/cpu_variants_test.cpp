@@ -177,6 +177,20 @@ Case random_integers(Random& random) {
   return problem;
 }
 
+Case random_stencil(Random& random) {
+  const Size taps{random.integer(1, 5), random.integer(1, 5)};
+  const double zeros = std::max(1 - 6.0 / static_cast<double>(taps.area()), 0.0);
+  Case problem = with_kernel(random_problem(random), random_kernel(random, taps, 0, -1, zeros));
+  problem.output = random.integer(0, 1) == 0 ? PixelType::f32 : PixelType::f64;
+  const Size size = random.integer(0, 9) == 0 ? Size{17000, 2} : problem.input.size();
+  problem.input = noise_image(size, {problem.output, problem.input.channels()});
+  for (const double value : {NAN, INFINITY, -INFINITY}) scatter(random, problem.input, 1, value);
+  problem.options.color = ColorMode::each;
+  problem.options.scale = 1;
+  problem.options.offset = 0;
+  return problem;
+}
+
 Case random_signal(Random& random) {
   const Size taps{random.integer(1, 2 << random.integer(0, 8)), 1};
   Case problem =
@@ -205,8 +219,10 @@ TEST_CASE("every CPU variant solves random problems on every instruction set") {
     for (int i = 0; i < 200; ++i) used.merge(check(random_problem(random), 1e5));
     for (int i = 0; i < 60; ++i) used.merge(check(random_box(random), 1e5));
     for (int i = 0; i < 60; ++i) used.merge(check(random_integers(random), 1e5));
+    for (int i = 0; i < 40; ++i) used.merge(check(random_stencil(random), 1e5));
     for (int i = 0; i < 30; ++i) used.merge(check(random_signal(random), 1e5));
-    CHECK(used == Names{"cpu/direct", "cpu/separable", "cpu/low-rank", "cpu/fft", "cpu/box", "cpu/integer"});
+    CHECK(used == Names{"cpu/direct", "cpu/separable", "cpu/low-rank", "cpu/fft", "cpu/box", "cpu/integer",
+                        "cpu/stencil"});
   }
   hwy::SetSupportedTargetsForTest(0);
 }

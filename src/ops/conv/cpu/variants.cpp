@@ -7,6 +7,7 @@
 #include "ops/conv/cpu/fft/tiling.hpp"
 #include "ops/conv/cpu/folding.hpp"
 #include "ops/conv/cpu/integer/solver.hpp"
+#include "ops/conv/cpu/stencil/solver.hpp"
 #include "ops/conv/cpu/strips.hpp"
 #include "ops/conv/error_budget.hpp"
 #include "ops/conv/missing/variants.hpp"
@@ -77,6 +78,8 @@ std::vector<tuner::Variant> cpu_variants(const SpecPtr& spec, Size input_size) {
           low_rank(spec, output),
           or_left_out("cpu/box", box_variant(spec, input_size), "the weights are not all equal"),
           or_left_out("cpu/integer", integer_variant(spec, input_size), "the sums are not exact in 16 bits"),
+          or_left_out("cpu/stencil", stencil_variant(spec, input_size),
+                      "there are too many weights, or the values need converting"),
           any_fft(spec, input_size)};
 }
 
@@ -95,7 +98,7 @@ std::vector<tuner::Variant> likely_cpu_variants(const SpecPtr& spec, Size input_
   const std::int64_t products = is_dense ? taps.area() : std::ssize(spec->terms) * (taps.width + taps.height);
   if (variants.front().estimate > quickest_fft && products > fewest_products)
     variants.push_back(any_fft(spec, input_size));
-  for (const auto special : {box_variant, integer_variant}) {
+  for (const auto special : {box_variant, integer_variant, stencil_variant}) {
     if (std::optional<tuner::Variant> variant = special(spec, input_size))
       variants.push_back(*std::move(variant));
   }
