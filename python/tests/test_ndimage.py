@@ -7,6 +7,7 @@ import pytest
 import scipy.ndimage
 from numpy.testing import assert_allclose, assert_array_equal
 
+import glconv
 from glconv import ndimage
 
 MODES = ["reflect", "constant", "nearest", "mirror", "wrap", "grid-mirror", "grid-constant", "grid-wrap"]
@@ -103,12 +104,13 @@ def test_flat_images_stay_flat() -> None:
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_flat_images_have_no_edges(dtype: str) -> None:
-    for level in (0.1, 0.7, 1234.567, 3e30):
-        flat = np.full((40, 70), level, dtype)
-        for axis in (0, 1):
-            assert not ndimage.sobel(flat, axis).any()
-            assert not ndimage.prewitt(flat, axis).any()
+@pytest.mark.parametrize("axis", [0, 1])
+def test_stripes_have_no_slope_along_them(dtype: str, axis: int, rng: Generator) -> None:
+    stripes = np.repeat(np.expand_dims(rng.normal(size=70).astype(dtype), axis), 70, axis)
+    scharr = np.moveaxis(np.outer([-1, 0, 1], [0.3, 1, 0.3]), 0, axis)
+    assert not ndimage.sobel(stripes, axis).any()
+    assert not ndimage.prewitt(stripes, axis).any()
+    assert not glconv.convolve(stripes, scharr, variant="cpu/stencil").any()
 
 
 def test_nan_reaches_only_what_it_touches() -> None:

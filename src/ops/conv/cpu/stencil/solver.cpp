@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include "core/numbers.hpp"
 #include "core/program.hpp"
@@ -42,7 +43,7 @@ StripLayout lay_out(const Spec& spec, int taps, Size output) {
   constexpr int most_values = 16384;
   const Costs costs(spec, output);
   const int channels = spec.input.channels;
-  const double value = 1.6 * taps * costs.product + costs.transfer;
+  const double value = 2.6 * taps * costs.product + costs.transfer;
   const int values_at_ends = std::min(spec.taps.width() - 1, output.width) * channels;
   const double row = (3 + values_at_ends) * taps * 0.35e-9;
   const double seconds = output.height * (value * output.width * channels + row);
@@ -53,20 +54,18 @@ StripLayout lay_out(const Spec& spec, int taps, Size output) {
   return {task, std::min(threads, tasks), Costs::seconds_for(tasks, seconds / tasks, threads)};
 }
 
-/// Opposite weights follow one another, so that their products cancel on a flat field.
-std::vector<glm::ivec2> offsets_in(const Kernel& taps) {
+/// Those of the negative weights and then of the positive, each from small to large.
+std::vector<glm::ivec2> places_in(const Kernel& taps) {
   std::vector<glm::ivec2> places;
   for (int y = 0; y < taps.height(); ++y) {
     for (int x = 0; x < taps.width(); ++x) {
       if (taps.at(x, y) != 0) places.emplace_back(x, y);
     }
   }
-  const auto weight_at = [&](glm::ivec2 place) { return taps.at(place.x, place.y); };
-  for (auto place = places.begin(); place != places.end();) {
-    const double opposite = -weight_at(*place++);
-    const auto found = std::ranges::find(place, places.end(), opposite, weight_at);
-    if (found != places.end()) std::iter_swap(place++, found);
-  }
+  std::ranges::sort(places, {}, [&](glm::ivec2 place) {
+    const double weight = taps.at(place.x, place.y);
+    return std::tuple(weight > 0, std::abs(weight), place.y, place.x);
+  });
   return places;
 }
 
@@ -74,9 +73,11 @@ template <class T>
 class StencilSolver final : public tuner::Solver {
  public:
   explicit StencilSolver(SpecPtr spec) : spec_(std::move(spec)) {
-    for (glm::ivec2& offset : offsets_) {
-      weights_.push_back(static_cast<T>(spec_->taps.at(offset.x, offset.y)));
-      offset -= spec_->origin;
+    for (const glm::ivec2 place : places_in(spec_->taps)) {
+      const double weight = spec_->taps.at(place.x, place.y);
+      weights_.values[weights_.count++] = static_cast<T>(weight);
+      weights_.negatives += weight < 0 ? 1 : 0;
+      offsets_.push_back(place - spec_->origin);
     }
   }
 
@@ -85,7 +86,7 @@ class StencilSolver final : public tuner::Solver {
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
     const ImageView input = inputs[0].host();
     const MutableView output = outputs[0].host();
-    const StripLayout layout = lay_out(*spec_, static_cast<int>(offsets_.size()), output.size());
+    const StripLayout layout = lay_out(*spec_, weights_.count, output.size());
     if (std::ssize(ends_) < layout.threads) ends_.resize(layout.threads);
     if (spec_->border.mode == BorderMode::constant && spec_->taps.height() > 1)
       outside_row_.resize(input.width() * channels_, outside_);
@@ -129,8 +130,8 @@ class StencilSolver final : public tuner::Solver {
 
   SpecPtr spec_;
   /// From the output pixel.
-  std::vector<glm::ivec2> offsets_ = offsets_in(spec_->taps);
-  std::vector<T> weights_;
+  std::vector<glm::ivec2> offsets_;
+  StencilWeights<T> weights_;
   std::ptrdiff_t channels_ = spec_->input.channels;
   StencilLoops<T> loops_ = stencil_loops();
   T outside_ = static_cast<T>(spec_->border.value);
