@@ -290,6 +290,16 @@ TEST_CASE("a tiny quotient below zero is floored to -1") {
   });
 }
 
+TEST_CASE("an infinite divisor leaves Python's quotient and remainder") {
+  on_every_tier([](const Device& device, const PlanOptions& options) {
+    const auto of = [&](const char* text) { return parsed(text, device, options)(grey({{-3, 0, 3}})); };
+    check_values(of("in // inf"), {{-1, 0, 0}});
+    check_values(of("in // -inf"), {{0, 0, -1}});
+    check_values(of("clamp(in % inf, -9, 9)"), {{9, 0, 3}});
+    check_values(of("clamp(in % -inf, -9, 9)"), {{-3, 0, -9}});
+  });
+}
+
 TEST_CASE("steps whose results a program turns out not to read are left out") {
   on_every_tier([](const Device& device, const PlanOptions& options) {
     const Image image = grey({{1, 2, 3}, {4, 5, 6}});

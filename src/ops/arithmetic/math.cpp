@@ -26,19 +26,21 @@ Term truth(Term a) { return select(a, 1, 0); }
 Term with_sign_of(Term a, Term magnitude) { return select(less(a, 0), -magnitude, magnitude); }
 Term complement(Term a) { return sqrt((1 - a) * (1 + a)); }
 
+/// Nothing times an infinite `b` is nothing here.
+Term rest_after(Term a, Term quotient, Term b) { return select(quotient, a - quotient * b, a); }
+
 /// A quotient that should be whole may come out a little below or above, so the remainder has the last word.
 Term floor_divide(Term a, Term b) {
   const Term guess = floor(a / b);
-  const Term rest = with_sign_of(b, a - guess * b);
+  const Term rest = with_sign_of(b, rest_after(a, guess, b));
   // A tiny `a` of the other sign leaves a rest that rounds to `b`.
   const Term is_short = at_most(abs(b), rest) * at_most(abs(b), abs(a));
   return select(less(abs(guess), INFINITY), guess + is_short - less(rest, 0), guess);
 }
 
 Term mod(Term a, Term b) {
-  const Term quotient = floor_divide(a, b);
-  const Term rest = min(max(select(quotient, a - quotient * b, a), min(b, 0)), max(b, 0));
-  return select(equal(rest, b), 0, rest);
+  const Term rest = min(max(rest_after(a, floor_divide(a, b), b), min(b, 0)), max(b, 0));
+  return select(equal(rest, b) * less(abs(b), INFINITY), 0, rest);
 }
 
 /// It is whole at the powers of the base, as floor() and ceil() need.
