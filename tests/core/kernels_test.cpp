@@ -153,6 +153,7 @@ TEST_CASE("a Gabor pair ignores a flat field, and keeps the amplitude of its own
   CHECK(distance(plain.imaginary, kernels::gabor({3, 7, 25, -50, 0.6})) < 1e-14);
   CHECK(parse_kernel("gabor:sigma=3,wavelength=7,angle=25,phase=40,aspect=0.6,imaginary=1") ==
         plain.imaginary);
+  CHECK(parse_kernel("gabor:zero_mean=true,unit_gain=false") == parse_kernel("gabor:zero_mean=1"));
   // Morlet's correction for an endless envelope is exp(-2 (pi sigma / wavelength)^2).
   CHECK(parse_kernel("gabor:sigma=2,wavelength=8,zero_mean=1,size=41").at(20, 20) ==
         doctest::Approx(1 - 0.2912129332).epsilon(1e-9));

@@ -61,6 +61,8 @@ std::optional<double> Settings::optional(std::string_view name) const {
 }
 
 std::optional<bool> Settings::optional_flag(std::string_view name) const {
+  if (given_.contains(name) && (given_.at(name) == "true" || given_.at(name) == "false"))
+    return given_.at(name) == "true";
   const std::optional<double> value = optional(name);
   if (value > 1) fail<InvalidArgument>("{} must be 0 or 1", name);
   return value ? std::optional(*value == 1) : std::nullopt;
