@@ -23,7 +23,7 @@ bool needs_no_conversion(const Spec& spec) {
 
 /// How many weights are not 0. Nothing if they are too many, or if the product of two factors underflows.
 std::optional<int> count_taps(const Kernel& taps) {
-  if (taps.size().area() > most_stencil_taps * most_stencil_taps) return std::nullopt;
+  if (taps.size().area() > std::int64_t{most_stencil_taps} * most_stencil_taps) return std::nullopt;
   int count = 0;
   for (int y = 0; y < taps.height(); ++y) {
     for (int x = 0; x < taps.width(); ++x) {
