@@ -79,7 +79,7 @@ class CpuSolver final : public neighbourhood::Solver {
     const auto convert = [&](const std::byte* from, std::byte* to, std::ptrdiff_t count) {
       loader_.load(from, reinterpret_cast<T*>(to), count);
     };
-    const neighbourhood::RowSource rows(input, spec_->around.border.mode, sizeof(T),
+    const neighbourhood::RowSource rows(input, corner.x, size.width, spec_->around.border.mode, sizeof(T),
                                         reinterpret_cast<const std::byte*>(&outside), convert);
     T largest =
         std::abs(outside) + (is_integer(input.type()) ? static_cast<T>(highest_value(input.type())) : 0);
@@ -87,7 +87,7 @@ class CpuSolver final : public neighbourhood::Solver {
       for (int c = 0; c < channels_; ++c)
         worker.channels[c] = worker.source.row(row * channels_ + c) + lead_ - anchor_.x;
       T* const values = channels_ == 1 ? worker.channels[0] : worker.interleaved.row();
-      rows.read(corner + glm::ivec3(0, row % size.height, row / size.height), size.width,
+      rows.read(corner.y + row % size.height, corner.z + row / size.height,
                 reinterpret_cast<std::byte*>(values));
       if (!is_integer(input.type()) && !std::isnan(largest))
         largest = std::max(loops_.largest_magnitude(values, std::ptrdiff_t{size.width} * channels_), largest);

@@ -10,24 +10,6 @@
 #include "core/program.hpp"
 
 namespace glconv::neighbourhood {
-namespace {
-
-template <std::size_t Bytes>
-void copy_values(const std::byte* from, std::ptrdiff_t step, std::byte* to, std::ptrdiff_t values) {
-  for (std::ptrdiff_t i = 0; i < values; ++i) std::memcpy(to + i * Bytes, from + i * step * Bytes, Bytes);
-}
-
-/// A call of memcpy for each pixel of the border would take longer than the rest of the row.
-void copy_values(const std::byte* from, int step, std::byte* to, std::ptrdiff_t values, int bytes) {
-  switch (bytes) {
-    case 1: return copy_values<1>(from, step, to, values);
-    case 2: return copy_values<2>(from, step, to, values);
-    case 4: return copy_values<4>(from, step, to, values);
-    default: return copy_values<8>(from, step, to, values);
-  }
-}
-
-}  // namespace
 
 Size block_within(double bytes, Size output, Size footprint, int pixel_bytes) {
   // Starting a row takes as long as this many of its bytes.
@@ -68,34 +50,59 @@ int workers_for(double seconds) {
   return static_cast<int>(std::clamp<double>(seconds / worth_a_thread, 1, thread_count()));
 }
 
-void RowSource::fill(std::byte* to, std::ptrdiff_t values) const {
-  copy_values(outside_, 0, to, values, value_bytes_);
+RowSource::RowSource(ImageView image, int first, int pixels, BorderMode border, int value_bytes,
+                     const std::byte* outside, Convert convert)
+    : image_(image),
+      border_(border),
+      value_bytes_(value_bytes),
+      outside_(outside),
+      convert_(convert),
+      left_(std::clamp(0, first, first + pixels)) {
+  const int right = std::clamp(image.width(), first, first + pixels);
+  const auto place = [&](int x) { return std::ptrdiff_t{x - first} * image.channels(); };
+  begin_ = place(left_);
+  end_ = place(right);
+  values_ = place(first + pixels);
+  if (border == BorderMode::constant) return;
+  repeats_.reserve(values_ - (end_ - begin_));
+  for (const auto& [from, until] : {std::pair(first, left_), std::pair(right, first + pixels)}) {
+    for (int x = from; x < until; ++x) {
+      const int shown = program::bordered(x, image.width(), border);
+      if (shown < left_ || shown >= right) {
+        distant_.push_back({place(x), shown});
+        continue;
+      }
+      for (int c = 0; c < image.channels(); ++c) repeats_.push_back({place(x) + c, place(shown) + c});
+    }
+  }
 }
 
-void RowSource::read(glm::ivec3 first, int pixels, std::byte* to) const {
-  const std::ptrdiff_t channels = image_.channels();
-  const int y = program::bordered(first.y, image_.height(), border_);
-  const int z = program::bordered(first.z, image_.depth(), border_);
-  if (y < 0 || z < 0) return fill(to, pixels * channels);
-  const auto place = [&](int x) { return to + (x - first.x) * channels * value_bytes_; };
+template <std::size_t Bytes>
+void RowSource::read_values(int y, int z, std::byte* to) const {
+  const auto fill = [to, outside = outside_](std::ptrdiff_t begin, std::ptrdiff_t end) {
+    for (std::ptrdiff_t i = begin; i < end; ++i) std::memcpy(to + i * Bytes, outside, Bytes);
+  };
+  if (y < 0 || y >= image_.height()) y = program::bordered(y, image_.height(), border_);
+  if (z < 0 || z >= image_.depth()) z = program::bordered(z, image_.depth(), border_);
+  if (y < 0 || z < 0) return fill(0, values_);
   const ImageView plane = image_.plane(z);
-  const int end = first.x + pixels;
-  const int left = std::clamp(0, first.x, end);
-  const int right = std::clamp(image_.width(), first.x, end);
-  convert_(plane.address(left, y), place(left), (right - left) * channels);
-  for (const auto& [from, until] : {std::pair(first.x, left), std::pair(right, end)}) {
-    if (border_ == BorderMode::constant) {
-      fill(place(from), (until - from) * channels);
-      continue;
-    }
-    for (int x = from; x < until; ++x) {
-      const int shown = program::bordered(x, image_.width(), border_);
-      if (shown >= left && shown < right) {
-        copy_values(place(shown), 1, place(x), channels, value_bytes_);
-      } else {
-        convert_(plane.address(shown, y), place(x), channels);
-      }
-    }
+  convert_(plane.address(left_, y), to + begin_ * Bytes, end_ - begin_);
+  if (border_ == BorderMode::constant) {
+    fill(0, begin_);
+    fill(end_, values_);
+  }
+  for (const Copy copy : repeats_) std::memcpy(to + copy.to * Bytes, to + copy.from * Bytes, Bytes);
+  for (const Copy copy : distant_)
+    convert_(plane.address(static_cast<int>(copy.from), y), to + copy.to * Bytes, image_.channels());
+}
+
+/// A call of memcpy for each pixel of the border would take longer than the rest of the row.
+void RowSource::read(int y, int z, std::byte* to) const {
+  switch (value_bytes_) {
+    case 1: return read_values<1>(y, z, to);
+    case 2: return read_values<2>(y, z, to);
+    case 4: return read_values<4>(y, z, to);
+    default: return read_values<8>(y, z, to);
   }
 }
 

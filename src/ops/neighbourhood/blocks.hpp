@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/footprint.hpp"
 #include "core/parallel.hpp"
 #include "glconv/image.hpp"
@@ -24,20 +26,37 @@ class RowSource {
   /// Turns so many stored values into the `value_bytes` each that are wanted.
   using Convert = FunctionRef<void(const std::byte* from, std::byte* to, std::ptrdiff_t values)>;
 
-  /// `outside` is one converted value, for the constant border.
-  RowSource(ImageView image, BorderMode border, int value_bytes, const std::byte* outside, Convert convert)
-      : image_(image), border_(border), value_bytes_(value_bytes), outside_(outside), convert_(convert) {}
+  /// For rows of `pixels` from the column `first` on. `outside` is one converted value, for the constant
+  /// border.
+  RowSource(ImageView image, int first, int pixels, BorderMode border, int value_bytes,
+            const std::byte* outside, Convert convert);
 
-  void read(glm::ivec3 first, int pixels, std::byte* to) const;
+  void read(int y, int z, std::byte* to) const;
 
  private:
-  void fill(std::byte* to, std::ptrdiff_t values) const;
+  /// The place of a value in the row, and where it comes from.
+  struct Copy {
+    std::ptrdiff_t to;
+    std::ptrdiff_t from;
+  };
+
+  template <std::size_t Bytes>
+  void read_values(int y, int z, std::byte* to) const;
 
   ImageView image_;
   BorderMode border_;
   int value_bytes_;
   const std::byte* outside_;
   Convert convert_;
+  /// The image's first column among those read.
+  int left_;
+  /// In values: where the part within the image begins and ends, and the whole row.
+  std::ptrdiff_t begin_;
+  std::ptrdiff_t end_;
+  std::ptrdiff_t values_;
+  /// The border's values that repeat one of that part, and its pixels that show another column of the image.
+  std::vector<Copy> repeats_;
+  std::vector<Copy> distant_;
 };
 
 }  // namespace glconv::neighbourhood

@@ -1,5 +1,6 @@
 #include "ops/rank/cpu/coding.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
@@ -25,23 +26,22 @@ struct OwnCoding {
     return bits;
   }
 
-  /// The last vector is loaded first, since it may overlap the others.
-  template <class Function>
+  /// The last vector is loaded first, since it may overlap the others. A short row takes shorter vectors.
+  template <std::ptrdiff_t Lanes = K::lanes, class Function>
   static HWY_INLINE void map(const std::byte* source, std::byte* target, std::ptrdiff_t count,
                              Function function) {
-    const auto* from = reinterpret_cast<const Key*>(source);
-    auto* to = reinterpret_cast<Key*>(target);
-    const typename K::D d;
-    const hn::CappedTag<Key, 1> one;
-    if (count < K::lanes) {
-      for (int i = 0; i < count; ++i) hn::StoreU(function(one, hn::LoadU(one, from + i)), one, to + i);
+    if (count < Lanes) {
+      if constexpr (Lanes > 1) map<std::max<std::ptrdiff_t>(Lanes / 4, 1)>(source, target, count, function);
       return;
     }
-    const auto last = function(d, hn::LoadU(d, from + count - K::lanes));
+    const auto* from = reinterpret_cast<const Key*>(source);
+    auto* to = reinterpret_cast<Key*>(target);
+    const hn::CappedTag<Key, Lanes> d;
+    const auto last = function(d, hn::LoadU(d, from + count - Lanes));
 #pragma GCC unroll 2
-    for (std::ptrdiff_t i = 0; i < count - K::lanes; i += K::lanes)
+    for (std::ptrdiff_t i = 0; i < count - Lanes; i += Lanes)
       hn::StoreU(function(d, hn::LoadU(d, from + i)), d, to + i);
-    hn::StoreU(last, d, to + count - K::lanes);
+    hn::StoreU(last, d, to + count - Lanes);
   }
 
   static bool encode(const std::byte* from, std::byte* to, std::ptrdiff_t count, std::int64_t flip,

@@ -91,9 +91,9 @@ class CpuSolver final : public neighbourhood::Solver {
       if (input.type() != values_) convert(std::exchange(from, to), input.type(), to, values_, count);
       has_gaps |= coding_.encode(from, to, count, flip_, gap_);
     };
-    const neighbourhood::RowSource rows(input, spec_->around.border.mode, key_bytes(*spec_), outside_.data(),
-                                        encode);
-    for_rows(size, [&](glm::ivec3 row) { rows.read(corner + row, size.width, keys.at(row)); });
+    const neighbourhood::RowSource rows(input, corner.x, size.width, spec_->around.border.mode,
+                                        key_bytes(*spec_), outside_.data(), encode);
+    for_rows(size, [&](glm::ivec3 row) { rows.read(corner.y + row.y, corner.z + row.z, keys.at(row)); });
     return has_gaps;
   }
 
