@@ -141,3 +141,16 @@ def test_many_iterations_stop_where_they_should(name: str, rng: np.random.Genera
         structure[1, 1] = True
         options = {"structure": structure, "iterations": iterations, "border_value": rng.integers(2)}
         check(name, image, options | {"mask": rng.random(image.shape) < 0.9})
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8"])
+def test_rows_of_any_length_around_a_vector(dtype: str, rng: np.random.Generator) -> None:
+    modes = ["reflect", "mirror", "nearest", "wrap", "constant"]
+    for width in range(1, 71):
+        image = rng.integers(0 if dtype == "u1" else -99, 99, (4, width)).astype(dtype)
+        options: dict[str, Any] = {"size": (3, 5), "mode": modes[width % 5], "cval": 7}
+        expected = scipy.ndimage.minimum_filter(image, **options)
+        if image.dtype.kind == "f":
+            image[1, rng.integers(width)] = np.nan
+            expected[scipy.ndimage.maximum_filter(np.isnan(image), **(options | {"cval": 0}))] = np.nan
+        assert_array_equal(ndimage.minimum_filter(image, **options), expected)

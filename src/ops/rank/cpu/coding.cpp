@@ -46,33 +46,16 @@ struct OwnCoding {
 
   static bool encode(const std::byte* from, std::byte* to, std::ptrdiff_t count, std::int64_t flip,
                      std::int64_t gap) {
-    map(from, to, count, [flip](auto d, auto bits) HWY_ATTR {
-      return hn::Xor(in_order(d, bits), hn::Set(d, static_cast<Key>(flip)));
-    });
-    if constexpr (is_float) return mark_gaps(to, count, static_cast<Key>(gap));
-    return false;
-  }
-
-  /// The keys of NaN lie beyond those of both infinities, flipped or not.
-  static bool mark_gaps(std::byte* keys, std::ptrdiff_t count, Key gap) {
-    constexpr auto infinity = std::bit_cast<Key>(std::numeric_limits<Value>::infinity());
-    if (count >= K::lanes) {
-      const std::byte* const last = keys + count * sizeof(Key) - K::bytes;
-      auto highest = K::load(last);
-      auto lowest = highest;
-#pragma GCC unroll 4
-      for (const std::byte* some = keys; some < last; some += K::bytes) {
-        highest = hn::Max(highest, K::load(some));
-        lowest = hn::Min(lowest, K::load(some));
-      }
-      if (hn::AllFalse(typename K::D(), hn::Gt(hn::Max(highest, hn::Not(lowest)), K::all(infinity))))
-        return false;
-    }
     bool has_gaps = false;
-    map(keys, keys, count, [&has_gaps, gap](auto d, auto some) HWY_ATTR {
-      const auto is_gap = hn::Gt(hn::Max(some, hn::Not(some)), hn::Set(d, infinity));
-      has_gaps |= !hn::AllFalse(d, is_gap);
-      return hn::IfThenElse(is_gap, hn::Set(d, gap), some);
+    map(from, to, count, [&has_gaps, flip, gap](auto d, auto bits) HWY_ATTR {
+      const auto keys = hn::Xor(in_order(d, bits), hn::Set(d, static_cast<Key>(flip)));
+      if constexpr (is_float) {
+        constexpr auto infinity = std::bit_cast<Key>(std::numeric_limits<Value>::infinity());
+        const auto is_nan = hn::Gt(hn::And(bits, hn::Set(d, K::highest)), hn::Set(d, infinity));
+        has_gaps |= !hn::AllFalse(d, is_nan);
+        return hn::IfThenElse(is_nan, hn::Set(d, static_cast<Key>(gap)), keys);
+      }
+      return keys;
     });
     return has_gaps;
   }
