@@ -52,9 +52,9 @@ Node Node::input(std::string name) {
 
 Node Node::parameter(std::string name, double value, double low, double high) {
   graph::check_name(name);
-  if (!(std::isfinite(value) && value >= low && value <= high))
-    fail<InvalidArgument>("the parameter {} is a finite number from {} to {}, not {}", name, low, high,
-                          value);
+  if (!std::isfinite(value)) fail<InvalidArgument>("the parameter {} must be finite, not {}", name, value);
+  if (!(value >= low && value <= high))
+    fail<InvalidArgument>("the parameter {} is a number from {} to {}, not {}", name, low, high, value);
   return State::changed(value, [&](State& state) {
     state.kind = State::Kind::parameter;
     state.name = name;

@@ -274,6 +274,7 @@ TEST_CASE("a wrong generator or literal is refused with its cause") {
       {"lowpass:cutoff=1e-9", "too large"},
       {"bandpass:low=0.3,high=0.2", "below high"},
       {"gabor:zero_mean=2", "0 or 1"},
+      {"gabor:zero_mean=True", "false or true, not 'True'"},
       {"gabor:zero_mean=1,unit_gain=1,size=1", "wide enough"},
       {"elliptical-gaussian:across=0", "above 0"},
       {"csf:size=2000", "1 to 1025"},

@@ -61,10 +61,13 @@ std::optional<double> Settings::optional(std::string_view name) const {
 }
 
 std::optional<bool> Settings::optional_flag(std::string_view name) const {
-  if (given_.contains(name) && (given_.at(name) == "true" || given_.at(name) == "false"))
-    return given_.at(name) == "true";
+  if (given_.contains(name)) {
+    const std::string_view text = given_.at(name);
+    if (text == "true" || text == "false") return text == "true";
+    if (parse_weight(text) != 0 && parse_weight(text) != 1)
+      fail<InvalidArgument>("{} must be 0 or 1, or false or true, not '{}'", name, text);
+  }
   const std::optional<double> value = optional(name);
-  if (value > 1) fail<InvalidArgument>("{} must be 0 or 1", name);
   return value ? std::optional(*value == 1) : std::nullopt;
 }
 

@@ -47,7 +47,7 @@ struct OwnCoding {
   static bool encode(const std::byte* from, std::byte* to, std::ptrdiff_t count, std::int64_t flip,
                      std::int64_t gap) {
     bool has_gaps = false;
-    map(from, to, count, [&has_gaps, flip, gap](auto d, auto bits) HWY_ATTR {
+    map(from, to, count, [&](auto d, auto bits) HWY_ATTR {
       const auto keys = hn::Xor(in_order(d, bits), hn::Set(d, static_cast<Key>(flip)));
       if constexpr (is_float) {
         constexpr auto infinity = std::bit_cast<Key>(std::numeric_limits<Value>::infinity());
