@@ -61,14 +61,15 @@ std::optional<double> Settings::optional(std::string_view name) const {
 }
 
 std::optional<bool> Settings::optional_flag(std::string_view name) const {
-  if (given_.contains(name)) {
-    const std::string_view text = given_.at(name);
-    if (text == "true" || text == "false") return text == "true";
-    if (parse_weight(text) != 0 && parse_weight(text) != 1)
-      fail<InvalidArgument>("{} must be 0 or 1, or false or true, not '{}'", name, text);
+  if (!given_.contains(name)) {
+    const std::optional<double> usual = optional(name);
+    return usual ? std::optional(*usual == 1) : std::nullopt;
   }
-  const std::optional<double> value = optional(name);
-  return value ? std::optional(*value == 1) : std::nullopt;
+  const std::string_view text = given_.at(name);
+  const std::optional<double> value = parse_weight(text);
+  if (text == "true" || value == 1) return true;
+  if (text == "false" || value == 0) return false;
+  fail<InvalidArgument>("{} must be 0 or 1, or false or true, not '{}'", name, text);
 }
 
 bool Settings::flag(std::string_view name) const { return optional_flag(name).value(); }

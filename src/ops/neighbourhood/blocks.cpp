@@ -82,8 +82,8 @@ void RowSource::read_values(int y, int z, std::byte* to) const {
   const auto fill = [to, outside = outside_](std::ptrdiff_t begin, std::ptrdiff_t end) {
     for (std::ptrdiff_t i = begin; i < end; ++i) std::memcpy(to + i * Bytes, outside, Bytes);
   };
-  if (y < 0 || y >= image_.height()) y = program::bordered(y, image_.height(), border_);
-  if (z < 0 || z >= image_.depth()) z = program::bordered(z, image_.depth(), border_);
+  y = program::bordered(y, image_.height(), border_);
+  z = program::bordered(z, image_.depth(), border_);
   if (y < 0 || z < 0) return fill(0, values_);
   const ImageView plane = image_.plane(z);
   convert_(plane.address(left_, y), to + begin_ * Bytes, end_ - begin_);
