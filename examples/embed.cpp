@@ -59,19 +59,17 @@ void show(GLFWwindow* window, long frames) {
   gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
 
   const auto device = glconv::Device::adopt_current_context(glfwGetProcAddress);
-  constexpr glconv::Format rgb{glconv::PixelType::u8, 3};
-  const glconv::DeviceImage scene = device.wrap_texture(scene_texture, rgb);
-  const glconv::DeviceImage shown = device.wrap_texture(shown_texture, rgb);
+  const glconv::DeviceImage scene = device.wrap_texture(scene_texture, glconv::Orientation::bottom_up);
+  const glconv::DeviceImage shown = device.wrap_texture(shown_texture, glconv::Orientation::bottom_up);
   glconv::LiveGaze gaze({.radius = 40, .slope = 0.05F});
   glconv::Pipeline blur(device);
-  blur.then(glconv::steps::gaze_blur(gaze));
+  blur.then(glconv::steps::gaze_blur(gaze)).prepare(scene, shown);
 
   for (long frame = 1; glfwWindowShouldClose(window) == GLFW_FALSE; ++frame) {
     double x = width / 2.0;
     double y = height / 2.0;
     if (frames == 0) glfwGetCursorPos(window, &x, &y);
-    // This program's textures have their row 0 at the bottom, and glconv counts rows as they are stored.
-    gaze.look_at(x, height - 1 - y);
+    gaze.look_at(x, y);
     blur(scene, shown);
 
     int across = 0;

@@ -47,6 +47,12 @@ with_python() {
   cmake_options+=(-DGLCONV_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python")
 }
 
+# Adds the MEX package, which lands in build/octave.
+with_octave() {
+  alone install_missing octave-dev "$@"
+  cmake_options+=(-DGLCONV_BUILD_OCTAVE=ON)
+}
+
 # build_target TARGET: silent when nothing changed. GLCONV_WERROR=ON makes warnings errors.
 build_target() {
   local packages

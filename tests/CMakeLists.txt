@@ -26,7 +26,7 @@ add_test(NAME others COMMAND glconv_tests --test-suite-exclude=core)
 set(too_long_on_zink "*CPU*" "*hostile tiles*" "*1023*" "product shaders are right in every*" "long sums*"
                      "every shader variant*" "moves keep every bit*" "an even kernel is*" "borders do what*")
 list(JOIN too_long_on_zink "," too_long_on_zink)
-add_test(NAME shaders_on_zink COMMAND glconv_tests "--source-file=*tests/ops/*,*faults_test*,*transfer_test*"
+add_test(NAME shaders_on_zink COMMAND glconv_tests "--source-file=*tests/ops/*,*faults_test*,*transfer_test*,*textures_test*"
                                       "--test-case-exclude=${too_long_on_zink}")
 # The threshold unmaps a destroyed context's memory, so that a driver that still reads it crashes every time.
 set_tests_properties(shaders_on_zink PROPERTIES ENVIRONMENT

@@ -14,6 +14,9 @@ namespace {
 
 using Values = Arguments::Values;
 
+constexpr const char* traced_x = "traced_gaze_x";
+constexpr const char* traced_y = "traced_gaze_y";
+
 std::vector<double> load_vector(const std::string& argument) {
   const Kernel kernel = load_kernel(argument);
   if ((kernel.width() != 1 && kernel.height() != 1) || kernel.depth() != 1) {
@@ -37,8 +40,11 @@ Step variable_blur(const std::vector<Argument>& positional, const StepText& step
 }
 
 Step gaze_blur(const StepText& step, const ConvOptions& options) {
+  if (follows_gaze_trace(step))
+    return variable_blur({Node::input(), Node::parameter(traced_x, 0), Node::parameter(traced_y, 0)}, step,
+                         options);
   const std::vector<double> point = to_reals(step.values[0]);
-  if (point.size() != 2) refuse("--gaze-blur takes X,Y, not '{}'", step.values[0]);
+  if (point.size() != 2) refuse("--gaze-blur takes X,Y or a CSV file, not '{}'", step.values[0]);
   return variable_blur({Node::input(), point[0], point[1]}, step, options);
 }
 
@@ -115,7 +121,7 @@ const Registered<StepKind> unsharp_step({
 
 const Registered<StepKind> gaze_step({
     .place = 40,
-    .usage = {"--gaze-blur", "X,Y", {}},
+    .usage = {"--gaze-blur", "X,Y", "In place of X,Y, a CSV file with x and y for each frame or time_s"},
     .function = "gaze_blur",
     .make = gaze_blur,
 });
@@ -135,6 +141,17 @@ const Registered<StepKind> shader_step({
 });
 
 }  // namespace
+
+bool follows_gaze_trace(const StepText& step) {
+  return step.kind->make == gaze_blur &&
+         step.values[0].find_first_not_of("0123456789+-.,eE ") != std::string::npos;
+}
+
+void look_at(Pipeline& pipeline, const GazeTrace::Sample& sample) {
+  // A later step may leave the blur unused.
+  if (std::ranges::count(pipeline.parameters(), traced_x, &PipelineParameter::name) > 0)
+    pipeline.set(traced_x, sample.x).set(traced_y, sample.y);
+}
 
 UserShader shader_of(const StepText& step) {
   UserShader shader = UserShader::load(step.values[0]);

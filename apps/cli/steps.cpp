@@ -7,6 +7,7 @@
 #include "cli/conv_options.hpp"
 #include "cli/output.hpp"
 #include "cli/registered.hpp"
+#include "cli/step_kinds.hpp"
 #include "glconv/kernels.hpp"
 
 namespace glconv::cli {
@@ -53,7 +54,8 @@ std::string StepKind::help() const {
   std::vector<std::string> settings;
   for (const ParameterInfo& parameter : std::span(row.parameters).subspan(given))
     settings.push_back(fmt::format("{}={}", parameter.name, parameter.default_value));
-  return fmt::format("{};\n--set takes {}", row.summary, fmt::join(settings, ", "));
+  return fmt::format("{};\n--set takes {}{}{}", row.summary, fmt::join(settings, ", "),
+                     usage.help.empty() ? "" : ".\n", usage.help);
 }
 
 Arguments::Values StepText::details(std::string_view option) const {
@@ -181,8 +183,13 @@ Steps::Findings Steps::append_to(Pipeline& pipeline, const std::function<void(st
     } else {
       pipeline.then(step.kind->make(step, options));
     }
+    if (follows_gaze_trace(step)) {
+      if (findings.gaze) refuse("only one --gaze-blur can follow a file");
+      findings.gaze.emplace(findings.files.emplace_back(step.values[0]));
+    }
     append_scaling(pipeline, options);
   }
+  if (findings.gaze) look_at(pipeline, findings.gaze->first());
   if (linear_light_ && pipeline.inputs().size() > 1)
     refuse("--linear does not reach further inputs; use decode_srgb and encode_srgb in the formula");
   set_parameters(pipeline, findings);
@@ -200,8 +207,9 @@ void Steps::set_parameters(Pipeline& pipeline, const Findings& findings) const {
     }
   }
   // A later step may leave an earlier one unused, and its parameters with it.
-  for (const PipelineParameter& parameter : pipeline.parameters())
-    pipeline.set(parameter.name, values.at(parameter.name));
+  for (const PipelineParameter& parameter : pipeline.parameters()) {
+    if (values.contains(parameter.name)) pipeline.set(parameter.name, values.at(parameter.name));
+  }
 }
 
 Kernel Steps::only_kernel(const PixelSize& pixel_size) const {

@@ -6,6 +6,7 @@
 #include "cli/arguments.hpp"
 #include "cli/formula.hpp"
 #include "cli/further_inputs.hpp"
+#include "glconv/gaze_trace.hpp"
 #include "glconv/pipeline.hpp"
 
 namespace glconv::cli {
@@ -57,6 +58,8 @@ class Steps {
     /// These two have an entry for each step. Parameters have the values that they are declared with.
     std::vector<std::string> texts;
     std::vector<std::vector<PipelineParameter>> parameters;
+    /// The pipeline looks at its first sample.
+    std::optional<GazeTrace> gaze;
   };
 
   void define(const Arguments& arguments);

@@ -59,6 +59,8 @@ struct DeviceCounters {
   std::int64_t allocations = 0;
   /// GL objects alive now.
   std::int64_t live_objects = 0;
+  /// Shader variants that have been run against the reference in full so far.
+  std::int64_t validations = 0;
 };
 
 /// What a device can do at best, as measured.
@@ -68,6 +70,15 @@ struct DeviceFloor {
   /// In float32.
   double multiply_adds_per_second = 0;
 };
+
+/// How a picture lies in a texture.
+enum class Orientation : std::uint8_t {
+  top_down,    ///< The texture's row 0 is the top, as in image files.
+  bottom_up,   ///< It is the bottom, as in what GL has drawn.
+  transposed,  ///< It is the left column, from the top, as in a MATLAB matrix.
+};
+
+Orientation parse_orientation(std::string_view text);
 
 class DeviceImage;
 namespace detail {
@@ -88,6 +99,8 @@ class Device {
   /// Works in the context that is current on this thread, for example with glfwGetProcAddress. That context
   /// must be current whenever the device or its objects are used or destroyed. Its state is left as found.
   static Device adopt_current_context(GlLoader loader);
+  /// The same with the system's own loader. While a copy of it lives, one context always gives one device.
+  static Device adopt_current_context();
 
   /// For "auto", the hardware GPU if there is one that works, else the CPU.
   const DeviceInfo& info() const;
@@ -98,9 +111,14 @@ class Device {
   /// A new image, filled with zeros.
   DeviceImage create(Size size, Format format) const;
   DeviceImage upload(ImageView image) const;
-  /// Level 0 of a texture in an adopted context, to read or to write. It stays the caller's, and its row 0
-  /// counts as the top. u8 and u16 are the normalized formats, such as GL_RGBA8; the texture may have more
-  /// channels than `format`. `target` is GL_TEXTURE_2D or GL_TEXTURE_RECTANGLE.
+  /// Level 0 of a texture in an adopted context, to read or to write. It stays the caller's. The image is
+  /// f32, with the values that a shader sees: a normalized format counts from 0 to 1. `channels` may be 1 for
+  /// grey, 2 for grey and alpha, or 3 for RGB. With 0 it has the texture's own, and as an output takes any
+  /// that fit. Without `alpha`, the last is a channel like the others.
+  DeviceImage wrap_texture(unsigned texture, Orientation orientation = Orientation::top_down,
+                           int channels = 0, bool alpha = true) const;
+  /// The same with the levels that it stores, top down: u8 and u16 are the normalized formats, such as
+  /// GL_RGBA8. It may have more channels than `format`. `target` is GL_TEXTURE_2D or GL_TEXTURE_RECTANGLE.
   DeviceImage wrap_texture(unsigned texture, Format format, unsigned target = 0x0DE1) const;
   /// Waits for all work that was started on the device. Like DeviceImage::download(), it throws if some of
   /// that work has failed, or has given a wrong result.

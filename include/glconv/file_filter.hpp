@@ -10,6 +10,13 @@
 
 namespace glconv {
 
+/// A picture's place in a video or a time series.
+struct SeriesFrame {
+  std::int64_t number = 0;
+  /// From one frame to the next; 0 if the file does not say.
+  double interval_seconds = 0;
+};
+
 struct FileReport {
   /// Of the first page, as it was stored.
   Size size;
@@ -26,6 +33,7 @@ struct FileReport {
   std::int64_t missing = 0;
   /// What the steps that leave it open did about missing pixels.
   Missing missing_mode = Missing::spread;
+  SeriesFrame last_frame;
 };
 
 /// The statistics of one picture: a page, or one of its layers, Bayer colours or fields.
@@ -58,6 +66,8 @@ class FileFilter {
     /// What was done, for formats that keep a record, and Metadata::gain. By default the steps tell both.
     std::string history = {};
     std::optional<double> gain = {};
+    /// Sets parameters for a frame, before any part of it is filtered.
+    std::function<void(Pipeline&, SeriesFrame)> before_frame = {};
   };
   struct FurtherInput {
     std::filesystem::path path;

@@ -42,6 +42,8 @@ struct PipelineParameter {
   double high = 0;
 };
 
+using ParameterSettings = std::vector<std::pair<std::string, double>>;
+
 /// A graph of operations that is built once and applied to many images, of any size and format. A volume
 /// goes through it plane by plane, except at 3-D kernels, and an input of one plane goes with every plane.
 /// One thread at a time may use a pipeline; a copy has the same steps and is independent.
@@ -55,6 +57,8 @@ class Pipeline {
 
   /// A pipeline whose one step is this formula.
   static Pipeline parse(std::string_view text, Device device = Device(), PlanOptions options = {});
+  /// A copy that runs on another device.
+  Pipeline on(Device device) const;
   /// A formula for all its steps, with the present values of all that can change. Images that it holds become
   /// inputs.
   std::string text() const;
@@ -69,6 +73,8 @@ class Pipeline {
   Pipeline& keep_output(std::string_view name);
   /// Shows in the next call. Nothing is compiled again, unless a kernel leaves its size class.
   Pipeline& set(std::string_view parameter, double value);
+  /// Sets all or none, in whatever order their limits allow. Returns what undoes that.
+  ParameterSettings exchange(ParameterSettings values);
 
   /// Decode sRGB before the first step and encode it after the last, as steps::decode_srgb() describes.
   Pipeline& linear_light(bool on = true, std::optional<double> white = {});
@@ -122,6 +128,14 @@ class Pipeline {
   /// The same steps for a lattice, with their positions, sizes, maps and masks scaled to it. Kernels stay as
   /// they are. `others` are the sizes that the inputs after the first have beside the whole picture.
   Pipeline on_lattice(const Lattice& lattice, std::span<const Size> others = {}) const;
+
+  /// Does now all the compiling, validating and allocating that calls on such inputs need, for any values of
+  /// the parameters that have both bounds. It covers host images, and device images once a GL device is open;
+  /// in an adopted context, device images and textures.
+  Pipeline& prepare(Size size, Format format);
+  /// The same for calls on images just like these. It overwrites the outputs, so they cannot be the inputs.
+  Pipeline& prepare(const Source& input, const Target& output) { return prepare({&input, 1}, {&output, 1}); }
+  Pipeline& prepare(std::span<const Source> inputs, std::span<const Target> outputs);
 
   Image operator()(ImageView input);
   /// `output` may be of any type, and may be the input.

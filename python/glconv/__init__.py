@@ -41,7 +41,7 @@ from ._neighbourhood import (
 from ._node import Node, input, parameter
 from ._pipeline import Pipeline, Reach
 from ._pixel import convert, copy, fill, merge, split
-from ._reports import DeviceInfo, RunReport, StepReport, TuneReport, VariantReport
+from ._reports import DeviceCounters, DeviceInfo, RunReport, StepReport, TuneReport, VariantReport
 from ._resize import pyramid, resize
 from ._stand_in import Route, calls
 from ._stereo import stereo
@@ -50,6 +50,7 @@ __all__ = [
     "Acceleration",
     "Device",
     "DeviceArray",
+    "DeviceCounters",
     "DeviceInfo",
     "Error",
     "Gaze",

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, TypeGuard, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -14,7 +15,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _core
 from ._axes import DIRECT, MOST_CHANNELS, Frame, arranged, checked_axes, frame_of, usual_axes
 from ._core import Device as CoreDevice
-from ._reports import DeviceInfo
+from ._reports import DeviceCounters, DeviceInfo
+from ._textures import Orientation, name_of, part_of, usual_orientation
 from ._types import (
     DTYPES,
     MATRIX_TYPES,
@@ -53,9 +55,52 @@ class Device:
         selector = str(selector)
         if known := _opened.get(selector):
             return known
+        return _opened.setdefault(selector, cls._around(CoreDevice(selector), selector))
+
+    @classmethod
+    def _around(cls, core: CoreDevice, selector: str) -> Device:
         device = super().__new__(cls)
-        device.selector, device._core, device._engines = selector, CoreDevice(selector), {}
-        return _opened.setdefault(selector, device)
+        device.selector, device._core, device._engines = selector, core, {}
+        return device
+
+    @classmethod
+    def adopt_current_context(cls) -> Device:
+        """The OpenGL context that is current on this thread, such as that of a moderngl or pyglet window.
+
+        It has to be current whenever the device is used. Its state is left as found.
+        """
+        core = CoreDevice.adopt_current_context()
+        return _adopted.setdefault(core.identity, cls._around(core, _ADOPTED))
+
+    def wrap_texture(
+        self,
+        texture: Any,
+        orientation: Orientation | None = None,
+        *,
+        channels: int | None = None,
+        alpha: bool = True,
+    ) -> DeviceArray:
+        """A texture of an adopted context as a float32 array, to read or to write, with no copy on the host.
+
+        Its values are those that a shader sees, so normalised formats count from 0 to 1.
+
+        Args:
+            texture: GL's number for it, or a texture of moderngl or pyglet.
+            orientation: Whether its row 0 is the picture's top, bottom or left column. By default "bottom_up"
+                for pyglet's, and else "top_down". What GL has drawn is "bottom_up".
+            channels: 1 for grey, 2 for grey and alpha, 3 for RGB. By default it has its own, and as an output
+                takes any that fit.
+            alpha: False makes its alpha a channel like the others.
+        """
+        orientation = orientation or usual_orientation(texture)
+        whole = DeviceArray(self, self._core.wrap_texture(name_of(texture), orientation, channels or 0, alpha))
+        whole._owner = texture
+        part = part_of(texture, orientation)
+        return whole if part is None else whole[part]
+
+    @property
+    def counters(self) -> DeviceCounters:
+        return DeviceCounters(*self._core.counters())
 
     @property
     def info(self) -> DeviceInfo:
@@ -98,12 +143,16 @@ class Device:
         return engine
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.selector == _ADOPTED:
+            raise TypeError("an adopted context cannot be pickled; use pipeline.on('auto'), or download the array")
         return Device, (self.selector,)
 
     def __repr__(self) -> str:
         return f"glconv.Device({self.selector!r})"
 
 
+_ADOPTED = "an adopted context"
+_adopted: WeakValueDictionary[int, Device] = WeakValueDictionary()
 _opened: dict[str, Device] = {}
 # A child must not be handed plans for its parent's GPU.
 os.register_at_fork(after_in_child=_opened.clear)
@@ -133,13 +182,15 @@ class DeviceArray:
     `array[10:20, 5:]` refers to some of the same pixels. `numpy.asarray(array)` downloads.
     """
 
-    __slots__ = ("_named", "_operand", "_whole", "device")
+    __slots__ = ("_named", "_operand", "_owner", "_whole", "device")
 
     def __init__(self, device: Device, operand: _core.Operand, named: _Named | None = None) -> None:
         self.device = device
         # Its first volume, and that of the array that it is a slice of.
         self._operand = self._whole = operand
         self._named = named
+        # A toolkit may delete a texture that nobody refers to.
+        self._owner: object = None
 
     @property
     def axes(self) -> str | None:
@@ -232,7 +283,7 @@ class DeviceArray:
         part = DeviceArray(
             self.device, operands[0], self._named and _Named(axes, Volumes(places.shape, operands))
         )
-        part._whole = self._whole
+        part._whole, part._owner = self._whole, self._owner
         return part
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:

@@ -307,6 +307,44 @@ class Pipeline:
         outs = None if out is None else _as_list(out)
         return results(self.outputs, _call.run(self, images, values, outs, alpha, axes, progress))
 
+    def prepare(
+        self,
+        /,
+        like: tuple[int, ...] | Input,
+        dtype: DTypeLike = np.float32,
+        *,
+        out: Output | Sequence[Output] | None = None,
+        axes: str | None = None,
+        alpha: bool = False,
+        **further: Input,
+    ) -> Self:
+        """Does all the compiling, validating and allocating now, so that no later call stalls.
+
+        That holds for any values of the parameters that have both bounds.
+
+        Args:
+            like: The shape of later inputs, which have this `dtype`; or one of them.
+            out: With an input, its output, which is overwritten. That also covers outputs of another type, and
+                what a driver compiles for a texture's format. Further inputs then go by keyword.
+            axes, alpha: As for a call.
+        """
+        if out is not None:
+            images = list(map(loaded, self._sorted(like, None, further)[0]))
+            is_volume = (direct_axes(images[0], axes, self._is_3d()) or "y")[0] == "z"
+            sources = [operand(image, alpha and image is images[0], PIXEL_TYPES, is_volume) for image in images]
+            write_to_all(
+                self._targets(_as_list(out)),
+                lambda targets: self._core.prepare_on(sources, targets),
+                is_volume=is_volume,
+            )
+            return self
+        if further:
+            raise _core.InvalidArgument("further inputs need an input and `out`, not a shape")
+        image = layout_only(like, dtype) if isinstance(like, tuple) else loaded(like)
+        call = Call(self, [image] * len(self.inputs), [], alpha, axes)
+        self._core.prepare_for(call.inputs[0].one_volume(call.frame))
+        return self
+
     def _is_3d(self, values: Sequence[tuple[str, float]] = ()) -> bool:
         return self._description.has_3d_kernel or self._core.spans_planes(values)
 

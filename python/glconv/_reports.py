@@ -22,6 +22,15 @@ class DeviceInfo:
 
 
 @dataclass(frozen=True)
+class DeviceCounters:
+    """What a GL device has set up so far. After `Pipeline.prepare`, calls leave them as they are."""
+
+    programs_built: int
+    validations: int
+    allocations: int
+
+
+@dataclass(frozen=True)
 class StepReport:
     """How one step ran. `fallback` says why the CPU stood in, if it did. A `Shader` is not validated."""
 

@@ -48,10 +48,7 @@ class Buffer {
 std::vector<double> weights_in(nb::handle array) {
   const Buffer buffer(array, PyBUF_C_CONTIGUOUS);
   const std::span<double> weights = buffer.values<double>();
-  // Their products and sums then fit a float too.
-  constexpr double largest = 1e28;
-  if (!std::ranges::all_of(weights, [](double weight) { return std::abs(weight) <= largest; }))
-    throw Unsupported("a weight is huge, or not finite");
+  if (!arrays::are_usable_weights(weights)) throw Unsupported("a weight is huge, or not finite");
   return {weights.begin(), weights.end()};
 }
 

@@ -77,6 +77,21 @@ void bind_devices(nb::module_& module) {
   nb::class_<Device>(module, "Device")
       .def("__init__",
            [](Device* self, std::string_view selector) { released([&] { new (self) Device(selector); }); })
+      .def_static("adopt_current_context",
+                  [] { return released([] { return Device::adopt_current_context(); }); })
+      .def_prop_ro("identity",
+                   [](const Device& self) { return reinterpret_cast<std::uintptr_t>(&self.state()); })
+      .def("counters",
+           [](const Device& self) {
+             const DeviceCounters counters = released([&] { return self.counters(); });
+             return std::array{counters.programs_built, counters.validations, counters.allocations};
+           })
+      .def("wrap_texture",
+           [](const Device& self, unsigned texture, std::string_view orientation, int channels, bool alpha) {
+             return Operand(released([&] {
+               return self.wrap_texture(texture, parse_orientation(orientation), channels, alpha);
+             }));
+           })
       .def("info", [](const Device& self) { return to_dict(released([&] { return self.info(); })); })
       .def("finish", [](const Device& self) { released([&] { self.finish(); }); })
       .def("create",

@@ -62,6 +62,9 @@ Operand::Operand(Array array, bool alpha, bool is_volume)
   host_ = view_of(array_, axes_, complex_, alpha);
 }
 
+Operand::Operand(DeviceImage image)
+    : device_(std::move(image)), axes_(device_->format().channels > 1 ? "yxc" : "yx"), complex_(false) {}
+
 MutableView Operand::host() const {
   if (device_) refuse_mixture();
   return host_;

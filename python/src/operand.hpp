@@ -21,6 +21,9 @@ class Operand {
   /// The Python side checks the type and the number of axes, and that an output may be written.
   Operand(Array array, bool alpha, bool is_volume);
 
+  /// It has an axis of channels if they are several.
+  explicit Operand(DeviceImage image);
+
   bool on_device() const { return device_.has_value(); }
   /// These throw for the other kind.
   MutableView host() const;

@@ -11,7 +11,7 @@ namespace glconv::python {
 namespace {
 
 using namespace nb::literals;
-using Values = std::vector<std::pair<std::string, double>>;
+using Values = ParameterSettings;
 
 /// Ctrl-C stops it between iterations.
 class CalledPipeline : public Pipeline {
@@ -52,44 +52,18 @@ void configure(SharedPipeline& self, std::optional<std::string_view> output,
   });
 }
 
-/// Sets parameters, and puts their earlier values back unless it is told to keep them.
+/// Sets parameters for as long as it lives.
 class Assignment {
  public:
-  explicit Assignment(Pipeline& pipeline) : pipeline_(pipeline) {}
+  Assignment(Pipeline& pipeline, const Values& values)
+      : pipeline_(pipeline), undoing_(pipeline.exchange(values)) {}
   Assignment(const Assignment&) = delete;
   Assignment& operator=(const Assignment&) = delete;
-  ~Assignment() {
-    // Backwards, it passes only through values that were accepted.
-    for (; !earlier_.empty(); earlier_.pop_back())
-      pipeline_.set(earlier_.back().first, earlier_.back().second);
-  }
-
-  /// One value may limit another, as a band's edges do. So what is refused is tried again after the rest.
-  void set(Values values) {
-    while (!values.empty()) {
-      Values refused;
-      for (const auto& [name, value] : values) {
-        try {
-          set_one(name, value);
-        } catch (const InvalidArgument&) {
-          refused.emplace_back(name, value);
-          if (refused.size() == values.size()) throw;
-        }
-      }
-      values = std::move(refused);
-    }
-  }
-  void keep() { earlier_.clear(); }
+  ~Assignment() { pipeline_.exchange(std::move(undoing_)); }
 
  private:
-  void set_one(const std::string& name, double value) {
-    const std::vector<PipelineParameter> before = pipeline_.parameters();
-    pipeline_.set(name, value);
-    earlier_.emplace_back(name, std::ranges::find(before, name, &PipelineParameter::name)->value);
-  }
-
   Pipeline& pipeline_;
-  Values earlier_;
+  Values undoing_;
 };
 
 /// What goes for one call alone.
@@ -106,16 +80,14 @@ void use_with(SharedPipeline& self, const Terms& terms, Call call) {
     pipeline.expect_masks(terms.has_masks);
     pipeline.watcher = terms.watcher;
     pipeline.first_plane(terms.first_plane);
-    Assignment assignment(pipeline);
-    assignment.set(terms.values);
+    const Assignment assignment(pipeline, terms.values);
     call(pipeline);
   });
 }
 
 bool spans_planes(SharedPipeline& self, const Values& values) {
   return self.use([&](Pipeline& pipeline) {
-    Assignment assignment(pipeline);
-    assignment.set(values);
+    const Assignment assignment(pipeline, values);
     return pipeline.spans_planes();
   });
 }
@@ -127,11 +99,7 @@ std::string text(SharedPipeline& self) {
 }
 
 void set(SharedPipeline& self, const Values& values) {
-  self.use([&](Pipeline& pipeline) {
-    Assignment assignment(pipeline);
-    assignment.set(values);
-    assignment.keep();
-  });
+  self.use([&](Pipeline& pipeline) { pipeline.exchange(values); });
 }
 
 std::vector<Layout> layouts_of(const Operands& operands) {
@@ -210,7 +178,17 @@ void run_into(SharedPipeline& self, const Operands& inputs, const Values& values
            [&](Pipeline& pipeline) { pipeline.run(pixels_of<Source>(inputs), pixels_of<Target>(outputs)); });
 }
 
-// The next three read only the sizes and formats of `inputs`.
+void prepare_on(SharedPipeline& self, const Operands& inputs, const Operands& outputs) {
+  use_with(self, {{}}, [&](Pipeline& pipeline) {
+    pipeline.prepare(pixels_of<Source>(inputs), pixels_of<Target>(outputs));
+  });
+}
+
+// The next four read only the sizes and formats of `inputs`.
+
+void prepare_for(SharedPipeline& self, const Operand& input) {
+  use_with(self, {{}}, [&](Pipeline& pipeline) { pipeline.prepare(input.size(), input.format()); });
+}
 
 /// The axes of each result, its lengths along them, its type, and whether it has alpha.
 auto result_layouts(SharedPipeline& self, const Operands& inputs, const Values& values, bool has_masks) {
@@ -296,6 +274,8 @@ void bind_pipeline(nb::module_& module) {
       .def("run", &run)
       .def("run_into", &run_into, "inputs"_a, "values"_a, "outputs"_a, "has_masks"_a, "watcher"_a.none(),
            "first_plane"_a = 0)
+      .def("prepare_on", &prepare_on)
+      .def("prepare_for", &prepare_for)
       .def("result_layouts", &result_layouts)
       .def("needs", &needs)
       .def("run_region", &run_region)

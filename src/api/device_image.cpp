@@ -17,12 +17,18 @@ detail::DeviceImageState::DeviceImageState(Device owner, Size size, Format forma
   surface_ = store_.shape(context_ != nullptr ? context_->native_storage() : Storage::host, size, format);
 }
 
-detail::DeviceImageState::DeviceImageState(Device owner, const Surface& surface,
-                                           std::shared_ptr<DeviceImageState> parent)
-    : device_(std::move(owner)),
-      context_(parent ? parent->context() : device_.state().context()),
-      surface_(surface),
+detail::DeviceImageState::DeviceImageState(std::shared_ptr<DeviceImageState> parent, Rect rect)
+    : device_(parent->device()),
+      context_(parent->context()),
+      surface_(parent->surface().region(rect)),
       parent_(std::move(parent)) {}
+
+detail::DeviceImageState::DeviceImageState(Device owner, const gl::ForeignTexture& texture,
+                                           FunctionRef<TextureView(const gl::ForeignTexture&)> view)
+    : device_(std::move(owner)),
+      context_(device_.state().context()),
+      foreign_(texture),
+      surface_(view(foreign_)) {}
 
 const Surface& detail::surface_on(const Device& device, const DeviceImage& image) {
   if (&image.state().device().state() != &device.state())
@@ -34,8 +40,7 @@ const Surface& detail::surface_on(const Device& device, const DeviceImage& image
 DeviceImage DeviceImage::region(Rect rect) const {
   if (rect.size().empty()) fail<InvalidArgument>("a region of a device image cannot be empty");
   check_inside(rect, size());
-  return DeviceImage(
-      std::make_shared<detail::DeviceImageState>(state_->device(), state_->surface().region(rect), state_));
+  return DeviceImage(std::make_shared<detail::DeviceImageState>(state_, rect));
 }
 
 Size DeviceImage::size() const { return state_->surface().size(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gl/foreign_texture.hpp"
 #include "gl/store.hpp"
 #include "glconv/operand.hpp"
 #include "tune/device_state.hpp"
@@ -10,8 +11,10 @@ class DeviceImageState {
  public:
   /// With undefined contents.
   DeviceImageState(Device owner, Size size, Format format);
-  /// Pixels that belong to `parent` or, if that is null, to the caller.
-  DeviceImageState(Device owner, const Surface& surface, std::shared_ptr<DeviceImageState> parent);
+  /// Some of the parent's pixels.
+  DeviceImageState(std::shared_ptr<DeviceImageState> parent, Rect rect);
+  DeviceImageState(Device owner, const gl::ForeignTexture& texture,
+                   FunctionRef<TextureView(const gl::ForeignTexture&)> view);
 
   const Device& device() const { return device_; }
   gl::Context* context() const { return context_; }
@@ -21,6 +24,7 @@ class DeviceImageState {
   Device device_;
   gl::Context* context_;
   gl::Store store_;
+  gl::ForeignTexture foreign_;
   Surface surface_;
   std::shared_ptr<DeviceImageState> parent_;
 };

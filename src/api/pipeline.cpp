@@ -4,11 +4,13 @@
 #include <utility>
 
 #include "api/device_image.hpp"
+#include "api/rehearsal.hpp"
 #include "core/fail.hpp"
 #include "core/values.hpp"
 #include "glconv/pixel.hpp"
 #include "graph/executor.hpp"
 #include "graph/fusion.hpp"
+#include "graph/operands.hpp"
 #include "graph/recipe.hpp"
 
 namespace glconv {
@@ -28,15 +30,16 @@ bool may_join_filters(const PlanOptions& options) {
 class Pipeline::State {
  public:
   State(Device device, PlanOptions options) : executor_(std::move(device), std::move(options)) {}
-  State(const State& other)
+  State(const State& other, Device device)
       : count_clipped(other.count_clipped),
         verify(other.verify),
         first_plane(other.first_plane),
         progress(other.progress),
         recipe_(other.recipe_),
-        executor_(other.executor_.device(), other.executor_.options()) {}
+        executor_(std::move(device), other.executor_.options()) {}
 
   const Device& device() const { return executor_.device(); }
+  void pay_in_advance() { executor_.pay_in_advance(); }
   graph::Recipe& recipe() { return recipe_; }
   graph::Recipe& changed_recipe() {
     executor_.forget_routes();
@@ -113,6 +116,8 @@ void Pipeline::State::check_outputs(const graph::Recipe::Shapes& shapes, std::op
 
 void Pipeline::State::run(std::optional<Rect> region) {
   const graph::Recipe::Shapes& shapes = recipe_.shapes_for(given_);
+  for (std::size_t i = 0; i < std::min(outputs_.size(), shapes.outputs.size()); ++i)
+    outputs_[i] = gl::fitted(outputs_[i], shapes.outputs[i].format);
   check_outputs(shapes, region);
   report.clipped = 0;
   std::vector<std::pair<Surface, MutableView>> narrowed;
@@ -166,7 +171,8 @@ void Pipeline::State::execute(const graph::Recipe::Shapes& shapes, std::optional
 
 Pipeline::Pipeline(Device device, PlanOptions options)
     : state_(std::make_unique<State>(std::move(device), std::move(options))) {}
-Pipeline::Pipeline(const Pipeline& other) : state_(std::make_unique<State>(*other.state_)) {}
+Pipeline::Pipeline(const Pipeline& other)
+    : state_(std::make_unique<State>(*other.state_, other.state_->device())) {}
 Pipeline::Pipeline(Pipeline&& other) noexcept = default;
 Pipeline::~Pipeline() = default;
 
@@ -179,6 +185,12 @@ Pipeline Pipeline::parse(std::string_view text, Device device, PlanOptions optio
   Pipeline pipeline(std::move(device), std::move(options));
   pipeline.then(Step::parse(text));
   return pipeline;
+}
+
+Pipeline Pipeline::on(Device device) const {
+  Pipeline copy(device);
+  copy.state_ = std::make_unique<State>(*state_, std::move(device));
+  return copy;
 }
 
 std::string Pipeline::text() const { return state_->recipe().text(); }
@@ -212,6 +224,30 @@ Pipeline& Pipeline::keep_output(std::string_view name) {
 Pipeline& Pipeline::set(std::string_view parameter, double value) {
   state_->recipe().set(parameter, value);
   return *this;
+}
+
+// One value may limit another, as a band's edges do. So what is refused is tried again after the rest.
+ParameterSettings Pipeline::exchange(ParameterSettings values) {
+  // In this order, it passes only through values that were accepted.
+  ParameterSettings undoing;
+  while (!values.empty()) {
+    ParameterSettings refused;
+    for (const auto& [name, value] : values) {
+      try {
+        const std::vector<PipelineParameter> before = parameters();
+        set(name, value);
+        undoing.emplace(undoing.begin(), name,
+                        std::ranges::find(before, name, &PipelineParameter::name)->value);
+      } catch (const Error&) {
+        refused.emplace_back(name, value);
+        if (refused.size() < values.size()) continue;
+        for (const auto& [changed, earlier] : undoing) set(changed, earlier);
+        throw;
+      }
+    }
+    values = std::move(refused);
+  }
+  return undoing;
 }
 
 Pipeline& Pipeline::linear_light(bool on, std::optional<double> white) {
@@ -296,6 +332,44 @@ Pipeline Pipeline::on_lattice(const Lattice& lattice, std::span<const Size> othe
   Pipeline scaled(*this);
   scaled.state_->changed_recipe().move_to(lattice, others);
   return scaled;
+}
+
+Pipeline& Pipeline::prepare(Size size, Format format) {
+  const std::vector<Layout> layouts(inputs().size(), {size, format});
+  rehearsal::for_each_kind_of_image(
+      state_->device(), layouts, output_layouts(layouts),
+      [&](std::span<const Source> sources, std::span<const Target> targets) { prepare(sources, targets); });
+  return *this;
+}
+
+Pipeline& Pipeline::prepare(std::span<const Source> inputs, std::span<const Target> outputs) {
+  // For the first spot checks, and for a GPU to prove slower than the CPU.
+  constexpr int settling_runs = 6;
+  const Device& device = state_->device();
+  std::vector<Layout> layouts;
+  for (const Source& input : inputs) {
+    const Surface pixels = detail::surface_on(device, input);
+    layouts.push_back({pixels.size(), pixels.format()});
+    for (const Target& output : outputs) {
+      if (graph::may_overlap(pixels, detail::surface_on(device, output)))
+        fail<InvalidArgument>("preparing would filter the input many times over; give it another output");
+    }
+  }
+  const auto run_and_wait = [&] {
+    run(inputs, outputs);
+    device.finish();
+  };
+  run_and_wait();
+  state_->pay_in_advance();
+  for (int turn = 0; turn < settling_runs; ++turn) run_and_wait();
+  const Size size = output_layouts(layouts).front().size;
+  int revision = state_->recipe().present_graph().revision();
+  rehearsal::across_parameters(*this, device, [&] {
+    const int before = std::exchange(revision, state_->recipe().present_graph().revision());
+    if (revision != before && output_layouts(layouts).front().size == size) run_and_wait();
+  });
+  run_and_wait();
+  return *this;
 }
 
 Image Pipeline::operator()(ImageView input) {

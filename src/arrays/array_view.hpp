@@ -5,7 +5,7 @@
 #include "cpu/scratch.hpp"
 #include "glconv/format.hpp"
 
-/// Filters for arrays of any rank and layout, as NumPy has them.
+/// Filters for arrays of any rank and layout, as NumPy and Octave have them.
 namespace glconv::arrays {
 
 struct Axis {

@@ -67,7 +67,8 @@ void run_cut_into_rows(ArrayFilter& filter, const ArrayView& input, const Window
   Window cut{.sides = {{0, rows_of_weights}, {1, width}},
              .weights = weights_of(window),
              .border = {},
-             .shape = Shape::valid};
+             .shape = Shape::valid,
+             .scale = window.scale};
   cut.weights.resize(std::size_t{1} * rows_of_weights * width);
 
   const auto length = static_cast<int>(input.axes[side.axis].length);

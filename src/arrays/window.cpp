@@ -1,6 +1,8 @@
 #include "arrays/window.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "ops/conv/operation.hpp"
 #include "ops/rank/operation.hpp"
@@ -36,13 +38,18 @@ Kernel kernel_for(const Window& window, Placing placing, Side x, Side y, Side z)
 
 }  // namespace
 
+bool are_usable_weights(std::span<const double> weights) {
+  constexpr double largest = 1e28;
+  return std::ranges::all_of(weights, [](double weight) { return std::abs(weight) <= largest; });
+}
+
 bool are_equal(Border a, Border b) {
   return a.mode == b.mode && std::bit_cast<std::uint64_t>(a.value) == std::bit_cast<std::uint64_t>(b.value);
 }
 
 bool operator==(const Window& a, const Window& b) {
   return a.rank == b.rank && a.shape == b.shape && a.missing == b.missing && are_equal(a.border, b.border) &&
-         a.sides == b.sides && a.weights == b.weights;
+         a.scale == b.scale && a.sides == b.sides && a.weights == b.weights;
 }
 
 ops::OperationPtr operation_for(const Window& window, Placing placing) {
@@ -59,6 +66,7 @@ ops::OperationPtr operation_for(const Window& window, Placing placing) {
                                                  .color = ColorMode::each,
                                                  .correlate = true,
                                                  .anchor = glm::ivec2(anchor),
+                                                 .scale = window.scale,
                                                  .missing = window.missing,
                                                  .anchor_plane = anchor.z});
 }

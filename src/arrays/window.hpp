@@ -30,7 +30,12 @@ struct Window {
   Border border;
   Shape shape = Shape::same;
   Missing missing = Missing::spread;
+  /// Multiplies the finished sums.
+  double scale = 1;
 };
+
+/// Whether they are finite, and so small that their products and sums fit a float too.
+bool are_usable_weights(std::span<const double> weights);
 
 /// Borders are compared by their bits, since a value may be NaN.
 bool are_equal(Border a, Border b);

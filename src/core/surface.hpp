@@ -7,6 +7,9 @@
 #include "glconv/image.hpp"
 
 namespace glconv {
+namespace gl {
+struct ForeignTexture;
+}
 
 enum class Storage : std::uint8_t { host, buffer, texture };
 
@@ -39,20 +42,20 @@ struct BufferView {
   }
 };
 
-/// Part of a texture, whose row 0 is the image's top row. It has one plane.
+/// Part of a texture. It has one plane.
 struct TextureView {
   unsigned texture = 0;
   Size size;
   Format format;
   int x = 0;
   int y = 0;
-  /// The target of a caller's texture, or 0 for a 2D texture of ours.
-  unsigned foreign_target = 0;
+  /// How the image lies in a caller's texture. Null for a 2D texture of ours, whose row 0 is the top.
+  const gl::ForeignTexture* foreign = nullptr;
 
   /// Whether shaders can use it where it is. A caller's may be incomplete, swizzled or sRGB, so it is copied.
-  bool is_plain() const { return x == 0 && y == 0 && foreign_target == 0; }
+  bool is_plain() const { return x == 0 && y == 0 && foreign == nullptr; }
   TextureView region(Rect rect) const {
-    return {texture, rect.size(), format, x + rect.x, y + rect.y, foreign_target};
+    return {texture, rect.size(), format, x + rect.x, y + rect.y, foreign};
   }
 };
 

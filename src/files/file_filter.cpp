@@ -27,7 +27,7 @@ class FileFilter::Job {
         effect_(filter.steps_, filter.options_),
         inputs_(input, filter.options_.read, filter.steps_, further),
         reader_(inputs_.first_reader()),
-        pictures_(filter.pipeline_) {
+        pictures_(filter.pipeline_, filter.options_) {
     for (const auto& [name, file] : further) {
       if (io::replaces(output_, file.path))
         fail<InvalidArgument>("the result would replace {}, which is the input '{}'", file.path.string(),
@@ -72,6 +72,7 @@ class FileFilter::Job {
           "carry");
     report_.notes = writer_->finish();
     report_.run = {pictures_.steps(), writer_->clipped()};
+    report_.last_frame = pictures_.last_frame();
     report_.missing = writer_->missing();
     return report_;
   }

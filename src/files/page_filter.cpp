@@ -38,7 +38,21 @@ void check_white_is_given(const Pipeline& pipeline) {
   }
 }
 
+/// In a stack with a time axis, the channels and planes of one time are one frame.
+SeriesFrame frame_of(const io::Page& page, int first_plane) {
+  const auto time = std::ranges::find(page.meaning().axes, Axis::Kind::time, &Axis::kind);
+  if (time == page.meaning().axes.end()) return {first_plane, page.frame_seconds};
+  const double unit = time->unit == "s" || time->unit == "sec" ? 1 : time->unit == "ms" ? 1e-3 : 0;
+  return {time->index, time->spacing * unit};
+}
+
 }  // namespace
+
+void PageFilter::start_frame(Pipeline& pipeline, const io::Page& page, int first_plane) {
+  pipeline.first_plane(first_plane);
+  frame_ = frame_of(page, first_plane);
+  if (options_.before_frame) options_.before_frame(pipeline, frame_);
+}
 
 Pipeline& PageFilter::on_lattice(const Pages& pages, const Part& part) {
   std::vector<Size> others;
@@ -77,7 +91,7 @@ void PageFilter::run(const Band& band, std::span<const ImageView> pixels, Mutabl
   for (const Part& part : parts) {
     Pipeline& pipeline =
         pipeline_for(pages, band.plan->settings, part, is_widened(pages, band.needs, pixels));
-    pipeline.first_plane(band.first_plane);
+    start_frame(pipeline, *pages.front(), band.first_plane);
     if (progress) {
       pipeline.on_progress([&](double done) {
         progress((static_cast<double>(&part - parts.data()) + done) / static_cast<double>(parts.size()));
@@ -107,8 +121,9 @@ const Image* PageFilter::correction_for(const Band& plane) {
   if (!first.neutral) return nullptr;
   const auto [known, is_new] = corrections_.try_emplace({*first.neutral, first.meaning().mosaic.height});
   Image& correction = known->second;
-  // A further input that is no chroma goes into it, and may change from frame to frame. So does noise.
-  if (is_new || pipeline_.depends_on_plane() ||
+  // A further input that is no chroma goes into it, and may change from frame to frame. So do noise
+  // and parameters.
+  if (is_new || pipeline_.depends_on_plane() || (options_.before_frame && !correction.size().empty()) ||
       !std::ranges::all_of(pages, [](const auto& page) { return page->neutral.has_value(); })) {
     std::vector<ImageView> pixels = plane.pixels;
     std::vector<Image> neutrals(pages.size());
@@ -156,7 +171,7 @@ Image PageFilter::operator()(const Band& band, PixelType type, const std::functi
 std::vector<Image> PageFilter::measure(const Pages& pages, const Settings& settings, const Part& part,
                                        std::span<const ImageView> pixels, int first_plane) {
   Pipeline& pipeline = pipeline_for(pages, settings, part, is_widened(pages, whole_of(pages), pixels));
-  pipeline.first_plane(first_plane);
+  start_frame(pipeline, *pages.front(), first_plane);
   for (const Layout& output : pipeline_.output_layouts(part.layouts_of(pages))) {
     if (output.size.area() > 1) {
       fail<InvalidArgument>("the result is an image of {}, not a statistic such as mean(in)",

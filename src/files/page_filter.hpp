@@ -10,7 +10,8 @@ namespace glconv::files {
 /// Runs a pipeline on the pictures of one file's pages.
 class PageFilter {
  public:
-  explicit PageFilter(Pipeline& pipeline) : pipeline_(pipeline) {}
+  PageFilter(Pipeline& pipeline, const FileFilter::Options& options)
+      : pipeline_(pipeline), options_(options) {}
 
   /// Gives the rows `computed`. They are of this type, unless they need one that is more precise or has NaN.
   /// `progress` is told the share that is done of steps that iterate.
@@ -20,6 +21,7 @@ class PageFilter {
                              std::span<const ImageView> pixels, int first_plane);
   /// How the first picture ran.
   const std::vector<StepReport>& steps() const { return steps_; }
+  SeriesFrame last_frame() const { return frame_; }
 
  private:
   struct OnLattice {
@@ -30,15 +32,18 @@ class PageFilter {
 
   Pipeline& on_lattice(const Pages& pages, const Part& part);
   Pipeline& pipeline_for(const Pages& pages, const Settings& settings, const Part& part, bool is_widened);
+  void start_frame(Pipeline& pipeline, const io::Page& page, int first_plane);
   void run(const Band& band, std::span<const ImageView> pixels, MutableView result,
            const std::function<void(double)>& progress = {});
   const Image* correction_for(const Band& plane);
 
   Pipeline& pipeline_;
+  const FileFilter::Options& options_;
   std::vector<OnLattice> on_lattices_;
   /// By neutral value, which tells chroma from alpha, and by the number of fields.
   std::map<std::pair<int, int>, Image> corrections_;
   std::vector<StepReport> steps_;
+  SeriesFrame frame_;
   bool checked_white_ = false;
 };
 

@@ -1,7 +1,9 @@
 #include "gl/adopted.hpp"
 
 #include <array>
-#include <optional>
+#include <atomic>
+#include <random>
+#include <thread>
 
 #include <glad/gl.h>
 
@@ -31,7 +33,7 @@ struct Functions : GladGLContext {
   void(GLAD_API_PTR* pixel_transfer)(GLenum, GLfloat) = nullptr;
 };
 
-constexpr int texture_units = 8;
+constexpr int texture_units = 16;
 constexpr int storage_bindings = 8;
 constexpr int uniform_bindings = 2;
 
@@ -210,7 +212,7 @@ class BorrowedState {
   }
 
   const Functions& api_;
-  std::array<Note, 96> notes_;
+  std::array<Note, 104> notes_;
   std::size_t count_ = 0;
 };
 
@@ -225,39 +227,58 @@ class AdoptedExecutor final : public Executor {
     if ((profile & GL_CONTEXT_CORE_PROFILE_BIT) == 0) {
       api_.pixel_transfer = reinterpret_cast<decltype(api_.pixel_transfer)>(load("glPixelTransferf"));
     }
-    mark_ = api_.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    api_.GenVertexArrays(1, &mark_);
+    with_mark([&] { api_.VertexAttribDivisor(0, signature_); });
   }
   ~AdoptedExecutor() override {
-    if (alive()) api_.DeleteSync(mark_);
+    if (alive()) api_.DeleteVertexArrays(1, &mark_);
   }
 
   void run(FunctionRef<void()> job) override {
-    if (borrowed_) return job();
+    if (is_inside_run()) return job();
     // GL would ignore every call, or apply it to another context's objects.
     if (!alive()) {
       if (api_.GetGraphicsResetStatus != nullptr && api_.GetGraphicsResetStatus() != GL_NO_ERROR)
         fail<ContextLost>("the GPU was reset, and the adopted context is lost");
       fail("the context that the device adopted is not current on this thread");
     }
-    borrowed_.emplace(api_);
+    const BorrowedState borrowed(api_);
+    running_on_ = std::this_thread::get_id();
     try {
       job();
     } catch (...) {
-      borrowed_.reset();
+      running_on_ = std::thread::id();
       throw;
     }
-    borrowed_.reset();
+    running_on_ = std::thread::id();
   }
 
-  bool alive() const final { return borrowed_ || api_.IsSync(mark_) == GL_TRUE; }
+  bool alive() const final {
+    if (is_inside_run()) return true;
+    GLint found = 0;
+    if (api_.IsVertexArray(mark_) == GL_TRUE)
+      with_mark([&] { api_.GetVertexAttribiv(0, GL_VERTEX_ATTRIB_ARRAY_DIVISOR, &found); });
+    return found == signature_;
+  }
   Device::GlLoader loader() const override { return loader_; }
 
  private:
+  bool is_inside_run() const { return running_on_ == std::this_thread::get_id(); }
+  void with_mark(FunctionRef<void()> use) const {
+    GLint bound = 0;
+    api_.GetIntegerv(GL_VERTEX_ARRAY_BINDING, &bound);
+    api_.BindVertexArray(mark_);
+    use();
+    api_.BindVertexArray(bound);
+  }
+
   Device::GlLoader loader_;
   Functions api_{};
-  /// An object by which the context is known again.
-  GLsync mark_ = nullptr;
-  std::optional<BorrowedState> borrowed_;
+  /// The context is known again by a vertex array, which contexts do not share. A later context may have one
+  /// of the same name, so it holds a random number.
+  GLuint mark_ = 0;
+  GLint signature_ = static_cast<GLint>(std::random_device()() >> 1 | 1);
+  std::atomic<std::thread::id> running_on_;
 };
 
 }  // namespace

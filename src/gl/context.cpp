@@ -8,8 +8,10 @@
 #include "core/fail.hpp"
 #include "core/interruption.hpp"
 #include "gl/buffer_copy.hpp"
+#include "gl/constants.hpp"
 #include "gl/staging.hpp"
 #include "gl/store.hpp"
+#include "gl/texel_copy.hpp"
 
 namespace glconv::gl {
 
@@ -19,13 +21,16 @@ struct Context::Shared {
         no_vertices(context, ObjectKind::vertex_array),
         programs(context),
         staging(context),
-        copier(context) {}
+        copier(context),
+        texel_copier(context) {}
 
   Object framebuffer;
   Object no_vertices;
   ProgramCache programs;
   Staging staging;
   BufferCopier copier;
+  TexelCopier texel_copier;
+  SpareBuffers spare_buffers;
   std::map<int, Store> scratch;
   std::deque<std::function<void()>> deferred;
   /// The first error that nobody has been told of.
@@ -57,6 +62,7 @@ Context::Context(std::unique_ptr<Executor> executor) : executor_(std::move(execu
 
 Context::~Context() {
   clean_up([&] {
+    do_chores();
     shared_.reset();
     if (!caps_.is_zink()) return;
     // In Zink 22.3 freed buffers still point into their context, and any later allocation may look there.
@@ -73,6 +79,21 @@ void Context::post(std::function<void()> job) {
 void Context::clean_up(FunctionRef<void()> job) {
   const Watched unwatched(nullptr);
   if (alive()) executor_->run(job);
+}
+
+void Context::clean_up_soon(std::function<void()> job) {
+  if (alive()) return clean_up(job);
+  const std::lock_guard lock(chores_mutex_);
+  chores_.push_back(std::move(job));
+  has_chores_ = true;
+}
+
+void Context::do_chores() {
+  executor_->run([&] {
+    const std::lock_guard lock(chores_mutex_);
+    for (const auto& chore : std::exchange(chores_, {})) chore();
+    has_chores_ = false;
+  });
 }
 
 void Context::refuse_if_lost() const {
@@ -99,18 +120,25 @@ void Context::learn_speed(FunctionRef<Speed()> find) {
 ProgramCache& Context::programs() { return shared_->programs; }
 Staging& Context::staging() { return shared_->staging; }
 BufferCopier& Context::copier() { return shared_->copier; }
+TexelCopier& Context::texel_copier() { return shared_->texel_copier; }
+SpareBuffers& Context::spare_buffers() { return shared_->spare_buffers; }
 
 Surface Context::scratch(int slot, Storage storage, Size size, Format format) {
   return shared_->scratch.try_emplace(slot, this).first->second.shape(storage, size, format);
 }
 
 void Context::attach(GLuint texture, GLenum target) {
+  if (!try_to_attach(texture, target))
+    fail<Unsupported>("the device cannot render to a texture of this format");
+}
+
+bool Context::try_to_attach(GLuint texture, GLenum target) {
   api_.BindFramebuffer(GL_FRAMEBUFFER, shared_->framebuffer.name());
   api_.FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, target, texture, 0);
   api_.BindVertexArray(shared_->no_vertices.name());
-  if (texture != 0 && api_.CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-    fail<Unsupported>("the device cannot render to a texture of this format");
-  }
+  if (texture == 0 || api_.CheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) return true;
+  api_.FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, target, 0, 0);
+  return false;
 }
 
 void Context::refuse_if_reset() {

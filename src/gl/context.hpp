@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
+#include <vector>
 
 #include <glad/gl.h>
 
@@ -25,7 +27,9 @@ class ContextLost : public Error {
 
 class BufferCopier;
 class ProgramCache;
+class SpareBuffers;
 class Staging;
+class TexelCopier;
 
 /// A GL context with what all of its users share. It outlives every object made in it. All GL calls, and so
 /// most functions in this folder, belong inside run(); destructors see to that themselves.
@@ -38,6 +42,7 @@ class Context {
 
   void run(FunctionRef<void()> job) {
     refuse_if_lost();
+    if (has_chores_) do_chores();
     executor_->run(job);
   }
   /// As run(), but it may return before the job has run. What the job throws is raised by conclude().
@@ -45,6 +50,8 @@ class Context {
 
   /// For destructors, which cannot be interrupted, and have nothing to free in the child of a fork.
   void clean_up(FunctionRef<void()> job);
+  /// The same, but if the context is not current, the job waits for the next run().
+  void clean_up_soon(std::function<void()> job);
   bool alive() const { return executor_->alive(); }
   /// Whether a reset has been noticed.
   bool lost() const { return lost_; }
@@ -63,10 +70,14 @@ class Context {
   ProgramCache& programs();
   Staging& staging();
   BufferCopier& copier();
+  TexelCopier& texel_copier();
+  SpareBuffers& spare_buffers();
   /// Memory for use within one run(). Asking for a slot again gives up what it held.
   Surface scratch(int slot, Storage storage, Size size, Format format);
   /// Makes the texture the colour buffer that draws go to and reads come from. Zero lets go of it.
   void attach(GLuint texture, GLenum target = GL_TEXTURE_2D);
+  /// The same, but it returns false, with nothing attached, where attach() throws.
+  bool try_to_attach(GLuint texture, GLenum target);
 
   /// Throws if GL has reported an error, such as running out of memory.
   void check(const char* doing);
@@ -86,10 +97,15 @@ class Context {
  private:
   struct Shared;
 
+  void do_chores();
+
   std::unique_ptr<Executor> executor_;
   GladGLContext api_{};
   Capabilities caps_;
   DeviceCounters counters_;
+  std::mutex chores_mutex_;
+  std::vector<std::function<void()>> chores_;
+  std::atomic<bool> has_chores_ = false;
   std::unique_ptr<Shared> shared_;
   std::atomic<bool> lost_ = false;
   std::atomic<bool> has_learnt_speed_ = false;

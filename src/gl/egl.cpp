@@ -149,6 +149,8 @@ void refuse_after_fork() {
   }
 }
 
+Device::GlLoader system_loader() { return eglGetProcAddress; }
+
 std::vector<EglDevice> egl_devices() {
   const auto query_devices = extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
   const auto query_string = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");

@@ -18,6 +18,9 @@ struct EglDevice {
 /// Throws Unsupported in the child of a process that had opened GL.
 void refuse_after_fork();
 
+/// Finds the functions of whichever context is current, be it EGL's or GLX's.
+Device::GlLoader system_loader();
+
 /// What the installed drivers list, hardware first. Listing loads no renderer; a device may yet fail to open.
 std::vector<EglDevice> egl_devices();
 

@@ -6,6 +6,7 @@
 
 #include "core/interruption.hpp"
 #include "core/numbers.hpp"
+#include "gl/foreign_texture.hpp"
 
 namespace glconv::gl {
 namespace {
@@ -160,7 +161,7 @@ void Launch::dispatch_indirect(GLuint buffer) {
 }
 
 void Launch::draw(const TextureView& target, double work_per_pixel) {
-  context_.attach(target.texture);
+  context_.attach(target.texture, target_of(target));
   in_bands(target.size, {16, 16}, work_per_pixel, [&](Rect band) {
     set_first_viewport(api_, {target.x + band.x, target.y + band.y, band.width, band.height});
     api_.DrawArrays(GL_TRIANGLES, 0, 3);

@@ -9,6 +9,7 @@ Object::Object(Context& context, ObjectKind kind) : context_(&context), kind_(ki
     case ObjectKind::texture: api.GenTextures(1, &name_); break;
     case ObjectKind::framebuffer: api.GenFramebuffers(1, &name_); break;
     case ObjectKind::vertex_array: api.GenVertexArrays(1, &name_); break;
+    case ObjectKind::sampler: api.GenSamplers(1, &name_); break;
     case ObjectKind::program: name_ = api.CreateProgram(); break;
   }
   ++context.counters().live_objects;
@@ -17,16 +18,17 @@ Object::Object(Context& context, ObjectKind kind) : context_(&context), kind_(ki
 
 Object::~Object() {
   if (context_ == nullptr) return;
-  context_->clean_up([&] {
-    const GladGLContext& api = context_->api();
-    switch (kind_) {
-      case ObjectKind::buffer: api.DeleteBuffers(1, &name_); break;
-      case ObjectKind::texture: api.DeleteTextures(1, &name_); break;
-      case ObjectKind::framebuffer: api.DeleteFramebuffers(1, &name_); break;
-      case ObjectKind::vertex_array: api.DeleteVertexArrays(1, &name_); break;
-      case ObjectKind::program: api.DeleteProgram(name_); break;
+  context_->clean_up_soon([context = context_, kind = kind_, name = name_] {
+    const GladGLContext& api = context->api();
+    switch (kind) {
+      case ObjectKind::buffer: api.DeleteBuffers(1, &name); break;
+      case ObjectKind::texture: api.DeleteTextures(1, &name); break;
+      case ObjectKind::framebuffer: api.DeleteFramebuffers(1, &name); break;
+      case ObjectKind::vertex_array: api.DeleteVertexArrays(1, &name); break;
+      case ObjectKind::sampler: api.DeleteSamplers(1, &name); break;
+      case ObjectKind::program: api.DeleteProgram(name); break;
     }
-    --context_->counters().live_objects;
+    --context->counters().live_objects;
   });
 }
 

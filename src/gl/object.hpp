@@ -7,7 +7,7 @@
 
 namespace glconv::gl {
 
-enum class ObjectKind : std::uint8_t { buffer, texture, framebuffer, vertex_array, program };
+enum class ObjectKind : std::uint8_t { buffer, texture, framebuffer, vertex_array, sampler, program };
 
 /// Owns one GL name.
 class Object {

@@ -5,6 +5,7 @@
 #include "gl/buffer_copy.hpp"
 #include "gl/staging.hpp"
 #include "gl/store.hpp"
+#include "gl/texel_copy.hpp"
 
 namespace glconv::gl {
 namespace {
@@ -36,10 +37,6 @@ bool gl_can_address(const Surface& surface) {
 
 GLint row_length(const ClientPixels& pixels, Format format) {
   return static_cast<GLint>(pixels.pitch / static_cast<std::int64_t>(format.pixel_bytes()));
-}
-
-GLenum target_of(const TextureView& view) {
-  return view.foreign_target != 0 ? view.foreign_target : GL_TEXTURE_2D;
 }
 
 void unpack(Context& context, const ClientPixels& from, const TextureView& to) {
@@ -107,10 +104,31 @@ void start_copy_of_planes(Context& context, const Surface& from, const Surface& 
   for (int z = 0; z < from.size().depth; ++z) start_copy(context, from.plane(z), to.plane(z));
 }
 
+/// False if neither is a caller's texture that needs shaders.
+bool copy_texels(Context& context, const Surface& from, const Surface& to) {
+  const auto needs_shader = [&](const Surface& side, bool written) {
+    if (side.storage() != Storage::texture || side.texture().foreign == nullptr) return false;
+    bind_unchanged(context, *side.texture().foreign);
+    return TexelCopier::is_needed(side.texture(), written);
+  };
+  const bool reads = needs_shader(from, false);
+  if (!needs_shader(to, true) && !reads) return false;
+  TexelCopier& copier = context.texel_copier();
+  if (!copier.reaches(reads ? to : from, reads)) {
+    relay(context, context.native_storage(), from, to);
+  } else if (reads) {
+    copier.read(from.texture(), to);
+  } else {
+    copier.write(from, to.texture());
+  }
+  return true;
+}
+
 }  // namespace
 
 void start_copy(Context& context, const Surface& from, const Surface& to) {
   if (from.size().depth > 1) return start_copy_of_planes(context, from, to);
+  if (copy_texels(context, from, to)) return;
   const Storage source = from.storage();
   const Storage target = to.storage();
   if (source == Storage::texture && target == Storage::texture) {

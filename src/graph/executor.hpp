@@ -24,6 +24,8 @@ class Executor {
            std::span<const Surface> outputs, std::span<const double> numbers = {}, bool spans_planes = false);
   /// For single operations.
   void verify(bool on) { verify_ = on; }
+  /// Lets the last job's kind move to a GPU at its next run, or never.
+  void pay_in_advance() { newest_first_.front().pay_in_advance(); }
   void forget_routes() { newest_first_.clear(); }
 
   /// Of the last job, which did not throw.

@@ -38,7 +38,8 @@ bool coincide(const Surface& a, const Surface& b) {
   if (a.storage() == Storage::host)
     return a.host().data() == b.host().data() && a.host().strides() == b.host().strides();
   if (a.storage() == Storage::texture)
-    return a.texture().x == b.texture().x && a.texture().y == b.texture().y;
+    return a.texture().x == b.texture().x && a.texture().y == b.texture().y &&
+           a.texture().foreign == b.texture().foreign;
   return a.buffer().offset == b.buffer().offset && a.buffer().pitch == b.buffer().pitch &&
          (a.size().depth == 1 || a.buffer().plane_pitch == b.buffer().plane_pitch);
 }

@@ -16,6 +16,7 @@ class Route {
   bool serves(const Job& job) const;
   /// Whether it has to make way for a new one: on another side, or with other variants.
   bool is_outdated() const;
+  void pay_in_advance() { placement_->pay_in_advance(); }
   /// If it throws, host inputs are as they were, even where they are also outputs.
   void run(const Job& job);
   const std::vector<StepReport>& reports() const { return groups_.front().runner->reports(); }

@@ -122,15 +122,21 @@ void Runner::plan(Link& link, const Task& task, const ops::Call& call, const Pla
     link.plan.solver = std::move(loop);
   } else if (is_new) {
     tuner::Plan plan = tuner::make_plan(device_, planning_context_, *task.operation->problem(call), options);
-    // A live kernel's programs, and what is known of them, outlast its weights.
-    if (link.plan.record != plan.record) link.spot_check = nullptr;
-    if (!link.spot_check && plan.storage != Storage::host && task.operation->answers_for_pixels())
-      link.spot_check = std::make_shared<SpotCheck>(*device_.opened_context(), plan);
+    const bool is_checked = plan.storage != Storage::host && task.operation->answers_for_pixels();
+    link.spot_check = is_checked ? spot_check_for(link, plan) : nullptr;
     link.plan = std::move(plan);
     link.loop = nullptr;
     link.formats = std::move(formats);
   }
   link.operation = task.operation;
+}
+
+std::shared_ptr<SpotCheck> Runner::spot_check_for(Link& link, const tuner::Plan& plan) {
+  constexpr std::size_t most_records = 128;
+  if (link.spot_checks.size() == most_records) link.spot_checks.clear();
+  std::shared_ptr<SpotCheck>& check = link.spot_checks[plan.record];
+  if (!check) check = std::make_shared<SpotCheck>(*device_.opened_context(), plan);
+  return check;
 }
 
 void Runner::run(const Job& job, bool leaves_downloads) {

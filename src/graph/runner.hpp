@@ -47,6 +47,8 @@ class Runner {
     std::shared_ptr<SpotCheck> spot_check;
     /// The plan's solver, if it is one.
     Loop* loop = nullptr;
+    /// By record. A live kernel's programs, and what is known of them, outlast its weights.
+    std::map<std::string, std::shared_ptr<SpotCheck>> spot_checks = {};
   };
 
   bool is_laid_out_for(const Job& job) const;
@@ -55,6 +57,7 @@ class Runner {
   void plan();
   void collect_reports();
   void plan(Link& link, const Task& task, const ops::Call& call, const PlanOptions& options);
+  std::shared_ptr<SpotCheck> spot_check_for(Link& link, const tuner::Plan& plan);
   void execute(const Job& job, bool leaves_downloads);
   void visit(const Job& job, int index);
   /// Where an operand waits for its turn.

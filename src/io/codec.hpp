@@ -40,6 +40,8 @@ struct Page {
   int full_scale = 0;
   /// How many pages make one video frame.
   int planes = 1;
+  /// From one video frame to the next; 0 if that is unknown.
+  double frame_seconds = 0;
   /// In a video plane other than luma, the value that stands for no colour, or for opaque.
   std::optional<int> neutral = {};
   /// How a TIFF input was stored, which its result follows. Values with white at zero are inverted on

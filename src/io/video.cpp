@@ -75,6 +75,7 @@ struct Stream {
   FrameLayout layout;
   /// Y4M's, apart from the size. Raw video has none.
   std::optional<std::string> parameters = {};
+  double frame_seconds = 0;
 };
 
 Size checked_frame(Size size) {
@@ -108,6 +109,10 @@ Stream parse_y4m(std::string_view parameters) {
       continue;
     }
     stream.parameters->append(" ").append(word);
+    if (const auto rate = split_fields(word.substr(1), ":"); word[0] == 'F' && rate.size() == 2) {
+      const int frames = parse_number<int>(rate[0]).value_or(0);
+      stream.frame_seconds = frames > 0 ? 1.0 * parse_number<int>(rate[1]).value_or(0) / frames : 0;
+    }
     if (!take_prefix(word, "C")) continue;
     const std::optional<FrameLayout> layout = planar_layout(word);
     if (!layout) fail("its Y4M colour space is not one of mono, 411, 420, 422 and 444 with 8 to 16 bits");
@@ -133,7 +138,8 @@ class VideoDecoder final : public Decoder {
     Page page{.size = layout.plane_size(stream_.size, plane_),
               .format = layout.format,
               .count = 0,
-              .planes = layout.planes};
+              .planes = layout.planes,
+              .frame_seconds = stream_.frame_seconds};
     if (is_integer(layout.format.type)) page.full_scale = (1 << layout.bits) - 1;
     if (plane_ > 0) page.neutral = plane_ == 3 ? page.full_scale : 1 << (layout.bits - 1);
     if (plane_ == 0 && stream_.parameters) describe_frame(page.metadata);

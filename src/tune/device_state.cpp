@@ -37,7 +37,8 @@ DeviceState::DeviceState(std::string_view selector)
 }
 
 DeviceState::DeviceState(std::unique_ptr<gl::Context> context)
-    : context_is_default_(true),
+    : is_adopted_(true),
+      context_is_default_(true),
       context_(std::move(context)),
       context_info_(context_->caps().info),
       cpu_info_(host_cpu()) {}

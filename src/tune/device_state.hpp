@@ -15,6 +15,7 @@ class DeviceState {
   explicit DeviceState(std::unique_ptr<gl::Context> context);
 
   bool chooses_per_job() const { return chooses_per_job_; }
+  bool is_adopted() const { return is_adopted_; }
   /// Where images and jobs go by default. Null for the CPU. "auto" opens a hardware GPU on the first call,
   /// and gives it up if it does not work or is reset.
   gl::Context* context();
@@ -32,6 +33,7 @@ class DeviceState {
   void look_for_gpu();
 
   bool chooses_per_job_ = false;
+  bool is_adopted_ = false;
   std::mutex mutex_;
   bool looked_for_gpu_ = false;
   /// Whether jobs go to the context unless shaders are asked for by name.

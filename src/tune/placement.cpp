@@ -155,6 +155,10 @@ void Placement::note_run(double seconds, double bytes) {
     HostMemory().remember_prospect(account_->job, {gpu / bytes, quickest_setup});
 }
 
+void Placement::pay_in_advance() {
+  if (account_) account_->balance = INFINITY;
+}
+
 bool Placement::is_outdated() const {
   if (context_ != nullptr && falls_back_ && context_->lost()) return true;
   if (!account_) return false;

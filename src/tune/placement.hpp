@@ -30,6 +30,8 @@ class Placement {
   /// Whether note_run() is of use.
   bool follows_runs() const { return account_ != nullptr; }
   void note_run(double seconds, double bytes);
+  /// From now on, setting up a GPU costs nothing. So the next placing is for good.
+  void pay_in_advance();
   /// Whether the job should be placed anew before it runs again.
   bool is_outdated() const;
 

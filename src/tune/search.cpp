@@ -233,6 +233,7 @@ bool Search::build(Entry& entry) const {
 bool Search::validate(Entry& entry) {
   if (probes_.empty()) probes_ = problem_.probes();
   return attempt(entry, [&] {
+    if (context_ != nullptr) context_->run([&] { ++context_->counters().validations; });
     // A user's shader has no reference, but the GPU beneath it can be tried.
     if (probes_.empty() && context_ != nullptr && !context_->caps().software() &&
         !passes_plain_copy(*context_))

@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include "cli/file_command.hpp"
+#include "cli/step_kinds.hpp"
 #include "cli/steps.hpp"
 
 namespace glconv::cli {
@@ -8,8 +11,15 @@ class Filter : public FileCommand {
   void define_steps(const Arguments& arguments) override { steps_.define(arguments); }
 
   Work add_steps(Pipeline& pipeline) override {
-    Work work{steps_.append_to(pipeline).files, steps_.inputs()};
+    Steps::Findings findings = steps_.append_to(pipeline);
+    Work work{findings.files, steps_.inputs()};
     steps_.inputs().check(pipeline);
+    gaze_ = std::move(findings.gaze);
+    if (gaze_) {
+      work.options.before_frame = [this](Pipeline& running, SeriesFrame frame) {
+        look_at(running, gaze_->at(frame.number, frame.interval_seconds));
+      };
+    }
     return work;
   }
 
@@ -18,9 +28,18 @@ class Filter : public FileCommand {
         steps_.options().missing == Missing::automatic)
       report.notes.emplace_back(
           "NaN spreads through kernels; under a blur, --missing keep or interpolate stops that");
+    if (!gaze_) return;
+    const std::int64_t traced = gaze_->frames(report.last_frame.interval_seconds);
+    const std::int64_t frames = report.last_frame.number + 1;
+    // A tracker is seldom stopped on the very last frame.
+    if (traced < frames || 2 * traced > 3 * frames) {
+      report.notes.push_back(fmt::format("the gaze trace lasts {} frames, and the input {}{}", traced, frames,
+                                         traced < frames ? "; the gaze then stays where it was" : ""));
+    }
   }
 
   Steps steps_;
+  std::optional<GazeTrace> gaze_;
 };
 
 const Registered<CommandInfo> registered({

@@ -23,15 +23,6 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
   return result.append(text);
 }
 
-/// One kind of line end, and ASCII for what word processors and web pages put among numbers.
-std::string plain(std::string_view text) {
-  constexpr std::array<std::array<std::string_view, 2>, 6> spellings = {
-      {{"\uFEFF", ""}, {"\r\n", "\n"}, {"\r", "\n"}, {"\u00A0", " "}, {"\u2212", "-"}, {"\u2013", "-"}}};
-  std::string result(text);
-  for (const auto& [from, to] : spellings) result = replaced(result, from, to);
-  return result;
-}
-
 bool starts_comment(std::string_view line, std::size_t at) {
   const std::string_view rest = line.substr(at);
   if (rest[0] == '%') return at == 0 || !is_digit(line[at - 1]);
@@ -82,6 +73,14 @@ std::string joined(const Kernel& kernel, std::string_view cells, std::string_vie
 }
 
 }  // namespace
+
+std::string plain(std::string_view text) {
+  constexpr std::array<std::array<std::string_view, 2>, 6> spellings = {
+      {{"\uFEFF", ""}, {"\r\n", "\n"}, {"\r", "\n"}, {"\u00A0", " "}, {"\u2212", "-"}, {"\u2013", "-"}}};
+  std::string result(text);
+  for (const auto& [from, to] : spellings) result = replaced(result, from, to);
+  return result;
+}
 
 std::optional<double> parse_weight(std::string_view text) {
   const std::size_t slash = text.find('/');

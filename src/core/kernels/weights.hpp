@@ -22,6 +22,9 @@ struct Row {
   std::vector<std::string> cells;
 };
 
+/// One kind of line end, and ASCII for what word processors and web pages put among numbers.
+std::string plain(std::string_view text);
+
 /// A decimal number, a fraction such as 1/16, or a percentage.
 std::optional<double> parse_weight(std::string_view text);
 

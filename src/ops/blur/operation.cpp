@@ -140,16 +140,23 @@ LiveGaze gaze_of(const Arguments& arguments) {
 // The blur is round on the lattice, so on an oblong cell it can only have the right area.
 double side_of_cell(const Lattice& lattice) { return std::sqrt(lattice.cell.area()); }
 
+/// The place looked at stays a parameter if it is one, so that it can move from frame to frame.
 Node gaze_on_lattice(const ops::LatticeCall& on) {
   const Gaze gaze = gaze_of(on.values).get();
   const Lattice& lattice = on.lattice;
+  const auto place = [&](std::string_view name, double present) {
+    const auto given = std::ranges::find(on.given, name, &NamedArguments::value_type::first);
+    const bool is_live = on.values.get_if<LiveGaze>("x") != nullptr;
+    return given == on.given.end() || is_live ? Node(present) : std::get<Node>(given->second.value());
+  };
+  const Node x = place("x", gaze.x) - lattice.x;
+  const Node y = place("y", gaze.y) - lattice.y;
   const double cell = side_of_cell(lattice);
-  if (lattice.cell.width == lattice.cell.height) {
-    return call("gaze_blur", {on.images[0], (gaze.x - lattice.x) / cell, (gaze.y - lattice.y) / cell,
-                              gaze.radius / cell, gaze.slope, gaze.max_sigma / cell});
-  }
-  const Node distance = nodes::hypot(call("x", on.images) * lattice.cell.width + (lattice.x - gaze.x),
-                                     call("y", on.images) * lattice.cell.height + (lattice.y - gaze.y));
+  if (lattice.cell.width == lattice.cell.height)
+    return call("gaze_blur",
+                {on.images[0], x / cell, y / cell, gaze.radius / cell, gaze.slope, gaze.max_sigma / cell});
+  const Node distance = nodes::hypot(call("x", on.images) * lattice.cell.width - x,
+                                     call("y", on.images) * lattice.cell.height - y);
   return call("map_blur",
               {on.images[0], nodes::min((distance - gaze.radius) * gaze.slope, gaze.max_sigma), 1 / cell});
 }

@@ -36,8 +36,7 @@ BuiltPass::BuiltPass(const Pass& pass, LoadStore::Flags flags, const gl::Capabil
 void BuiltPass::prepare(gl::Context& context) {
   if (program_) return;
   if (weights_in_ == WeightsIn::uniform_block || weights_in_ == WeightsIn::storage_buffer) {
-    weight_block_ = gl::make_buffer(context, static_cast<std::int64_t>(weights_.view().row_bytes()),
-                                    weights_.view().data());
+    weight_block_ = gl::Constants(context, weights_);
   }
   if (weights_in_ == WeightsIn::texture) {
     weight_store_ = gl::Store(&context);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gl/constants.hpp"
 #include "gl/store.hpp"
 #include "ops/conv/gl/load_store.hpp"
 
@@ -32,7 +33,7 @@ class BuiltPass {
   WeightsIn weights_in_;
   Image weights_;
   std::shared_ptr<gl::Program> program_;
-  gl::Object weight_block_;
+  gl::Constants weight_block_;
   gl::Store weight_store_;
   Surface weight_texture_;
 };

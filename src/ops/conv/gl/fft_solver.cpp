@@ -76,7 +76,7 @@ class FftSolver : public ShiftedSolver {
     context_.run([&] {
       for (auto& [pass, stage] : stages_) stage.program = context_.programs().get(stage.source);
       for (BuiltPass& pass : repair_passes_) pass.prepare(context_);
-      tables_ = uploaded(fft_tables(*spec_, shape_));
+      tables_ = gl::Constants(context_, fft_tables(*spec_, shape_));
     });
   }
 
@@ -117,11 +117,6 @@ class FftSolver : public ShiftedSolver {
 
     int all_pairs() const { return pairs * depth; }
   };
-
-  gl::Object uploaded(const Image& tables) {
-    return gl::make_buffer(context_, static_cast<std::int64_t>(tables.view().row_bytes()),
-                           tables.view().data());
-  }
 
   void for_each_batch(const Operands& operands, FunctionRef<void(const Batch&)> visit) {
     Batch batch{operands, FftTiling(shape_, spec_->taps.size(), operands.output.size()), tables_.name()};
@@ -230,7 +225,7 @@ class FftSolver : public ShiftedSolver {
   std::optional<Repair> repair_;
   std::span<BuiltPass> repair_passes_;
   std::map<FftPass, Stage> stages_;
-  gl::Object tables_;
+  gl::Constants tables_;
 };
 
 /// Transforms each plane of the source, and sums across planes in the frequency domain. So an error stays
@@ -309,7 +304,7 @@ class FftBankSolver final : public FftSolver {
  private:
   struct Member {
     Spec framed;
-    gl::Object tables;
+    gl::Constants tables;
     std::optional<Repair> repair;
   };
 
@@ -327,7 +322,7 @@ class FftBankSolver final : public FftSolver {
         for (BuiltPass& pass : member.repair.emplace(member.framed, context_.caps()).passes())
           pass.prepare(context_);
       }
-      member.tables = uploaded(std::exchange(tables[i], {}));
+      member.tables = gl::Constants(context_, std::exchange(tables[i], {}));
     }
   }
 

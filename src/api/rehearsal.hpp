@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/parallel.hpp"
+#include "glconv/pipeline.hpp"
+
+/// What Pipeline::prepare() runs, so that later calls meet nothing new.
+namespace glconv::rehearsal {
+
+/// Gives `run` blank images of each kind that calls on the device are likely to have.
+void for_each_kind_of_image(const Device& device, std::span<const Layout> inputs,
+                            std::span<const Layout> outputs,
+                            FunctionRef<void(std::span<const Source>, std::span<const Target>)> run);
+
+/// Calls `run` with the parameters at their bounds and in between, until the device has long had nothing to
+/// compile, validate or allocate. Their values are put back.
+void across_parameters(Pipeline& pipeline, const Device& device, FunctionRef<void()> run);
+
+}  // namespace glconv::rehearsal
