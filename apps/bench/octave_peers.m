@@ -26,12 +26,15 @@ function each = batch(call, count, finish)
   start = tic();
   for i = 1:count
     result = call();
+    % As in a frame. Without it, a renderer may skip what a later call overwrites.
+    if ! isempty(finish)
+      finish();
+    end
   end
-  finish();
   each = toc(start) / count;
 end
 
-function ratio = compared(name, ours, peers, finish = @() [])
+function ratio = compared(name, ours, peers, finish = [])
   ms = timed([{ours}, peers], finish);
   ratio = min(ms(2:end)) / ms(1);
   printf('%-44s %9.3f ms, peer %9.3f ms, %6.2fx\n', name, ms(1), min(ms(2:end)), ratio);

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "arrays/lines.hpp"
-#include "core/values.hpp"
 #include "functions.hpp"
 #include "sums.hpp"
 
@@ -14,8 +13,6 @@ Value image_in(const Value& given) {
   const mxClassID id = given.numeric("the image").class_id();
   if (id == mxINT64_CLASS || id == mxUINT64_CLASS)
     fail<Unsupported>("sums of 64-bit integers would be rounded; convert the image to double");
-  if (given.is_complex() && !given.is_float())
-    fail<Unsupported>("a complex image has to be single or double");
   return given.readable();
 }
 
@@ -32,7 +29,7 @@ Border border_for(const Value& image, Border border) {
   return border;
 }
 
-/// A truth value is one that rounds to 1 or more.
+/// A sum of truth values is true if it rounds to 1 or more.
 Value in_class_of(const Value& image, const Value& result) { return result.as(image.class_name()); }
 
 /// For the rows and for the columns.
@@ -42,19 +39,21 @@ std::array<Number, 2> one_or_two(const std::vector<Number>& given, std::string_v
   return {given.front(), given.back()};
 }
 
-/// Leaves the means in `upper`.
-void average(const arrays::ArrayView& lower, const arrays::ArrayView& upper, std::size_t count) {
-  const std::size_t step = size_of(upper.type);
-  const bool rounds = is_integer(upper.type);
-  parallel_rows(static_cast<int>(upper.axes[0].length), 8 * upper.axes[0].stride, [&](int first, int end) {
-    const std::size_t each = count / upper.axes[0].length * step;
-    for (std::size_t at = first * each; at < end * each; at += step) {
-      const double mean =
-          load_value(lower.data + at, upper.type) / 2 + load_value(upper.data + at, upper.type) / 2;
-      store_value(upper.data + at, upper.type, rounds ? std::round(mean) : mean);
-    }
-  });
+template <class T>
+void average(const std::byte* lower, std::byte* upper, std::size_t count) {
+  const auto* others = reinterpret_cast<const T*>(lower);
+  std::ranges::transform(std::span(reinterpret_cast<T*>(upper), count), std::span(others, count),
+                         reinterpret_cast<T*>(upper), [](T a, T b) {
+                           if constexpr (std::is_floating_point_v<T>) return a / 2 + b / 2;
+                           const auto sum = static_cast<std::int64_t>(a) + static_cast<std::int64_t>(b);
+                           return static_cast<T>(sum / 2 + sum % 2);
+                         });
 }
+
+/// By PixelType. Each leaves the means in `upper`, with ties away from zero. The interpreter has no halves.
+constexpr std::array<void (*)(const std::byte*, std::byte*, std::size_t), 7> averages = {
+    average<std::uint8_t>, average<std::uint16_t>, average<std::int16_t>, average<std::int32_t>, nullptr,
+    average<float>,        average<double>};
 
 }  // namespace
 
@@ -155,7 +154,8 @@ Values medfilt2(Arguments arguments) {
   if (image.count() > 0 && count % 2 == 0) {
     const arrays::Array lower(result.view(lengths), image.type());
     select(count / 2 - 1, lower.view());
-    average(lower.view(), result.view(lengths), image.count());
+    averages[static_cast<std::size_t>(image.type())](lower.view().data, result.view(lengths).data,
+                                                     image.count());
   }
   return {in_class_of(arguments[0], result)};
 }

@@ -53,12 +53,9 @@ arrays::Side side_along(int dimension, int rank, std::ptrdiff_t length) {
 
 Weights::Weights(const Value& array, Lengths sides, bool flips)
     : lengths(std::move(sides)), parts(array.is_complex() ? 2 : 1, std::vector<double>(array.count())) {
-  // Converting drops imaginary parts that are all zero.
-  const Value doubles = array.as("double");
-  const std::size_t given = doubles.is_complex() ? 2 : 1;
-  const auto* values = static_cast<const double*>(mxGetData(doubles.array()));
-  for (std::size_t part = 0; part < given; ++part) {
-    for (std::size_t i = 0; i < parts[part].size(); ++i) parts[part][i] = values[i * given + part];
+  const std::vector<double> values = array.doubles();
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    for (std::size_t i = 0; i < parts[part].size(); ++i) parts[part][i] = values[i * parts.size() + part];
     if (flips) std::ranges::reverse(parts[part]);
   }
 }

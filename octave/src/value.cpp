@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "core/values.hpp"
+
 namespace glconv::octave {
 namespace {
 
@@ -35,7 +37,7 @@ Lengths Value::lengths(int least_rank) const {
 }
 
 std::string Value::text(std::string_view what) const {
-  if (class_name() == "string") return converted("char").text(what);
+  if (is_string()) return converted("char").text(what);
   if (!mxIsChar(array_) || mxGetM(array_) > 1) fail<InvalidArgument>("{} has to be one row of text", what);
   char* characters = mxArrayToString(array_);
   std::string copy = characters != nullptr ? characters : "";
@@ -54,6 +56,8 @@ int Value::choice(std::string_view what, std::initializer_list<std::string_view>
 const Value& Value::numeric(std::string_view what) const {
   if (!mxIsNumeric(array_) && !mxIsLogical(array_))
     fail<InvalidArgument>("{} has to be numeric or logical, not {}", what, class_name());
+  if (is_complex() && !is_float())
+    fail<InvalidArgument>("{} is complex, and so has to be single or double", what);
   if (mxIsSparse(array_)) fail<InvalidArgument>("{} is sparse; pass it through full()", what);
   return *this;
 }
@@ -68,9 +72,13 @@ double Value::number(std::string_view what) const {
   return mxGetScalar(array_);
 }
 
-std::vector<double> Value::numbers(std::string_view what) const {
-  const auto* first = static_cast<const double*>(mxGetData(real(what).as("double").array()));
-  return {first, first + count()};
+std::vector<double> Value::doubles() const {
+  const Value own = readable();
+  const PixelType type = own.type();
+  const auto* bytes = static_cast<const std::byte*>(mxGetData(own.array()));
+  std::vector<double> values(count() * (own.is_complex() ? 2 : 1));
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = load_value(bytes + i * size_of(type), type);
+  return values;
 }
 
 Lengths Value::whole_numbers(std::string_view what) const {

@@ -24,7 +24,7 @@ class Value {
   mxArray* array() const { return const_cast<mxArray*>(array_); }
   mxClassID class_id() const { return mxGetClassID(array_); }
   std::string class_name() const { return mxGetClassName(array_); }
-  bool is_text() const { return mxIsChar(array_) || class_name() == "string"; }
+  bool is_text() const { return mxIsChar(array_) || is_string(); }
   bool is_complex() const { return mxIsComplex(array_); }
   bool is_float() const { return class_id() == mxDOUBLE_CLASS || class_id() == mxSINGLE_CLASS; }
   std::size_t count() const { return mxGetNumberOfElements(array_); }
@@ -39,7 +39,9 @@ class Value {
   const Value& numeric(std::string_view what) const;
   const Value& real(std::string_view what) const;
   double number(std::string_view what) const;
-  std::vector<double> numbers(std::string_view what) const;
+  std::vector<double> numbers(std::string_view what) const { return real(what).doubles(); }
+  /// Of a numeric one. A complex number is two.
+  std::vector<double> doubles() const;
   /// Positive ones.
   Lengths whole_numbers(std::string_view what) const;
   /// As it is written: its rows are the kernel's.
@@ -54,6 +56,7 @@ class Value {
   arrays::ArrayView view(const Lengths& lengths) const;
 
  private:
+  bool is_string() const { return mxIsClass(array_, "string"); }
   Value converted(const std::string& name) const;
 
   const mxArray* array_;
