@@ -19,7 +19,7 @@ constexpr const char* overview = R"(Examples:
   glconv tune -k gaussian:size=9,sigma=2
   glconv view in.png -k sobel
 
-'glconv COMMAND --help' describes a command. Exit status: 0 done, 1 failed, 2 wrong usage.)";
+'glconv help COMMAND' describes a command. Exit status: 0 done, 1 failed, 2 wrong usage.)";
 
 /// Leaves out CLI11's notes on counts and repetition, which the value names already give.
 class HelpFormatter : public CLI::Formatter {
@@ -52,12 +52,16 @@ std::string spelling(const CLI::App& command) {
   return (parent == nullptr ? "" : spelling(*parent) + " ") + command.get_name();
 }
 
+[[noreturn]] void refuse_command(const std::string& word) {
+  refuse("'{}' is not a command; see 'glconv --help'", word);
+}
+
 [[noreturn]] void refuse_usage(const CLI::App& app, const std::string& complaint) {
   const CLI::App& chosen = chosen_command(app);
   if (&chosen != &app) refuse("{}; see '{} --help'", complaint, spelling(chosen));
   const auto words = app.remaining();
   if (words.empty()) refuse("{}; see 'glconv --help'", complaint);
-  refuse("'{}' is not a command; see 'glconv --help'", words.front());
+  refuse_command(words.front());
 }
 
 }  // namespace
@@ -74,6 +78,7 @@ void Arguments::flag(const std::string& names, const std::string& help, bool& ta
 
 void Arguments::option(const Usage& usage, const std::function<void(const std::string&)>& take) const {
   const auto take_one = [take, names = usage.names](const CLI::results_t& values) {
+    if (values.size() > 1) refuse("{} is given {} times; give it once", names, values.size());
     try {
       take(values.front());
     } catch (const InvalidArgument& error) {
@@ -83,6 +88,7 @@ void Arguments::option(const Usage& usage, const std::function<void(const std::s
   };
   command_->add_option(usage.names, CLI::callback_t(take_one), usage.help)
       ->type_name(usage.values)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->group(heading_);
 }
 
@@ -168,8 +174,19 @@ int dispatch(int argc, char** argv) {
   }
   app.footer(overview);
 
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    if (!words.empty() && !words.front().starts_with('-') &&
+        app.get_subcommands([&](const CLI::App* command) { return command->check_name(words.front()); }).empty())
+      refuse_command(words.front());
+    words.emplace_back("--help");
+  }
+  // CLI11 takes them from the last to the first.
+  std::ranges::reverse(words);
+
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {

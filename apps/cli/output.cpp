@@ -44,6 +44,11 @@ void print_log(std::string_view text) noexcept {
 std::string message_for(const std::exception& error) {
   const std::string message = error.what();
   if (dynamic_cast<const UnclearAxes*>(&error) != nullptr) return message + " (see --axes)";
+  if (message.ends_with("through ffmpeg")) {
+    return message +
+           ", as in: ffmpeg -i in.mp4 -f yuv4mpegpipe - | glconv filter - - -k unsharp | ffmpeg -i - out.mp4; "
+           "for a file, ffmpeg -i in.mp4 in.y4m";
+  }
   const bool lacks_pixel_size = message.find("needs the image's pixel size") != message.npos;
   return message + (lacks_pixel_size ? " (see --pixel-size)" : "");
 }

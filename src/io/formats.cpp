@@ -18,13 +18,17 @@ struct Signature {
   std::string_view name;
   std::string_view magic;
   std::size_t offset = 0;
+  bool is_video = false;
 };
 
-constexpr std::array<Signature, 33> unreadable = {{
+constexpr std::array<Signature, 36> unreadable = {{
     {"PAM", "P7\n"},
     {"WebP", "WEBP", 8},
-    {"AVI", "AVI LIST", 8},
-    {"HEIF, AVIF or MP4", "ftyp", 4},
+    {"AVI", "AVI LIST", 8, true},
+    {"HEIF", "ftyphei", 4},
+    {"HEIF", "ftypmif", 4},
+    {"AVIF", "ftypavi", 4},
+    {"MP4 or QuickTime", "ftyp", 4, true},
     {"JPEG 2000", "jP  \r\n", 4},
     {"JPEG 2000", "\xFF\x4F\xFF\x51"},
     {"JPEG XL", "JXL \r\n", 4},
@@ -49,7 +53,7 @@ constexpr std::array<Signature, 33> unreadable = {{
     {"Nikon ND2", "\xDA\xCE\xBE\x0A"},
     {"XISF", "XISF0100"},
     {"SER video", "LUCAM-RECORDER"},
-    {"Matroska", "\x1A\x45\xDF\xA3"},
+    {"Matroska", "\x1A\x45\xDF\xA3", 0, true},
     {"gzip", "\x1F\x8B\x08"},
     {"bzip2", "1AY&SY", 4},
     {"xz", "\xFD\x37zXZ"},
@@ -74,6 +78,7 @@ const FileFormat* recognize(Input& input) {
   }
   for (const Signature& signature : unreadable) {
     if (head.size() > signature.offset && head.substr(signature.offset).starts_with(signature.magic)) {
+      if (signature.is_video) fail("{} video has to go through ffmpeg", signature.name);
       fail("{} files are not supported; unpack it, or convert it to TIFF, .npy or Y4M", signature.name);
     }
   }
@@ -87,6 +92,9 @@ const FileFormat* named_format(const std::filesystem::path& path, const WriteOpt
   for (const FileFormat* format : file_formats()) {
     if (std::ranges::count(format->extensions, name) != 0) return format;
   }
+  constexpr std::array videos = {"mp4", "m4v", "mov", "mkv", "webm", "avi"};
+  if (std::ranges::count(videos, name) != 0)
+    fail<InvalidArgument>("cannot write '{}': such video has to go through ffmpeg", path.string());
   fail<InvalidArgument>("cannot write '{}' in the format '{}'; use one of {}", path.string(), name,
                         fmt::join(writable_formats(), ", "));
 }

@@ -10,6 +10,9 @@ TEST_CASE_FIXTURE(Shell, "help names every command, and each has examples") {
     CHECK(overview.prints("\n  " + command + " "));
     CHECK(succeed("glconv " + command + " --help").prints("Examples:\n  glconv " + command));
   }
+  CHECK(succeed("glconv help").out == overview.out);
+  CHECK(succeed("glconv help tune gemm").out == succeed("glconv tune gemm --help").out);
+  check_refusal("glconv help blur", 2, "'blur' is not a command");
   CHECK(succeed("glconv --version").out.starts_with("glconv 0."));
 }
 
@@ -38,6 +41,7 @@ TEST_CASE_FIXTURE(Shell, "wrong usage gets one line and status 2") {
            {"--separable '[1 2 1]'", "--separable"},
            {"--separable sobel '[1 2 1]'", "vectors"},
            {"-k sobel --border reflect", "symmetric (repeats the edge pixel) or reflect101"},
+           {"-k sobel --border wrap --border zero", "--border is given 2 times; give it once"},
            {"-k sobel --shape round", "round"},
            {"-k sobel --anchor 1", "--anchor"},
            {"-k sobel --anchor 3,0", "anchor"},
@@ -63,6 +67,14 @@ TEST_CASE_FIXTURE(Shell, "a file that cannot be used gets one line and status 1,
   check_refusal("glconv filter out.png out.png -k box --shape valid", 1, "valid result is empty");
   check_refusal("glconv kernel box >/dev/full", 1, "standard output");
   CHECK(show("out.png") == "u8 [7]");
+}
+
+TEST_CASE_FIXTURE(Shell, "compressed video is answered with the ffmpeg pipe") {
+  save_text("in.mp4", std::string(3, '\0') + " ftypisom, and so on");
+  save_text("in.avif", std::string(3, '\0') + " ftypavif, and so on");
+  check_refusal("glconv filter in.mp4 out.y4m -k box", 1, "yuv4mpegpipe - | glconv filter - -");
+  check_refusal("glconv filter in.mp4 out.mp4 -k box", 2, "yuv4mpegpipe - | glconv filter - -");
+  check_refusal("glconv filter in.avif out.png -k box", 1, "AVIF files are not supported");
 }
 
 TEST_CASE_FIXTURE(Shell, "kernel prints one row a line, which reads back") {
