@@ -87,6 +87,8 @@ struct Wanted {
   bool indices = false;
   /// Planes that lie along no named axis count as a volume.
   bool volumes = false;
+  /// An array whose axes are not named gets those that its shape suggests.
+  bool guessed_axes = false;
   /// These two are as in ReadOptions. A picture's mask is then no page.
   bool missing_as_nan = false;
   std::string axes = {};
@@ -102,6 +104,10 @@ class Decoder {
   virtual void take_out(Page& /*page*/, bool /*alone*/) {}
   /// Nothing after the last. Rows that were not read are skipped.
   virtual std::optional<Page> next_page() = 0;
+  /// Makes the page of this number, which exists, the next. False if it can only be reached by going there.
+  virtual bool seek(int /*page*/) { return false; }
+  /// What the numbered pages stand for, where that is known without opening each. Else empty.
+  virtual std::vector<Meaning> meanings() const { return {}; }
   /// `rows` has the page's width and format, and no gaps.
   virtual void read_rows(int first, MutableView rows) = 0;
   /// The same for a page that has a mask: one channel of u8, which is 0 where a pixel is missing.

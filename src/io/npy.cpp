@@ -67,11 +67,18 @@ class NpyDecoder final : public Decoder {
   void want(const Wanted& wanted) override { wanted_ = wanted; }
 
   std::optional<Page> next_page() override {
-    if (++plane_ == 0) describe();
+    if (page_.size.empty()) describe();
+    ++plane_;
     if (plane_ >= page_.count) return std::nullopt;
     page_.meaning().axes = placed(page_.meaning().axes, plane_);
     page_.metadata.place = plane_;
     return page_;
+  }
+
+  bool seek(int page) override {
+    if (page_.size.empty()) describe();
+    plane_ = page - 1;
+    return true;
   }
 
   void read_rows(int first, MutableView rows) override {
@@ -100,6 +107,12 @@ class NpyDecoder final : public Decoder {
       if (wanted_.axes.size() != shape_.size())
         fail("the axes {} do not fit its array of {}", wanted_.axes, fmt::join(shape_, "x"));
       return AxisNames(wanted_.axes);
+    }
+    if (wanted_.guessed_axes) {
+      const bool has_channels =
+          shape_.back() <= most_colors || (shape_.size() == 3 && shape_[2] < std::min(shape_[0], shape_[1]));
+      const std::string names = std::string(shape_.size(), 'q') + (has_channels ? "tzyxc" : "tzyx");
+      return AxisNames(names.substr(names.size() - shape_.size()));
     }
     if (shape_.size() > 3)
       fail<UnclearAxes>("the array has {} dimensions; name its axes, as in tzyx or zyxc", shape_.size());

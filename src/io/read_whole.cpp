@@ -10,21 +10,6 @@
 namespace glconv {
 namespace {
 
-/// All of the reader's latest page, whose metadata is made true of it.
-Image read_page(io::Reader& reader, io::Page& page, const std::filesystem::path& path) {
-  Image image = io::naming("read", path, [&] { return Image::uninitialized(page.size, page.format); });
-  reader.read_rows(0, image);
-  const Image mask = io::has_marks(page) ? reader.read_mask(0, page.size.height) : Image();
-  if (io::has_marked_pixels(page, image, mask)) image = io::with_nan(page, image, mask);
-  if (page.metadata.colors == Metadata::Colors::cmyk) {
-    io::Conversion conversion = io::Conversion::from_cmyk(page);
-    conversion.output.type = image.type();
-    image = conversion.apply(image).image;
-  }
-  if (page.full_scale != 0) page.metadata.white = page.full_scale;
-  return image;
-}
-
 /// The numbers of its pages, in the order of Z.
 std::vector<int> choose_volume(std::span<const Plane> planes, std::optional<int> page) {
   std::vector<io::Volume> volumes = io::volumes_in(planes);
@@ -48,6 +33,20 @@ std::vector<int> choose_volume(std::span<const Plane> planes, std::optional<int>
 
 }  // namespace
 
+Image io::read_page(Reader& reader, Page& page) {
+  Image image = naming("read", page.metadata.source, [&] { return Image::uninitialized(page.size, page.format); });
+  reader.read_rows(0, image);
+  const Image mask = has_marks(page) ? reader.read_mask(0, page.size.height) : Image();
+  if (has_marked_pixels(page, image, mask)) image = with_nan(page, image, mask);
+  if (page.metadata.colors == Metadata::Colors::cmyk) {
+    Conversion conversion = Conversion::from_cmyk(page);
+    conversion.output.type = image.type();
+    image = conversion.apply(image).image;
+  }
+  if (page.full_scale != 0) page.metadata.white = page.full_scale;
+  return image;
+}
+
 std::vector<Plane> list_planes(const std::filesystem::path& path, const ReadOptions& options) {
   io::Reader reader(path, options);
   reader.want({.masks = true, .previews = true});
@@ -69,7 +68,7 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options, 
     }
     if (page.count == 0) fail("it is a video, and one image is needed here");
   });
-  Image image = read_page(reader, page, path);
+  Image image = io::read_page(reader, page);
   if (metadata != nullptr) *metadata = std::move(page.metadata);
   return image;
 }
@@ -87,7 +86,7 @@ Image read_volume(const std::filesystem::path& path, const ReadOptions& options,
   Image volume;
   std::optional<io::Page> first;
   while (std::optional<io::Page> page = reader.next_page()) {
-    Image plane = read_page(reader, *page, path);
+    Image plane = io::read_page(reader, *page);
     const auto z = static_cast<int>(io::z_axis(page->meaning())->index);
     // The first plane with missing pixels turns all into floats.
     if (!first || (plane.type() != volume.type() && plane.type() != page->format.type)) {

@@ -214,6 +214,19 @@ std::optional<Page> Reader::next_page() {
   return page;
 }
 
+void Reader::seek(int page) {
+  naming("read", path_, [&] {
+    if (!std::exchange(started_, true)) decoder_->want(wanted_);
+    if (decoder_->seek(page)) pages_seen_ = page;
+    if (page < pages_seen_) {
+      decoder_ = open();
+      decoder_->want(wanted_);
+      pages_seen_ = 0;
+    }
+    for (; pages_seen_ < page; ++pages_seen_) decoder_->next_page();
+  });
+}
+
 void Reader::read_upright(int first, MutableView rows, Image& unturned,
                           FunctionRef<void(int, MutableView)> read) const {
   naming("read", path_, [&] {

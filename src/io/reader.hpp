@@ -21,6 +21,10 @@ class Reader {
   void choose(std::vector<int> pages);
   /// Nothing after the last. There is at least one.
   std::optional<Page> next_page();
+  /// In a file whose pages were not chosen: makes the page of this number, which exists, the next.
+  void seek(int page);
+  /// As Decoder::meanings().
+  std::vector<Meaning> meanings() const { return decoder_->meanings(); }
   /// Of the latest page that has one.
   int page_number() const { return pages_seen_ - 1; }
   /// `rows` has the page's width and format, and no gaps. Going backwards may decode the page again.
@@ -59,6 +63,9 @@ class Reader {
   /// Of a .msk file.
   std::unique_ptr<Reader> mask_;
 };
+
+/// All of the reader's latest page, whose metadata is made true of it.
+Image read_page(Reader& reader, Page& page);
 
 /// Where the file has no account of its own of its pixels' size.
 void calibrate_by_resolution(Metadata& metadata);

@@ -130,6 +130,7 @@ class VideoDecoder final : public Decoder {
     const FrameLayout& layout = stream_.layout;
     input_.forget_before(next_);
     if (plane_ == 0 && input_.available(next_, 1) == 0) return std::nullopt;
+    if (plane_ == 0 && input_.is_file() && (frames_.empty() || next_ > frames_.back())) frames_.push_back(next_);
     Page page{.size = layout.plane_size(stream_.size, plane_),
               .format = layout.format,
               .count = 0,
@@ -150,6 +151,14 @@ class VideoDecoder final : public Decoder {
            stream_.parameters ? "" : ", or its size or format is another");
     }
     return page;
+  }
+
+  bool seek(int page) override {
+    const auto [frame, plane] = std::div(page, stream_.layout.planes);
+    if (frame >= std::ssize(frames_)) return false;
+    next_ = frames_[frame];
+    for (plane_ = 0; plane_ < plane;) next_page();
+    return true;
   }
 
   void read_rows(int first, MutableView rows) override {
@@ -191,6 +200,8 @@ class VideoDecoder final : public Decoder {
   std::uint64_t start_ = 0;
   int plane_ = 0;
   bool has_fields_ = false;
+  /// Where those of a file's frames start that have been seen.
+  std::vector<std::uint64_t> frames_;
 };
 
 /// Resizing by two different factors changes the shape of a pixel.

@@ -46,6 +46,31 @@ class TiffDecoder final : public Decoder {
     return page;
   }
 
+  bool seek(int page) override {
+    const std::vector<Listed>& all = contents_.directories;
+    std::int64_t rest = page;
+    for (next_ = 0; all.at(next_).meaning.role != Role::picture || rest >= all[next_].images; ++next_)
+      rest -= all[next_].meaning.role == Role::picture ? all[next_].images : 0;
+    tiff_.shift_by(0);
+    tiff_.check(TIFFSetSubDirectory(tiff_.get(), all[opened_ = next_].offset) == 1);
+    image_ = INT32_MAX;
+    if (rest == 0) return true;
+    next_page();
+    image_ = rest - 1;
+    return true;
+  }
+
+  std::vector<Meaning> meanings() const override {
+    std::vector<Meaning> all;
+    for (const Listed& one : contents_.directories) {
+      for (std::int64_t i = 0; one.meaning.role == Role::picture && i < one.images; ++i) {
+        Meaning& meaning = all.emplace_back(one.meaning);
+        if (i > 0) meaning.axes = placed(meaning.axes, i);
+      }
+    }
+    return all;
+  }
+
   void take_out(Page& page, bool /*alone*/) override {
     if (std::exchange(taken_out_, true) ||
         std::ranges::any_of(page.metadata.items, &Metadata::Item::about_all_pages))
