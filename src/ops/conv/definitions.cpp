@@ -23,21 +23,6 @@ void set_anchor(const Arguments& arguments, ConvOptions& options) {
   options.anchor = glm::ivec2(place[0], place[1]);
 }
 
-ConvOptions options_of(const Arguments& arguments) {
-  std::string color = arguments.word("color");
-  std::ranges::replace(color, '_', '-');
-  ConvOptions options{.border = arguments.border(),
-                      .shape = parse_shape(arguments.word("shape")),
-                      .color = parse_color_mode(color),
-                      .correlate = arguments.flag("correlate"),
-                      .normalize = arguments.flag("normalize"),
-                      .scale = arguments.number("scale"),
-                      .offset = arguments.number("offset"),
-                      .missing = parse_missing(arguments.word("missing"))};
-  set_anchor(arguments, options);
-  return options;
-}
-
 ops::OperationPtr convolution(Kernel kernel, const Arguments& arguments) {
   if (arguments.may_change) return changing_convolution(std::move(kernel), options_of(arguments), {});
   return operation_for(std::move(kernel), options_of(arguments));
@@ -104,6 +89,21 @@ ops::Definition generated(const kernels::Generator& generator) {
 }
 
 }  // namespace
+
+ConvOptions options_of(const Arguments& arguments) {
+  std::string color = arguments.word("color");
+  std::ranges::replace(color, '_', '-');
+  ConvOptions options{.border = arguments.border(),
+                      .shape = parse_shape(arguments.word("shape")),
+                      .color = parse_color_mode(color),
+                      .correlate = arguments.flag("correlate"),
+                      .normalize = arguments.flag("normalize"),
+                      .scale = arguments.number("scale"),
+                      .offset = arguments.number("offset"),
+                      .missing = parse_missing(arguments.word("missing"))};
+  set_anchor(arguments, options);
+  return options;
+}
 
 const kernels::Generator* generator_called(std::string_view function) {
   const auto found = std::ranges::find(function_names(), function);
