@@ -178,7 +178,8 @@ int dispatch(int argc, char** argv) {
   if (!words.empty() && words.front() == "help") {
     words.erase(words.begin());
     if (!words.empty() && !words.front().starts_with('-') &&
-        app.get_subcommands([&](const CLI::App* command) { return command->check_name(words.front()); }).empty())
+        app.get_subcommands([&](const CLI::App* command) { return command->check_name(words.front()); })
+            .empty())
       refuse_command(words.front());
     words.emplace_back("--help");
   }

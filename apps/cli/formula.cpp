@@ -14,10 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Formula parse(const std::string& text, const std::string& source, const fs::path& folder) {
+Formula parse(const std::string& text, const std::string& source, const fs::path& folder,
+              const Formula::LiveKernels& live = {}) {
   std::vector<fs::path> files;
   const auto located = [&](const std::string& name) { return files.emplace_back(folder / name); };
   const auto kernel = [&](const std::string& given, KernelUse use) -> Argument {
+    if (live.contains(given)) return live.at(given);
     const std::string name = given.substr(0, given.rfind(":pixel"));
     std::error_code missing;
     const bool names_file =
@@ -35,7 +37,9 @@ Formula parse(const std::string& text, const std::string& source, const fs::path
 
 }  // namespace
 
-Formula Formula::from_text(const std::string& text) { return parse(text, "formula", {}); }
+Formula Formula::from_text(const std::string& text, const LiveKernels& live) {
+  return parse(text, "formula", {}, live);
+}
 
 Formula Formula::from_file(const fs::path& file) {
   Formula formula = parse(read_formula_text(file), file.string(), file.parent_path());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,10 @@ namespace glconv::cli {
 
 /// A formula as a step, and the files that went into it.
 struct Formula {
-  /// The files that it names are relative to the current folder.
-  static Formula from_text(const std::string& text);
+  using LiveKernels = std::map<std::string, LiveKernel>;
+
+  /// The files that it names are relative to the current folder. It may name `live` as it would such files.
+  static Formula from_text(const std::string& text, const LiveKernels& live = {});
   /// The files that it names are relative to this one.
   static Formula from_file(const std::filesystem::path& file);
 

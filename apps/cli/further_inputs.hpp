@@ -20,6 +20,11 @@ class FurtherInputs {
   /// Those of the pipeline's inputs that go with this first one. Throws if one is not there.
   FileFilter::FurtherInputs beside(const std::filesystem::path& first, const Pipeline& pipeline,
                                    const ReadOptions& read = {}) const;
+  /// By the input's name. The window edits them.
+  std::map<std::string, std::string>& places() { return places_; }
+  const std::map<std::string, std::string>& places() const { return places_; }
+
+  bool operator==(const FurtherInputs&) const = default;
 
  private:
   std::map<std::string, std::string> places_;

@@ -46,7 +46,8 @@ std::string message_for(const std::exception& error) {
   if (dynamic_cast<const UnclearAxes*>(&error) != nullptr) return message + " (see --axes)";
   if (message.ends_with("through ffmpeg")) {
     return message +
-           ", as in: ffmpeg -i in.mp4 -f yuv4mpegpipe - | glconv filter - - -k unsharp | ffmpeg -i - out.mp4; "
+           ", as in: ffmpeg -i in.mp4 -f yuv4mpegpipe - | glconv filter - - -k unsharp | ffmpeg -i - "
+           "out.mp4; "
            "for a file, ffmpeg -i in.mp4 in.y4m";
   }
   const bool lacks_pixel_size = message.find("needs the image's pixel size") != message.npos;

@@ -3,7 +3,9 @@ find_package(glfw3 REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(IMGUI REQUIRED IMPORTED_TARGET GLOBAL imgui)
 target_link_libraries(glconv_commands PRIVATE PkgConfig::IMGUI glfw glconv_glad Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(viewer/model/statistics.cpp viewer/model/kernel_plot.cpp
+# It edits formulas with the parser's own tokens, and reads files page by page.
+target_include_directories(glconv_commands PUBLIC ${PROJECT_SOURCE_DIR}/src)
+set_source_files_properties(viewer/model/statistics.cpp viewer/model/kernel_plot.cpp viewer/model/video_colors.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
 
 function(glconv_embed name file)

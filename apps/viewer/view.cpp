@@ -4,7 +4,7 @@
 #include "cli/output.hpp"
 #include "cli/page_option.hpp"
 #include "cli/run_options.hpp"
-#include "glconv/io.hpp"
+#include "viewer/model/from_steps.hpp"
 #include "viewer/ui/interface.hpp"
 
 namespace glconv::viewer {
@@ -12,8 +12,9 @@ namespace {
 
 using namespace cli;
 
-/// How often an idle window looks at its files.
-constexpr double idle_seconds = 0.25;
+double ms_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
 
 float to_ui_scale(const std::string& text) {
   const double scale = to_real(text);
@@ -25,7 +26,14 @@ class View : public Command {
  public:
   void define(const Arguments& arguments) override {
     arguments.option({"IMAGE", "", "The original (default: a test chart)"}, file_);
-    define_page(arguments, page_);
+    arguments.option({"OUT", "", "The name that Save proposes"}, output_);
+    define_page(arguments, read_);
+    define_axes(arguments, read_);
+    define_raw(arguments, read_);
+    define_pixel_size(arguments, pixel_size_);
+    arguments.option({"--out-type", "TYPE", "The type that Save proposes"}, type_, parse_pixel_type);
+    arguments.option({"--play", "FPS", "Play a stack or a movie, at so many planes a second"}, rate_,
+                     to_positive_real);
     arguments.option({"--mode", "MODE", "side (default), wipe, result, difference or error"}, mode_,
                      parse_mode);
     arguments.option({"--window", "WxH", "The window's size"}, size_, parse_size);
@@ -37,58 +45,69 @@ class View : public Command {
   }
 
   int run() override {
-    if (steps_.empty()) steps_.list().push_back(make_step("--kernel", {"gaussian:sigma=2"}));
-    for (const StepText& step : steps_.list()) {
-      // A mistyped kernel or formula is better refused here than shown in a window.
-      if (step.kind->weights != nullptr &&
-          std::holds_alternative<std::string>(step.kind->weights(step.values).value()))
-        refuse("the window counts in pixels; give the kernel's lengths without units");
-      if (step.kind->kernel != nullptr) require_planar(step.kind->kernel(step.values).depth() > 1);
-      if (step.kind->formula != nullptr)
-        require_planar(Pipeline(Device("cpu")).then(step.kind->formula(step.values).step).spans_planes());
-    }
-    if (!screenshot_.empty()) storable_type(screenshot_, PixelType::u8);
-    Original original = Original::read(file_, page_number(file_, page_));
+    const auto start = Clock::now();
+    if (steps_.empty()) steps_.list().push_back({&step_kind("--kernel"), {"gaussian:sigma=2"}});
+    // A mistyped kernel or formula is better refused here than shown in a window.
+    Design design = design_of(steps_);
+    for (const std::string& file : {screenshot_, output_}) storable_type(file, PixelType::u8);
+    auto original = std::make_shared<Original>(file_, read_);
 
     Window window(size_);
     if (!selects_window_device(run_.selector(), current_device().info())) run_.open_device();
     PlanOptions plan = run_.plan();
     plan.progress = {};
-    Session session(window, std::move(original), {steps_, plan.variants}, run_.selector(), plan);
+    design.variant = plan.variants;
+    Session session(window,
+                    {std::move(original), steps_, std::move(design), pixel_size_, run_.selector(), plan});
     session.view.mode = mode_;
+    if (!output_.empty()) session.saving.file = output_;
+    session.saving.type = type_;
+    session.saving.only_this_page =
+        read_.page || (!read_.name.empty() && session.view.navigation.count_axes() == 0);
     Interface interface(window, session, scale_);
     if (!screenshot_.empty()) return take_screenshot(window, session, interface);
-    show(window, session, interface, plan.log != nullptr);
+    session.draft().find_offers(file_);
+    if (rate_) {
+      session.view.navigation.rate = std::max(*rate_, 0.01);
+      session.view.navigation.toggle_play();
+    }
+    const std::string report = show(window, session, interface, start);
+    if (plan.log != nullptr) say(report);
     window.hide();
     return exit_done;
   }
 
  private:
-  static void show(const Window& window, const Session& session, Interface& interface, bool verbose) {
+  /// Returns what it has shown, and how quickly.
+  static std::string show(const Window& window, const Session& session, Interface& interface,
+                          Clock::time_point start) {
     int frames = 0;
     double longest_ms = 0;
+    std::optional<double> first_ms;
     while (!window.should_close()) {
-      const auto start = Clock::now();
+      const auto frame_start = Clock::now();
       const bool draws = interface.wants_frame();
       if (draws) {
         interface.draw();
         window.present();
         ++frames;
-        longest_ms =
-            std::max(longest_ms, std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+        longest_ms = std::max(longest_ms, ms_since(frame_start));
+        if (!first_ms && session.outcomes_shown() > 0) first_ms = ms_since(start);
       }
-      Window::wait(draws ? 0 : idle_seconds);
+      Window::wait(draws ? 0 : session.seconds_to_wait());
     }
-    if (!verbose) return;
-    say(fmt::format("showed {} results in {} frames, of which the slowest took {}", session.outcomes_shown(),
-                    frames, format_time(longest_ms)));
+    return fmt::format(
+        "showed the first result after {}, and in {} more {} results in {} frames, of which the slowest took "
+        "{}",
+        format_time(first_ms), format_time(ms_since(start) - first_ms.value_or(0)), session.outcomes_shown(),
+        frames, format_time(longest_ms));
   }
 
   int take_screenshot(const Window& window, const Session& session, Interface& interface) const {
     while (true) {
       while (interface.wants_frame()) interface.draw();
       if (!session.is_busy()) break;
-      Window::wait(idle_seconds);
+      Window::wait(session.seconds_to_wait());
     }
     write_image(screenshot_, window.screenshot());
     for (const auto& [topic, message] : session.messages.all()) say(message.text);
@@ -96,7 +115,11 @@ class View : public Command {
   }
 
   std::string file_;
-  ReadOptions page_;
+  std::string output_;
+  ReadOptions read_;
+  PixelSize pixel_size_;
+  std::optional<PixelType> type_;
+  std::optional<double> rate_;
   Mode mode_ = Mode::side_by_side;
   std::optional<Size> size_;
   std::optional<float> scale_;
@@ -113,7 +136,9 @@ const Registered<CommandInfo> registered({
 
 Examples:
   glconv view
-  glconv view photo.png -k gaussian:sigma=1 -k sobel --mode wipe)",
+  glconv view photo.png -k gaussian:sigma=1 -k sobel --mode wipe
+  glconv view cells.ome.tif -k gaussian:sigma=0.2um,sigma_z=0.5um
+  glconv view m31.fits --page SCI --pipeline m31-pipeline.txt)",
     .create = create<View>,
 });
 

@@ -34,7 +34,8 @@ std::vector<int> choose_volume(std::span<const Plane> planes, std::optional<int>
 }  // namespace
 
 Image io::read_page(Reader& reader, Page& page) {
-  Image image = naming("read", page.metadata.source, [&] { return Image::uninitialized(page.size, page.format); });
+  Image image =
+      naming("read", page.metadata.source, [&] { return Image::uninitialized(page.size, page.format); });
   reader.read_rows(0, image);
   const Image mask = has_marks(page) ? reader.read_mask(0, page.size.height) : Image();
   if (has_marked_pixels(page, image, mask)) image = with_nan(page, image, mask);

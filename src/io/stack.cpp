@@ -99,11 +99,12 @@ std::vector<Plane> Stack::list_by_reading() {
   return planes;
 }
 
-Stack::Loaded Stack::read(int page) {
+Stack::Loaded Stack::read(int page, FunctionRef<void(const Page&)> admit) {
   try {
     reader().seek(page);
     std::optional<Page> found = reader().next_page();
     if (!found) fail("cannot read '{}': it no longer has a page {}", path_.string(), page);
+    admit(*found);
     Image pixels = read_page(reader(), *found);
     return {std::move(*found), std::move(pixels)};
   } catch (const Error&) {

@@ -36,8 +36,8 @@ class Stack {
     Page page;
     Image pixels;
   };
-  /// One thread at a time may call it.
-  Loaded read(int page);
+  /// One thread at a time may call it. `admit` sees the page before its pixels are read, and may throw.
+  Loaded read(int page, FunctionRef<void(const Page&)> admit);
 
  private:
   Reader& reader();

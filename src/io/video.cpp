@@ -130,7 +130,8 @@ class VideoDecoder final : public Decoder {
     const FrameLayout& layout = stream_.layout;
     input_.forget_before(next_);
     if (plane_ == 0 && input_.available(next_, 1) == 0) return std::nullopt;
-    if (plane_ == 0 && input_.is_file() && (frames_.empty() || next_ > frames_.back())) frames_.push_back(next_);
+    if (plane_ == 0 && input_.is_file() && (frames_.empty() || next_ > frames_.back()))
+      frames_.push_back(next_);
     Page page{.size = layout.plane_size(stream_.size, plane_),
               .format = layout.format,
               .count = 0,

@@ -1,6 +1,7 @@
 // How TIFF files store their images, and the tags of maps.
 #include "io/fixture.hpp"
 #include "io/made_files.hpp"
+#include "io/stack.hpp"
 
 namespace glconv::test {
 namespace {
@@ -24,6 +25,11 @@ TEST_CASE_FIXTURE(Files, "stacks that list only their first page are read whole,
     CHECK(values_of(page("out.tif", 2)) == values_of(all.view().region({0, 6, 4, 3})));
     CHECK(planes("out.tif")[2].meaning.axes.at(0).index == 2);
     CHECK(!has(bytes("out.tif"), "truncated"));
+    io::Stack stack(folder / "in.tif", {});
+    for (const int z : {2, 0, 1, 1}) {
+      CHECK(values_of(stack.read(z, [](const io::Page&) {}).pixels) ==
+            values_of(all.view().region({0, 3 * z, 4, 3})));
+    }
   }
   save("in.tif", tiff_file({{all, {word_tag(257, 3), word_tag(259, 5), stk}}}));
   CHECK_THROWS_WITH(filter("in.tif", "out.tif"), Contains("one of its 3 planes"));

@@ -1,131 +1,110 @@
 #include <doctest/doctest.h>
 
 #include "glconv/error.hpp"
-#include "glconv/io.hpp"
 #include "io/files.hpp"
 #include "support/scratch_folder.hpp"
+#include "viewer/model/edits.hpp"
 #include "viewer/model/file_watch.hpp"
 #include "viewer/model/filter_job.hpp"
-#include "viewer/model/reference.hpp"
+#include "viewer/model/folder.hpp"
 #include "viewer/model/statistics.hpp"
+#include "viewer/work/reference.hpp"
 
 namespace glconv::viewer {
-namespace {
 
-Design design_of(const Words& kernels) {
-  Design design;
-  for (const std::string& kernel : kernels) design.steps.list().push_back(make_step("--kernel", {kernel}));
-  return design;
-}
-
-}  // namespace
-
-TEST_CASE("a dropped text file is a formula or a kernel, by what it holds") {
+TEST_CASE("a text file is a formula or a kernel, by what it holds") {
   const test::ScratchFolder folder;
   test::put(folder / "a.txt", "# in rows\n1 2e3\n");
-  CHECK(option_of(*step_for_file(folder / "a.txt")) == "--kernel");
+  CHECK(kind_of_file(folder / "a.txt") == FileKind::kernel);
   test::put(folder / "a.txt", "255 - in\n");
-  CHECK(option_of(*step_for_file(folder / "a.txt")) == "--pipeline");
+  CHECK(kind_of_file(folder / "a.txt") == FileKind::formula);
+  CHECK(kind_of_file("WEIGHTS.CSV") == FileKind::kernel);
+  CHECK(kind_of_file("warp.glsl") == FileKind::shader);
+  CHECK(kind_of_file("photo.png") == FileKind::image);
 }
 
-TEST_CASE("a formula's settings change its pipeline without building it again") {
-  Design design;
-  design.steps.list() = {make_step("--formula", {"g = parameter(2, low=1); g * in"})};
-  Pipeline pipeline(Device("cpu"));
-  const cli::Steps::Findings findings = design.steps.append_to(pipeline);
-  const kernels::Parameter slider = slider_for(findings.parameters[0][0]);
-  CHECK(std::pair(slider.low, slider.high) == std::pair(1.0, 8.0));
-  const Words structure = design.structure();
-  for (const auto& [text, value] : {std::pair("5", 5), {"", 2}}) {
-    set_parameter(design.steps.list()[0], "g", text);
-    CHECK(design.structure() == structure);
-    design.steps.set_parameters(pipeline, findings);
-    CHECK(pipeline.parameters()[0].value == value);
-  }
+TEST_CASE("a formula that moves to another folder still names its files") {
+  const test::ScratchFolder folder;
+  std::filesystem::create_directory(folder / "sub");
+  test::put(folder / "k.txt", "1");
+  CHECK(rebased("wiener(in, 'k.txt:pixel=1um', border='wrap')", folder.path(), folder / "sub") ==
+        "wiener(in, \"../k.txt:pixel=1um\", border='wrap')");
 }
 
-TEST_CASE("editing a generator keeps its other values") {
-  GeneratorCall call = *GeneratorCall::parse("gaussian: size=9x5, sigma=2");
-  call.set("sigma", "1,5");
-  CHECK(call.text() == "gaussian:size=9x5,sigma=1.5");
-  call.set("size", "");
-  CHECK(call.text() == "gaussian:sigma=1.5");
-  CHECK(!GeneratorCall::parse("weights.txt"));
+TEST_CASE("an edit after an undo takes the place of what could be redone") {
+  History history({"a"});
+  for (const char* formula : {"b", "b", "c"}) history.record({formula});
+  CHECK(history.move(-1).formula == "b");
+  CHECK(history.move(1).formula == "c");
+  history.move(-1);
+  history.record({"d"});
+  CHECK(!history.can_move(1));
+  for (const char* formula : {"b", "a", "a"}) CHECK(history.move(-1).formula == formula);
 }
 
-TEST_CASE("every slider gives a kernel at its ends and between, and its knob stays where it was put") {
-  for (const kernels::Generator& generator : kernels::generators()) {
-    for (const kernels::Parameter& parameter : generator.parameters) {
-      for (const double place : {0.0, 0.37, 1.0}) {
-        GeneratorCall call = *GeneratorCall::parse(generator.name);
-        call.set(parameter.name, slider_value(parameter, place));
-        CAPTURE(call.text());
-        CHECK_NOTHROW(parse_kernel(call.text()));
-        if (parameter.kind != kernels::Parameter::Kind::real) continue;
-        CHECK(std::abs(slider_place(parameter, std::stod(call.value(parameter.name))) - place) < 0.02);
-      }
-    }
-  }
+TEST_CASE("the command line has every option, and only the inputs that are used") {
+  Design design{"b = input(); in - b", {}, true, "cpu/*"};
+  design.inputs.places() = {{"b", "dark.fits"}, {"unused", "flat.fits"}};
+  const FilterJob job{
+      "-a.npy", "b c.npy", design, PixelType::f64, {.page = 2, .axes = "zyx"}, {{1, "um"}, {2, "um"}}, "cpu"};
+  CHECK(job.command_line() ==
+        "glconv filter ./-a.npy 'b c.npy' -e 'b = input(); in - b' --input b=dark.fits --linear --variant "
+        "'cpu/*' "
+        "--page 2 --axes zyx --pixel-size 1um,2um --device cpu --out-type f64");
 }
 
-TEST_CASE("the grid's weights read back exactly, and resizing keeps the centre") {
-  const Kernel kernel = kernels::random({3, 2});
-  CHECK(parse_kernel(literal_of(kernel)) == kernel);
-  CHECK(literal_of(resized({{1, 2, 3}}, {4, 2})) == "[0 0 0 0; 0 1 2 3]");
-  CHECK(literal_of(resized({{1, 2, 3}}, {1, 1})) == "[2]");
+TEST_CASE("a photograph is saved as whole numbers, and measurements at full precision") {
+  CHECK(content_of({PixelType::u8, 3}, 1) == Content::photograph);
+  CHECK(content_of({PixelType::u16, 1}, 1) == Content::measurements);
+  CHECK(unused_output_name("a/b.JPG", Content::photograph) == "b-filtered.png");
+  CHECK(unused_output_name("b.ome.tif", Content::measurements) == "b-filtered.ome.tif");
+  CHECK(unused_output_name("b.fits", Content::measurements) == "b-filtered.fits");
+  CHECK(type_to_save("b.tif", PixelType::u8, Content::photograph) == PixelType::u8);
+  CHECK(type_to_save("b.tif", PixelType::u8, Content::photograph, PixelType::f32) == PixelType::f32);
+  CHECK(type_to_save("b.npy", PixelType::u8, Content::photograph) == PixelType::f32);
+  CHECK(type_to_save("b.tif", PixelType::u16, Content::measurements) == PixelType::f32);
+  CHECK(!type_to_save("b.png", PixelType::u16, Content::measurements));
 }
 
-TEST_CASE("the command line has every step and option") {
-  Design design = design_of({"sobel", "[1 2]"});
-  design.steps.options() = {
-      Border::constant(3), Shape::same, ColorMode::luma, true, glm::ivec2(1, 0), true, 0.5, -1};
-  design.variant = "cpu/*";
-  CHECK(FilterJob{"-a.png", "b c.npy", design, PixelType::i32, 2, "cpu"}.command_line() ==
-        "glconv filter ./-a.png 'b c.npy' -k sobel -k '[1 2]' --border constant=3 --color luma --correlate "
-        "--anchor 1,0 --normalize --scale 0.5 --offset -1 --variant 'cpu/*' --page 2 --device cpu --out-type "
-        "f64");
-  CHECK(FilterJob{"a.png", "b.png", design_of({"box"})}.command_line() == "glconv filter a.png b.png -k box");
-}
-
-TEST_CASE("a dropped shader becomes a step, whose parameters are set one by one") {
-  CHECK(!step_for_file("photo.png"));
-  CHECK(option_of(*step_for_file("WEIGHTS.CSV")) == "--kernel");
-  StepText step = *step_for_file("warp.glsl");
-  set_parameter(step, "gain", "1");
-  set_details(step, "--second", {"my map.npy"});
-  set_parameter(step, "gain_y", "3");
-  set_parameter(step, "gain", "2");
-  CHECK(shell_line(step.values) == "warp.glsl --set gain_y=3 --set gain=2 --second 'my map.npy'");
-}
-
-TEST_CASE("only a change of weights keeps the structure") {
-  Design design = design_of({"gaussian:sigma=1"});
-  CHECK(design.structure() == design_of({"box"}).structure());
-  CHECK(design.structure() != design_of({"box", "box"}).structure());
-  design.steps.options().border = Border::zero();
-  CHECK(design.structure() != design_of({"box"}).structure());
-}
-
-TEST_CASE("saving keeps full precision, says what is clipped, and spares the original") {
+TEST_CASE("saving says what is clipped, and spares the files that the result is made from") {
   const test::ScratchFolder folder;
   write_image(folder / "in.png", Image({{1, 255}}, PixelType::u8));
+  write_image(folder / "k.npy", Image({{1.5}}, PixelType::f32));
   const auto save = [&](const std::string& name) {
-    return FilterJob{folder / "in.png", folder / name, design_of({"[1.5]"}), PixelType::u8, {}, "cpu"}.run();
+    const Design design{"convolve(in, " + in_quotes((folder / "k.npy").string()) + ")"};
+    return FilterJob{folder / "in.png", folder / name, design,
+                     type_to_save(name, PixelType::u8, Content::photograph)}
+        .run();
   };
   save("out.npy");
   CHECK(read_image(folder / "out.npy").at(1, 0) == 382.5);
   CHECK(save("out.png").find("clipped") != std::string::npos);
   CHECK_THROWS_AS(save("./in.png"), InvalidArgument);
+  CHECK_THROWS_AS(save("k.npy"), InvalidArgument);
   CHECK(read_image(folder / "in.png").at(0, 0) == 1);
 }
 
+TEST_CASE("a folder lists its folders first, and numbers in their order") {
+  const test::ScratchFolder folder;
+  std::filesystem::create_directory(folder / "z");
+  for (const char* name : {"t10.tif", "t2.tif", ".hidden"}) test::put(folder / name, "");
+  Words names;
+  for (const FolderEntry& entry : list_folder(folder.path())) names.push_back(entry.name);
+  CHECK(names == Words{"z", "t2.tif", "t10.tif"});
+  CHECK_THROWS_AS(list_folder(folder / "none"), Error);
+}
+
 TEST_CASE("the reference applies the steps in turn, however large they are") {
-  Design design = design_of({"[1 1]", "[1; 10]"});
-  design.steps.options() = {.border = Border::zero(), .scale = 2};
-  const Image original({{1, 2}, {3, 4}}, PixelType::u8);
+  const test::ScratchFolder folder;
+  write_image(folder / "in.png", Image({{1, 2}, {3, 4}}, PixelType::u8));
+  const Subject subject{std::make_shared<Original>(folder / "in.png", ReadOptions()),
+                        {},
+                        {"convolve(convolve(in, [1 1], border=zero), [1; 10], border=zero, scale=2)"}};
   const Image expected({{74, 48}, {140, 80}}, PixelType::f64);
-  CHECK(compare(reference_for(design.steps, original).image, expected).worst_error == 0);
-  const Reference quick = reference_for(design.steps, original, {}, 0);
+  const Reference plain = reference_for(subject);
+  CHECK(plain.source == "the float64 reference");
+  CHECK(compare(plain.image, expected).worst_error == 0);
+  const Reference quick = reference_for(subject, 0);
   CHECK(quick.source == "the CPU in float64");
   CHECK(compare(quick.image, expected).worst_error < 1e-10);
 }

@@ -40,6 +40,13 @@ Rect find_color(ImageView shot, Color color) {
   return right < 0 ? Rect() : Rect{left, top, right + 1 - left, bottom + 1 - top};
 }
 
+std::string npy_of(const std::string& shape, const Image& values) {
+  const std::string header =
+      fmt::format("{{'descr': '<u2', 'fortran_order': False, 'shape': ({}), }}", shape);
+  return std::string("\x93NUMPY\1\0\x76\0", 10) + fmt::format("{:<117}\n", header) +
+         std::string(values.view().row<char>(0), 2 * values.size().volume());
+}
+
 // The time limit keeps the server from outliving a test that is killed.
 Desktop::Desktop()
     : folder_(first_line(succeed("pwd"))),
@@ -54,12 +61,14 @@ Desktop::Desktop()
 Desktop::~Desktop() { run("kill " + server_); }
 
 std::string Desktop::on_screen(const std::string& command) const {
-  return fmt::format("export DISPLAY=:{} TMPDIR=\"$PWD\"; {}", display_, command);
+  return fmt::format("export DISPLAY=:{} TMPDIR=\"$PWD\" XDG_STATE_HOME=\"$PWD/.state\"; {}", display_,
+                     command);
 }
 
 void Desktop::open_window(const std::string& arguments) {
-  succeed(on_screen(
-      fmt::format("rm -f status; (glconv view {}; echo $? >status) >window.log 2>&1 &", arguments)));
+  succeed(on_screen(fmt::format(
+      "rm -f status; (glconv view {} & echo $! >process; wait $!; echo $? >status) >window.log 2>&1 &",
+      arguments)));
   // With no window manager, keys go to the window under the mouse.
   xdotool("mousemove 5 5");
 }
@@ -68,6 +77,11 @@ void Desktop::close_window() {
   xdotool("key ctrl+q");
   wait_until("the window closes", [&] { return !run("cat status").out.empty(); });
   CHECK(run("cat status window.log").out == "0\n");
+}
+
+void Desktop::kill_window() {
+  succeed("kill -KILL $(cat process)");
+  wait_until("the window is gone", [&] { return !run("cat status").out.empty(); });
 }
 
 void Desktop::xdotool(const std::string& commands) const { succeed(on_screen("xdotool " + commands)); }

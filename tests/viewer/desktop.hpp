@@ -12,6 +12,9 @@ using Color = std::array<int, 3>;
 /// The smallest rectangle around the pixels of a colour, give or take one level. Empty if there are none.
 Rect find_color(ImageView shot, Color color);
 
+/// The bytes of a .npy file with these u16 values, in a shape such as "2, 3, 4".
+std::string npy_of(const std::string& shape, const Image& values);
+
 /// A virtual screen of 1280x720 for the window, with a user's keyboard and mouse.
 class Desktop : public Shell {
  public:
@@ -26,6 +29,7 @@ class Desktop : public Shell {
   void open_window(const std::string& arguments);
   /// Presses its key for that, and checks that it ends well.
   void close_window();
+  void kill_window();
   void xdotool(const std::string& commands) const;
   void drag(int from_x, int from_y, int to_x, int to_y) const;
   std::string clipboard() const;

@@ -6,8 +6,10 @@
 
 #include "glconv/convolution.hpp"
 #include "glconv/kernels.hpp"
+#include "glconv/pixel.hpp"
 #include "viewer/model/kernel_plot.hpp"
 #include "viewer/model/tone.hpp"
+#include "viewer/model/units.hpp"
 
 namespace glconv::viewer {
 namespace {
@@ -22,7 +24,7 @@ TEST_CASE("statistics leave out NaN, infinity and alpha") {
   const Statistics floats = of({-2, NAN, 6, INFINITY, 2});
   const Summary summary = floats.summary({});
   CHECK(std::tuple(summary.min, summary.mean(), summary.max, summary.non_finite) == std::tuple(-2, 2, 6, 2));
-  const Statistics::Histogram& bins = floats.histograms[0];
+  const std::vector<int> bins = histogram_of(floats, 0, -2, 6).counts;
   CHECK(std::tuple(bins.front(), bins[64], bins.back()) == std::tuple(1, 1, 1));
   CHECK(std::accumulate(bins.begin(), bins.end(), 0L) == 3);
 
@@ -36,9 +38,7 @@ TEST_CASE("statistics leave out NaN, infinity and alpha") {
 TEST_CASE("every bin of an integer histogram holds equally many levels") {
   Image ramp({200, 1}, {PixelType::u16, 1});
   for (int x = 0; x < 200; ++x) ramp.set(x, 0, 0, 1000 + x);
-  const Statistics statistics = measure(ramp);
-  REQUIRE(statistics.bins(0).count == 100);
-  for (int bin = 0; bin < 100; ++bin) CHECK(statistics.histograms[0][bin] == 2);
+  CHECK(histogram_of(measure(ramp), 0, 1000, 1199).counts == std::vector(100, 2));
 }
 
 TEST_CASE("a result shares the original's scale unless it is signed or normalised") {
@@ -50,19 +50,50 @@ TEST_CASE("a result shares the original's scale unless it is signed or normalise
   CHECK(tone({-30, 100, 300}) == Tone{0, 255});
   CHECK(tone({-80, 0, 60}) == Tone{-80, 80, true});
   CHECK(tone({-80, 0, 60}, {.map = ColorMap::plain}) == Tone{-80, 80, false});
-  CHECK(tone({20, 100}, {.normalize = true}) == Tone{20, 100});
-  CHECK(tone({20, 20}, {.normalize = true}) == Tone{0, 255});
+  CHECK(tone({20, 100}, {.range = Range::normalize}) == Tone{20, 100});
+  CHECK(tone({20, 20}, {.range = Range::normalize}) == Tone{0, 255});
   CHECK(tone({20, 100}, {.exposure = 1}) == Tone{0, 127.5});
+  CHECK(tone({20, 30}, {.linked = false}) == Tone{20, 30});
+  CHECK(tone({20, 30}, {.held = {{Layer::original, {5, 50}}}}) == Tone{5, 50});
   CHECK(choose_tone(Layer::error, of({0, 0}), original, {}) == Tone{-1, 1, true});
 }
 
-TEST_CASE("the scale of a float image follows from its values") {
-  const auto high = [](const Statistics& image) {
-    return choose_tone(Layer::original, image, image, {}).high;
-  };
-  CHECK(high(of({0, 0.5})) == 1);
-  CHECK(high(of({0, 0.1, 0.2, 3})) == 1);
-  CHECK(high(of({3, 240})) == 240);
+TEST_CASE("only values that fill their type, and colour photographs, are shown on its scale") {
+  const auto tone = [](const Statistics& image) { return choose_tone(Layer::original, image, image, {}); };
+  CHECK(tone(of({0, 0.5})) == Tone{0, 1});
+  CHECK(tone(of({2, 3})) == Tone{2, 3});
+  CHECK(tone(of({900, 60000}, PixelType::u16)) == Tone{0, 65535});
+  CHECK(tone(of({100, 400}, PixelType::u16)) == Tone{100, 400});
+  CHECK(tone(measure(Image({4, 4}, {PixelType::u8, 3}))) == Tone{0, 255});
+}
+
+TEST_CASE("a star does not darken the sky, and statistics become exact") {
+  Image sky = convert(noise_image({400, 300}, {PixelType::f32}), PixelType::f32, 1, -128);
+  sky.set(7, 9, 0, 1e5);
+  sky.set(8, 9, 0, NAN);
+  const Statistics statistics = measure(sky);
+  CHECK(std::pair(statistics.colors.max, statistics.colors.non_finite) == std::pair(1e5, 1L));
+  const Tone tone = choose_tone(Layer::original, statistics, statistics, {});
+  // The percentiles 0.5 and 99.5 of a normal distribution.
+  CHECK(tone.low == doctest::Approx(-2.576 * 50).epsilon(0.05));
+  CHECK(tone.high == doctest::Approx(2.576 * 50).epsilon(0.05));
+  CHECK(!tone.two_color);
+  CHECK(histogram_range(tone, statistics.colors).high < 2 * tone.high);
+}
+
+TEST_CASE("a profile has the values along its line") {
+  const Image image({{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}, PixelType::u8);
+  CHECK(profile(image, {2, 2}, {0, 0}, {}) == std::vector<double>{9, 5, 1});
+  CHECK(std::isnan(profile(image, {-1, 0}, {1, 0}, 0).front()));
+}
+
+TEST_CASE("lengths and values are given in the file's units, but not a printer's") {
+  const auto side = [](const Length& length) { return to_string(shown_pixel_size({length, length}).x); };
+  CHECK(side({0.5, "micron"}) == "0.5um");
+  CHECK(side({1.0 / 1024, "deg"}) == "3.515625arcsec");
+  CHECK(side({1.0 / 72, "inch"}) == "0px");
+  CHECK(length_text(round_length(47), "um") == "20 µm");
+  CHECK(calibrated_text(10, {.scale = 0.5, .offset = 1, .unit = "Jy"}) == "6 Jy");
 }
 
 TEST_CASE("a full or valid result lines up with the original") {

@@ -1,4 +1,4 @@
-// The real window, under Xvfb. The tests find things by their colours, and assume little about the layout.
+// The real window, under Xvfb.
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
@@ -7,66 +7,12 @@
 #include "glconv/convolution.hpp"
 #include "glconv/kernels.hpp"
 #include "support/compare.hpp"
-#include "viewer/desktop.hpp"
+#include "viewer/viewer.hpp"
 
 namespace glconv::test {
 namespace {
 
-constexpr Color orange = {200, 120, 40};
-constexpr Color half_orange = {100, 60, 20};
-constexpr Color quarter_orange = {50, 30, 10};
 constexpr Color most_negative = {184, 230, 255};
-constexpr Color accent = {64, 208, 180};
-constexpr Color fault = {255, 110, 104};
-constexpr Color cpu_bar = {244, 176, 74};
-/// The canvas, less its captions and colour scales; the sidebar; and its tabs.
-constexpr Rect pictures = {314, 84, 966, 410};
-constexpr Rect sidebar = {0, 0, 314, 690};
-constexpr Rect tabs = {0, 50, 314, 30};
-
-Image flat(Size size, Color color) {
-  Image image(size, {PixelType::u8, 3});
-  for (int i = 0; i < 3 * size.area(); ++i) image.view().row<std::uint8_t>(0)[i] = color[i % 3];
-  return image;
-}
-
-Rect find_in(const Image& shot, Rect area, Color color) {
-  const Rect found = find_color(shot.view().region(area), color);
-  return found.width == 0 ? found : Rect{found.x + area.x, found.y + area.y, found.width, found.height};
-}
-
-struct Viewer : Desktop {
-  Rect find(Color color, Rect area = pictures) const { return find_in(screenshot(), area, color); }
-  bool shows(Color color, Rect area = pictures) const { return find(color, area).width > 0; }
-  void wait_for_only(const std::string& what, Color shown, Color gone) const {
-    wait_until(what, [&] { return shows(shown) && !shows(gone); });
-  }
-
-  /// A point on the first filled slider: the first run of the accent colour that is too long for text.
-  glm::ivec2 first_slider() const {
-    const Image shot = screenshot();
-    for (int y = 0; y < sidebar.height; ++y) {
-      const Rect run = find_in(shot, {0, y, sidebar.width, 1}, accent);
-      if (run.width > 20 && find_in(shot, {run.x, y, 20, 3}, accent).size() == Size{20, 3} && y > 100)
-        return {run.x + 5, y + 1};
-    }
-    return {0, 0};
-  }
-
-  std::string copied_command(const std::string& expected_part) const {
-    std::string command;
-    wait_until("the command has " + expected_part, [&] {
-      xdotool("key ctrl+c");
-      return (command = clipboard()).find(expected_part) != std::string::npos;
-    });
-    return command;
-  }
-
-  Image shot_of(const std::string& arguments, const std::string& environment = "") const {
-    succeed(on_screen(fmt::format("{} glconv view {} --screenshot shot.png", environment, arguments)));
-    return load("shot.png");
-  }
-};
 
 }  // namespace
 
@@ -122,13 +68,11 @@ TEST_CASE_FIXTURE(Viewer, "keys and drags compare the pictures, and saved files 
   wait_for_only("the image is read again", half_orange, fault);
 
   save("other.png", flat({20, 30}, quarter_orange));
-  xdotool("key ctrl+o type other.png");
-  xdotool("key Return");
+  answer("ctrl+o", "other.png");
   wait_for_only("another image opens", quarter_orange, half_orange);
 
   save_text("step.glsl", "vec4 pixel(ivec2 at) { return 2.0 * source(at); }\n");
-  xdotool("key ctrl+o type step.glsl");
-  xdotool("key Return");
+  answer("ctrl+o", "step.glsl");
   wait_for_only("a shader becomes a step", half_orange, quarter_orange);
   save_text("step.glsl", "vec4 pixel(ivec2 at) { return oops; }\n");
   wait_until("a bad shader gives a message", [&] { return shows(fault); });
@@ -150,16 +94,17 @@ TEST_CASE_FIXTURE(Viewer,
   wait_until("there is a slider", [&] { return (slider = first_slider()).x > 0; });
   drag(slider.x, slider.y, sidebar.width, slider.y);
   wait_for_only("the parameter doubles", half_orange, quarter_orange);
-  CHECK(copied_command("--set g=2").find("--input b=b.png") != std::string::npos);
+  CHECK(copied_command("g = parameter(2, low=0, high=2)").find("--input b=b.png") != std::string::npos);
 
   save_text("grey.txt", "resize(in[0], size=20x10)\n");
-  xdotool("key ctrl+o type grey.txt");
-  xdotool("key Return");
-  wait_for_only("a formula becomes a step", {100, 100, 100}, half_orange);
+  answer("ctrl+o", "grey.txt");
+  wait_for_only("another formula opens", {200, 200, 200}, half_orange);
   xdotool("key 4");
   wait_until("there is no difference to show", [&] { return shows(fault); });
   xdotool("key 3");
-  wait_for_only("the result is back", {100, 100, 100}, fault);
+  wait_for_only("the result is back", {200, 200, 200}, fault);
+  save_text("grey.txt", "in[1]\n");
+  wait_for_only("the formula's file is read again", {120, 120, 120}, {200, 200, 200});
   close_window();
 }
 
@@ -172,27 +117,28 @@ TEST_CASE_FIXTURE(Viewer, "the saved result is what the copied command makes, an
   drag(slider.x, slider.y, sidebar.width + 50, slider.y);
   const std::string command = copied_command("sigma=20");
   CHECK(command ==
-        "glconv filter 'it'\\''s é.png' 'it'\\''s é-filtered.tif' -k gaussian:sigma=20 --border wrap "
-        "--out-type f32");
+        "glconv filter 'it'\\''s é.png' 'it'\\''s é-filtered.png' -e 'gaussian(in, sigma=20, border=wrap)'");
 
   xdotool("key ctrl+s Return");
-  wait_until("it is saved", [&] { return exists("it's é-filtered.tif"); });
-  succeed("mv *-filtered.tif saved.tif && " + command + " && cmp saved.tif *-filtered.tif");
+  wait_until("it is saved", [&] { return exists("it's é-filtered.png"); });
+  succeed("mv *-filtered.png saved.png && " + command + " && cmp saved.png *-filtered.png");
+  answer("ctrl+s", "saved.npy");
+  wait_until("it is saved at full precision", [&] { return exists("saved.npy"); });
   const Image expected =
       reference::convolve(Image(noise), kernels::gaussian(20), {.border = {BorderMode::wrap}});
-  CHECK(load("saved.tif").at(5, 7, 1) == doctest::Approx(expected.at(5, 7, 1)).epsilon(1e-6));
+  CHECK(load("saved.npy").at(5, 7, 1) == doctest::Approx(expected.at(5, 7, 1)).epsilon(1e-6));
 
   drag(slider.x, slider.y, 0, slider.y);
   xdotool("key w");
   wait_until("the worst pixel is outlined, and magnified", [&] { return find(fault).height > 90; });
   xdotool("key 1 t");
-  wait_until("the second tab is chosen", [&] { return find(accent, tabs).x > 100; });
-  wait_until("the variants are timed", [&] { return shows(cpu_bar, sidebar); });
-  const Rect bar = find(cpu_bar, sidebar);
-  xdotool(fmt::format("mousemove {} {} click 1", bar.x, bar.y));
-  copied_command("sigma=0.3 --border wrap --variant cpu/");
+  wait_until("the third tab is chosen", [&] { return find(accent, tabs).x > 160; });
+  wait_until("the variants are timed", [&] { return shows(amber, sidebar); });
+  const Rect bar = find(amber, sidebar);
+  click(bar.x, bar.y);
+  copied_command("sigma=0.3, border=wrap)' --variant cpu/");
   xdotool("key p");
-  wait_until("the third tab is chosen", [&] { return find(accent, tabs).x > 200; });
+  wait_until("the fourth tab is chosen", [&] { return find(accent, tabs).x > 230; });
   wait_until("the GLSL's #version line shows", [&] { return shows(accent, {0, 130, sidebar.width, 100}); });
   close_window();
 }
@@ -255,6 +201,7 @@ TEST_CASE_FIXTURE(Shell, "view refuses in one line") {
   check_refusal("glconv view -k gaussian:sigma=-1", 2, "sigma");
   check_refusal("glconv view --mode blink", 2, "wipe");
   check_refusal("glconv view -", 2, "pipe");
+  check_refusal("glconv view -e 'in + nothing'", 2, "formula:1:6");
 }
 
 }  // namespace glconv::test

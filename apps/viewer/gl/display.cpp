@@ -10,12 +10,11 @@
 namespace glconv::viewer {
 namespace {
 
-GLuint build_program(const Gl& gl, bool subtract) {
+GLuint build_program(const Gl& gl, const std::string& constants) {
   const GLuint program = gl.CreateProgram();
   for (const auto& [stage, text] : {std::pair(GL_VERTEX_SHADER, resources::display_vert()),
                                     std::pair(GL_FRAGMENT_SHADER, resources::display_frag())}) {
-    const std::string source =
-        fmt::format("#version 330 core\n#define SUBTRACT {:d}\n#line 1\n{}", subtract, text);
+    const std::string source = fmt::format("#version 330 core\n{}#line 1\n{}", constants, text);
     const char* start = source.c_str();
     const GLuint shader = gl.CreateShader(stage);
     gl.ShaderSource(shader, 1, &start, nullptr);
@@ -49,17 +48,43 @@ ChannelMatrix channel_matrix(const Drawing& drawing, std::optional<int> channel)
   return columns;
 }
 
+/// A texture of every step-th pixel of an image, from the first on.
+struct Cutout {
+  std::shared_ptr<const Texture> texture;
+  glm::ivec2 first{0};
+  int step = 1;
+};
+
+/// What the pane shows of an image, with one to four samples a side for each pixel of the screen.
+Cutout cut_out(const Gl& gl, const Drawing& drawing, int taps) {
+  const Camera& camera = drawing.camera;
+  const int step = std::max(static_cast<int>(1 / (camera.zoom * (taps > 2 ? 2 : 1))), 1);
+  const auto sample_at = [&](Point screen, int margin) {
+    const Point point =
+        camera.to_image(drawing.pane.frame, screen) - Point(drawing.origin) + 1.0 * margin * step;
+    return glm::ivec2(std::clamp(point.x, 0.0, drawing.size.width - 1.0),
+                      std::clamp(point.y, 0.0, drawing.size.height - 1.0)) /
+           step;
+  };
+  const glm::ivec2 first = sample_at(drawing.pane.clip.min, -4);
+  const glm::ivec2 count = sample_at(drawing.pane.clip.max, 4) - first + 1;
+  const ImageView all = some_channels(
+      *drawing.pixels, drawing.look.channel.value_or(0) / Texture::most_channels * Texture::most_channels);
+  const Strides strides = all.strides();
+  const ImageView samples(all.address(first.x * step, first.y * step), {count.x, count.y}, all.format(),
+                          {strides.row * step, strides.pixel * step, strides.channel});
+  return {std::make_shared<Texture>(gl, samples), first * step, step};
+}
+
 }  // namespace
 
-Display::Display(const Gl& gl)
-    : gl_(gl), plain_(build_program(gl, false)), subtracting_(build_program(gl, true)) {
+Display::Display(const Gl& gl) : gl_(gl) {
   gl.GenVertexArrays(1, &no_vertices_);
   gl.GenFramebuffers(1, &framebuffer_);
 }
 
 Display::~Display() {
-  gl_.DeleteProgram(plain_);
-  gl_.DeleteProgram(subtracting_);
+  for (const auto& [constants, program] : programs_) gl_.DeleteProgram(program);
   gl_.DeleteVertexArrays(1, &no_vertices_);
   gl_.DeleteFramebuffers(1, &framebuffer_);
 }
@@ -114,18 +139,31 @@ void Display::set_colors(GLuint program, const Drawing& drawing) const {
   const double black = tone.two_color ? 0 : tone.low;
   gl_.Uniform2f(at("tone"), 1 / (tone.high - black), -black / (tone.high - black));
   gl_.UniformMatrix4fv(at("channels"), 1, GL_FALSE, channel_matrix(drawing, look.channel)[0].data());
-  gl_.Uniform1f(at("opaque"), look.channel ? 0 : drawing.opaque);
+  gl_.Uniform1f(at("opaque"), drawing.opaque);
   gl_.Uniform1i(at("premultiplied"), drawing.format.premultiplied);
-  gl_.Uniform1i(at("gamma"), look.gamma);
-  gl_.Uniform1i(at("two_color"), tone.two_color);
   gl_.Uniform3fv(at("stops"), two_color_stops.size(), two_color_stops[0].data());
+  if (const auto palette = palette_of(look.map))
+    gl_.Uniform3fv(at("palette"), palette->size(), palette->front().data());
 }
 
-void Display::draw(const Drawing& drawing, int taps) const {
+GLuint Display::program_for(const Drawing& drawing, int taps) {
+  const Look& look = drawing.look;
+  const std::string constants = fmt::format(
+      "#define SUBTRACT {:d}\n#define ALPHA {:d}\n#define STRETCH {}\n#define TWO_COLOR {:d}\n"
+      "#define PALETTE {:d}\n#define TAPS {}\n#define GRID {:d}\n",
+      drawing.subtrahend != nullptr, drawing.opaque > 0 && !look.channel, static_cast<int>(look.stretch),
+      drawing.tone.two_color, palette_of(look.map).has_value(), taps <= 2 ? std::to_string(taps) : "taps",
+      drawing.camera.zoom > 12);
+  GLuint& program = programs_[constants];
+  if (program == 0) program = build_program(gl_, constants);
+  return program;
+}
+
+void Display::draw(const Drawing& drawing, int taps) {
   const Camera& camera = drawing.camera;
   const Pane& pane = drawing.pane;
   const Point origin = drawing.origin;
-  const Point size(drawing.image->size().width, drawing.image->size().height);
+  const Point size(drawing.size.width, drawing.size.height);
   const auto on_screen = [&](Point image) {
     const Point point = camera.to_screen(pane.frame, image);
     return glm::ivec2(std::lround(std::clamp(point.x, pane.clip.min.x, pane.clip.max.x)),
@@ -135,21 +173,27 @@ void Display::draw(const Drawing& drawing, int taps) const {
   const glm::ivec2 max = on_screen(origin + size);
   gl_.Viewport(min.x, frame_.window.height - max.y, max.x - min.x, max.y - min.y);
 
-  const GLuint program = drawing.subtrahend != nullptr ? subtracting_ : plain_;
+  if (min.x >= max.x || min.y >= max.y) return;
+  const Cutout part = drawing.image ? Cutout{drawing.image} : cut_out(gl_, drawing, taps);
+  if (part.step > 1 && taps <= 2) taps = 1;
+
+  const GLuint program = program_for(drawing, taps);
   const auto at = [&](const char* name) { return gl_.GetUniformLocation(program, name); };
-  const Texture& subtrahend = drawing.subtrahend != nullptr ? *drawing.subtrahend : *drawing.image;
+  const Texture& subtrahend = drawing.subtrahend != nullptr ? *drawing.subtrahend : *part.texture;
   gl_.UseProgram(program);
   gl_.ActiveTexture(GL_TEXTURE1);
   gl_.BindTexture(GL_TEXTURE_2D, subtrahend.name());
   gl_.ActiveTexture(GL_TEXTURE0);
-  gl_.BindTexture(GL_TEXTURE_2D, drawing.image->name());
+  gl_.BindTexture(GL_TEXTURE_2D, part.texture->name());
   gl_.Uniform1i(at("subtrahend"), 1);
-  gl_.Uniform2f(at("units"), drawing.image->unit(), subtrahend.unit());
+  gl_.Uniform2f(at("units"), part.texture->unit(), subtrahend.unit());
   gl_.Uniform2f(at("subtrahend_shift"), origin.x, origin.y);
 
-  const Point corner = camera.to_image(pane.frame, Point(0, frame_.window.height)) - origin;
+  const Point corner =
+      (camera.to_image(pane.frame, Point(0, frame_.window.height)) - origin - Point(part.first)) /
+      (1.0 * part.step);
   gl_.Uniform2f(at("corner"), corner.x, corner.y);
-  gl_.Uniform1f(at("zoom"), camera.zoom);
+  gl_.Uniform1f(at("zoom"), camera.zoom * part.step);
   gl_.Uniform1i(at("taps"), taps);
   gl_.Uniform1f(at("checker"), frame_.checker);
   set_colors(program, drawing);

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <map>
+
 #include "viewer/gl/texture.hpp"
 #include "viewer/model/tone.hpp"
+#include "viewer/model/view_state.hpp"
 
 namespace glconv::viewer {
 
 /// One image as it is to be drawn.
 struct Drawing {
   std::shared_ptr<const Texture> image;
+  /// For an image that has no texture.
+  std::shared_ptr<const Image> pixels;
+  Size size;
   /// Taken from the image first, if there is one.
   std::shared_ptr<const Texture> subtrahend;
   /// Where the image's first pixel lies in the original.
@@ -54,12 +60,13 @@ class Display {
   };
   void start_afresh(const Frame& frame);
   void fill(const Box& box, const Rgb& color) const;
-  void draw(const Drawing& drawing, int taps) const;
+  GLuint program_for(const Drawing& drawing, int taps);
+  void draw(const Drawing& drawing, int taps);
   void set_colors(GLuint program, const Drawing& drawing) const;
 
   const Gl& gl_;
-  GLuint plain_;
-  GLuint subtracting_;
+  /// By the constants that they were compiled with.
+  std::map<std::string, GLuint> programs_;
   GLuint no_vertices_ = 0;
   GLuint framebuffer_ = 0;
   std::optional<Texture> kept_;

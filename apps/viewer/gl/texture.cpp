@@ -39,8 +39,17 @@ ImageView some_channels(ImageView image, int first) {
   return image.channel_range(first, std::min(Texture::most_channels, image.channels() - first));
 }
 
+bool Texture::can_hold(const Gl& gl, Size size) {
+  constexpr std::int64_t most_pixels = 1 << 26;
+  GLint longest_side = 0;
+  gl.GetIntegerv(GL_MAX_TEXTURE_SIZE, &longest_side);
+  return std::max(size.width, size.height) <= longest_side && size.area() <= most_pixels;
+}
+
+PixelType Texture::type_for(PixelType type) { return spelling_of(type).pixel_type; }
+
 Texture::Texture(const Gl& gl, Size size, Format format)
-    : gl_(gl), size_(size), format_(format.with(spelling_of(format.type).pixel_type)) {
+    : gl_(gl), size_(size), format_(format.with(type_for(format.type))) {
   const Spelling& spelling = spelling_of(format.type);
   gl.GetError();
   gl.GenTextures(1, &name_);
@@ -53,8 +62,7 @@ Texture::Texture(const Gl& gl, Size size, Format format)
                 0, layouts.at(format.channels - 1), spelling.type, nullptr);
   if (gl.GetError() == GL_NO_ERROR) return;
   gl.DeleteTextures(1, &name_);
-  throw Error(
-      fmt::format("{} is too large for the window; 'glconv filter' has no such limit", to_string(size)));
+  throw Error(fmt::format("the GPU has no room for {}", to_string(size)));
 }
 
 Texture::Texture(const Gl& gl, ImageView image, int first_channel)

@@ -10,6 +10,11 @@ class Texture {
  public:
   static constexpr int most_channels = 4;
 
+  /// Whether an image of this size is better kept in a texture than cut out for each view.
+  static bool can_hold(const Gl& gl, Size size);
+  /// The nearest that a texture has.
+  static PixelType type_for(PixelType type);
+
   /// Of u8, u16, f16 or f32, with undefined contents. Throws if the GPU cannot hold it.
   Texture(const Gl& gl, Size size, Format format);
   /// Holds some_channels(image, first_channel), in the nearest type that a texture has.

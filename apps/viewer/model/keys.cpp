@@ -14,9 +14,28 @@ void show(ViewState& view, int /*which*/) {
   view.mode = Chosen;
 }
 
-template <bool Look::*Flag>
+template <auto Member, auto Chosen>
 void toggle(ViewState& view, int /*which*/) {
-  view.look.*Flag = !(view.look.*Flag);
+  view.look.*Member = view.look.*Member == Chosen ? decltype(Chosen)() : Chosen;
+}
+
+void normalize(ViewState& view, int which) {
+  toggle<&Look::range, Range::normalize>(view, which);
+  view.look.held.clear();
+}
+
+constexpr std::array<std::array<std::string_view, 2>, 4> axis_keys = {
+    {{",", "."}, {"[", "]"}, {";", "'"}, {"<", ">"}}};
+
+template <int Number>
+Binding along_axis(std::string_view help) {
+  return {"Planes", {axis_keys[Number][0], axis_keys[Number][1]}, help, [](ViewState& view, int which) {
+            view.navigation.step(Number, direction(which));
+          }};
+}
+
+void step_series(ViewState& view, int which) {
+  view.navigation.choose_series(view.navigation.place().series + direction(which));
 }
 
 template <class Enum>
@@ -68,16 +87,32 @@ std::span<const Binding> bindings() {
       {"Move", {"0"}, "Actual size, 1:1", [](View v, int) { v.camera.zoom_to(1); }},
       {"Move", {"w"}, "Jump to the worst pixel", show<Mode::error>, Request::worst_pixel},
 
+      along_axis<0>("Along the first slider"),
+      along_axis<1>("Along the second"),
+      along_axis<2>("Along the third"),
+      along_axis<3>("Along the fourth"),
+      {"Planes", {"PgUp", "PgDn"}, "Previous, next image", step_series},
+      {"Planes", {"Enter"}, "Play, or stop", [](View v, int) { v.navigation.toggle_play(); }},
+
       {"Inspect", {"C", "c"}, "Previous, next channel", [](View v, int i) { v.step_channel(direction(i)); }},
       {"Inspect", {"E", "e"}, "Exposure down, up", expose},
-      {"Inspect", {"n"}, "Normalise", toggle<&Look::normalize>},
-      {"Inspect", {"g"}, "Gamma, for linear values", toggle<&Look::gamma>},
-      {"Inspect", {"m"}, "Next colour map", [](View v, int) { advance(v.look.map, ColorMap::two_color); }},
+      {"Inspect", {"n"}, "Normalise", normalize},
+      {"Inspect", {"k"}, "Keep the black and white points", nullptr, Request::hold},
+      {"Inspect", {"u"}, "Unlink the scales, or link them", toggle<&Look::linked, true>},
+      {"Inspect", {"g"}, "Gamma, for linear values", toggle<&Look::stretch, Stretch::gamma>},
+      {"Inspect", {"s"}, "Next stretch", [](View v, int) { advance(v.look.stretch, Stretch::asinh); }},
+      {"Inspect", {"m"}, "Next colour map", [](View v, int) { advance(v.look.map, ColorMap::cividis); }},
       {"Inspect", {"r"}, "Reset the display", [](View v, int) { v.look = {}; }},
+      {"Inspect", {"l"}, "Line profile", [](View v, int) { v.profile_shown = !v.profile_shown; }},
+      {"Inspect", {"Right drag"}, "Draw its line"},
 
-      {"Work", {"Ctrl+O"}, "Open a file, or drop one here", nullptr, Request::open},
+      {"Work", {"Ctrl+O"}, "Open a file, or drop one", nullptr, Request::open},
       {"Work", {"Ctrl+S"}, "Save the result", nullptr, Request::save},
+      {"Work", {"Ctrl+Shift+S"}, "Save the pipeline", nullptr, Request::save_pipeline},
       {"Work", {"Ctrl+C"}, "Copy the command line", nullptr, Request::copy_command},
+      {"Work", {"Ctrl+Z"}, "Undo", nullptr, Request::undo},
+      {"Work", {"Ctrl+Y", "Ctrl+Shift+Z"}, "Redo", nullptr, Request::redo},
+      {"Work", {"Ctrl+R"}, "Restore unsaved work", nullptr, Request::restore},
       {"Work", {"t"}, "Tune the selected step", nullptr, Request::tune},
       {"Work", {"p"}, "Next panel", next_panel},
       {"Work", {"h"}, "Hide or show the panels", [](View v, int) { v.panels_shown = !v.panels_shown; }},
@@ -90,6 +125,11 @@ std::span<const Binding> bindings() {
       {"Work", {"Ctrl+Q"}, "Quit", nullptr, Request::quit},
   };
   return table;
+}
+
+std::string keys_for_axis(int axis) {
+  return axis < std::ssize(axis_keys) ? fmt::format("{}  and  {}", axis_keys[axis][0], axis_keys[axis][1])
+                                      : "";
 }
 
 Request press_key(ViewState& view, std::string_view key) {

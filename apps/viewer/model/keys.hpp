@@ -10,7 +10,21 @@
 namespace glconv::viewer {
 
 /// What a key asks for beyond a change of view.
-enum class Request : std::uint8_t { none, open, save, copy_command, tune, worst_pixel, dismiss, quit };
+enum class Request : std::uint8_t {
+  none,
+  open,
+  save,
+  save_pipeline,
+  copy_command,
+  undo,
+  redo,
+  restore,
+  hold,
+  tune,
+  worst_pixel,
+  dismiss,
+  quit
+};
 
 struct Binding {
   std::string_view group;
@@ -25,6 +39,9 @@ struct Binding {
 
 /// The one table behind the keyboard and the help overlay. Its rows for the mouse only explain.
 std::span<const Binding> bindings();
+
+/// The two keys that step along an axis, as in ", and .". Empty if it has none.
+std::string keys_for_axis(int axis);
 
 Request press_key(ViewState& view, std::string_view key);
 void release_key(ViewState& view, std::string_view key);

@@ -11,7 +11,7 @@ namespace glconv::viewer {
 using Clock = std::chrono::steady_clock;
 
 /// Each topic has at most one message.
-enum class Topic : std::uint8_t { image, filter, reference, tune, glsl, output };
+enum class Topic : std::uint8_t { image, filter, reference, tune, glsl, output, recovery };
 
 struct Message {
   std::string text;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
+#include <utility>
 
 namespace glconv::viewer {
 namespace {
@@ -26,6 +28,7 @@ class Rows {
     const std::ptrdiff_t stride = image_.strides().pixel;
     switch (image_.type()) {
       case PixelType::u8: widen<std::uint8_t>(start, stride, values_); break;
+      case PixelType::u16: widen<std::uint16_t>(start, stride, values_); break;
       case PixelType::f32: widen<float>(start, stride, values_); break;
       case PixelType::f64: widen<double>(start, stride, values_); break;
       default:
@@ -48,65 +51,127 @@ Summary including(Summary summary, const std::vector<double>& values) {
     summary.min = std::min(summary.min, value);
     summary.max = std::max(summary.max, value);
     summary.sum += value;
-    summary.abs_sum += std::abs(value);
     ++summary.finite;
   }
   return summary;
 }
 
-void tally(const std::vector<double>& values, Statistics::Bins bins, Statistics::Histogram& histogram) {
-  const double per_unit = 1 / bins.width;
-  for (const double value : values) {
-    const double place = (value - bins.low) * per_unit;
-    if (std::isfinite(place)) ++histogram[std::min(static_cast<int>(place), bins.count - 1)];
+Summary without_counts(const Summary& summary) {
+  return {.dark = summary.dark, .bright = summary.bright, .negative_share = summary.negative_share};
+}
+
+void count_colors(Statistics& statistics) {
+  Summary& all = statistics.colors = without_counts(statistics.colors);
+  for (const Summary& one : std::span(statistics.channels).first(statistics.format.color_channels())) {
+    all.min = std::min(all.min, one.min);
+    all.max = std::max(all.max, one.max);
+    all.sum += one.sum;
+    all.finite += one.finite;
+    all.non_finite += one.non_finite;
   }
+}
+
+Summary shape_of(std::vector<double> values) {
+  if (values.empty()) return {};
+  double negative = 0;
+  double total = 0;
+  for (const double value : values) {
+    negative += std::max(-value, 0.0);
+    total += std::abs(value);
+  }
+  const auto tail = static_cast<std::ptrdiff_t>(values.size() / 200);
+  const auto ranked = [&](std::ptrdiff_t rank) {
+    std::ranges::nth_element(values, values.begin() + rank);
+    return values[rank];
+  };
+  return {.dark = ranked(tail),
+          .bright = ranked(std::ssize(values) - 1 - tail),
+          .negative_share = total > 0 ? negative / total : 0};
+}
+
+/// One pixel out of each of so many equal runs, at a place that no pattern in the image can keep step with.
+Image sample_of(ImageView image, int count) {
+  Image sample = Image::uninitialized({count, 1}, image.format());
+  const double run = static_cast<double>(image.size().area()) / count;
+  const std::size_t bytes = image.format().pixel_bytes();
+  std::byte* to = sample.view().data();
+  for (int i = 0; i < count; ++i, to += bytes) {
+    const double jitter = (static_cast<std::uint32_t>(i) * 0x9E3779B9U >> 8) / double{1 << 24};
+    const auto pixel = static_cast<std::int64_t>((i + jitter) * run);
+    std::memcpy(to, image.address(pixel % image.width(), pixel / image.width()), bytes);
+  }
+  return sample;
 }
 
 int floor_half(int value) { return value >> 1; }
 
 }  // namespace
 
-bool Summary::is_signed() const {
-  constexpr double least_negative_share = 0.2;
-  return (abs_sum - sum) / 2 > least_negative_share * abs_sum;
-}
-
-Summary Statistics::summary(std::optional<int> channel) const {
-  if (channel && *channel < format.channels) return channels[*channel];
-  Summary all;
-  for (int i = 0; i < format.color_channels(); ++i) {
-    const Summary& one = channels[i];
-    all = {std::min(all.min, one.min), std::max(all.max, one.max), all.sum + one.sum,
-           all.abs_sum + one.abs_sum,  all.finite + one.finite,    all.non_finite + one.non_finite};
+Statistics estimate(ImageView image) {
+  constexpr int most_values = 1 << 15;
+  if (!image.has_packed_rows()) return estimate(Image(image));
+  const int count =
+      std::min<std::int64_t>(image.size().area(), std::max(most_values / image.channels(), 4096));
+  const Image sample = sample_of(image, count);
+  Statistics found{.format = image.format(), .is_exact = count == image.size().area()};
+  Rows rows(sample);
+  std::vector<double> colors;
+  for (int c = 0; c < image.channels(); ++c) {
+    const std::vector<double>& values = rows.read(0, c);
+    std::vector<double>& finite = found.samples.emplace_back(values);
+    std::erase_if(finite, [](double value) { return !std::isfinite(value); });
+    found.channels.push_back(including(shape_of(finite), values));
+    if (c < found.format.color_channels()) colors.insert(colors.end(), finite.begin(), finite.end());
   }
-  return all;
+  found.colors = found.format.color_channels() == 1 ? found.channels[0] : shape_of(std::move(colors));
+  count_colors(found);
+  return found;
 }
 
-Statistics::Bins Statistics::bins(int channel) const {
-  const Summary range = summary(channel < format.color_channels() ? std::nullopt : std::optional(channel));
-  if (range.finite == 0) return {};
-  if (range.min == range.max) return {range.min, 1, 1};
-  if (!is_integer(format.type)) return {range.min, range.max / most_bins - range.min / most_bins, most_bins};
-  // Bins that held unequal numbers of levels would look like a comb.
-  const double levels = range.max - range.min + 1;
-  const double width = std::ceil(levels / most_bins);
-  return {range.min - 0.5, width, static_cast<int>(std::ceil(levels / width))};
-}
-
-Statistics measure(ImageView image) {
-  Statistics found{image.format(), {}, {}};
-  found.channels.resize(image.channels());
-  found.histograms.resize(image.channels());
+Statistics made_exact(Statistics estimated, ImageView image) {
+  if (std::exchange(estimated.is_exact, true)) return estimated;
+  std::ranges::transform(estimated.channels, estimated.channels.begin(), without_counts);
   Rows rows(image);
   for (int y = 0; y < image.height(); ++y) {
     for (int c = 0; c < image.channels(); ++c)
-      found.channels[c] = including(found.channels[c], rows.read(y, c));
+      estimated.channels[c] = including(estimated.channels[c], rows.read(y, c));
   }
-  for (int c = 0; c < image.channels(); ++c) {
-    const Statistics::Bins bins = found.bins(c);
-    for (int y = 0; y < image.height(); ++y) tally(rows.read(y, c), bins, found.histograms[c]);
+  count_colors(estimated);
+  return estimated;
+}
+
+Histogram histogram_of(const Statistics& statistics, int channel, double low, double high) {
+  constexpr int most_bins = 128;
+  Histogram histogram{low, high / most_bins - low / most_bins, std::vector<int>(most_bins)};
+  if (is_integer(statistics.format.type)) {
+    // Bins that held unequal numbers of levels would look like a comb.
+    const double levels = std::floor(high) - std::ceil(low) + 1;
+    const double width = std::max(std::ceil(levels / most_bins), 1.0);
+    histogram = {std::ceil(low) - 0.5, width, std::vector<int>(static_cast<int>(std::ceil(levels / width)))};
   }
-  return found;
+  const auto bins = static_cast<double>(histogram.counts.size());
+  for (const double value : statistics.samples.at(channel)) {
+    const double place = (value - histogram.low) / histogram.bin_width;
+    if (place >= 0 && place <= bins && bins > 0)
+      ++histogram.counts[static_cast<int>(std::min(place, bins - 1))];
+  }
+  return histogram;
+}
+
+std::vector<double> profile(ImageView image, glm::ivec2 from, glm::ivec2 to, std::optional<int> channel) {
+  const int steps = std::max({std::abs(to.x - from.x), std::abs(to.y - from.y), 1});
+  const bool is_one = channel.value_or(image.channels()) < image.channels();
+  const int first = is_one ? channel.value_or(0) : 0;
+  const int count = is_one ? 1 : image.format().color_channels();
+  std::vector<double> values(steps + 1, NAN);
+  for (int i = 0; i <= steps; ++i) {
+    const auto x = static_cast<int>(std::lround(std::lerp(1.0 * from.x, to.x, 1.0 * i / steps)));
+    const auto y = static_cast<int>(std::lround(std::lerp(1.0 * from.y, to.y, 1.0 * i / steps)));
+    if (x < 0 || y < 0 || x >= image.width() || y >= image.height()) continue;
+    values[i] = 0;
+    for (int c = 0; c < count; ++c) values[i] += image.at(x, y, first + c) / count;
+  }
+  return values;
 }
 
 glm::ivec2 result_origin(Size original, Size result) {

@@ -17,37 +17,53 @@ struct Summary {
   double min = INFINITY;
   double max = -INFINITY;
   double sum = 0;
-  double abs_sum = 0;
   std::int64_t finite = 0;
   std::int64_t non_finite = 0;
+  /// These three come from a sample. The first two are the percentiles 0.5 and 99.5.
+  double dark = 0;
+  double bright = 0;
+  /// Of the total magnitude.
+  double negative_share = 0;
 
   double mean() const { return sum / static_cast<double>(finite); }
   double peak() const { return finite > 0 ? std::max(-min, max) : 0; }
   /// Whether the values swing about zero, as edges do, and do not merely undershoot, as a sharpened
   /// picture's.
-  bool is_signed() const;
+  bool is_signed() const { return negative_share > 0.2; }
 };
 
 struct Statistics {
-  static constexpr int most_bins = 128;
-  using Histogram = std::array<std::int64_t, most_bins>;
-
   Format format;
-  std::vector<Summary> channels;
-  /// The colour channels share their bins; alpha has its own.
-  std::vector<Histogram> histograms;
+  std::vector<Summary> channels = {};
+  /// Of all channels but alpha.
+  Summary colors = {};
+  /// For each channel, its finite values at pixels that are spread over the image.
+  std::vector<std::vector<double>> samples = {};
+  /// False while the summaries are those of the samples.
+  bool is_exact = false;
 
-  struct Bins {
-    double low = 0;
-    double width = 1;
-    int count = 1;
-  };
-  Bins bins(int channel) const;
   /// Of one channel, or of all but alpha.
-  Summary summary(std::optional<int> channel) const;
+  const Summary& summary(std::optional<int> channel) const {
+    return channel && *channel < format.channels ? channels[*channel] : colors;
+  }
 };
 
-Statistics measure(ImageView image);
+/// It takes the same short time for any image, and is exact for small ones.
+Statistics estimate(ImageView image);
+/// Goes through all pixels.
+Statistics made_exact(Statistics estimated, ImageView image);
+inline Statistics measure(ImageView image) { return made_exact(estimate(image), image); }
+
+struct Histogram {
+  double low = 0;
+  double bin_width = 1;
+  std::vector<int> counts = {};
+};
+/// Of the sample, from about `low` to `high`.
+Histogram histogram_of(const Statistics& statistics, int channel, double low, double high);
+
+/// The values along a line, a pixel apart: of one channel, or the mean of the colours. NaN outside the image.
+std::vector<double> profile(ImageView image, glm::ivec2 from, glm::ivec2 to, std::optional<int> channel);
 
 /// Where the first pixel of a result lies in the original, since `full` and `valid` change the size.
 glm::ivec2 result_origin(Size original, Size result);

@@ -3,8 +3,8 @@
 #include <array>
 #include <string>
 
+#include "viewer/model/look.hpp"
 #include "viewer/model/statistics.hpp"
-#include "viewer/model/view_state.hpp"
 
 namespace glconv::viewer {
 
@@ -18,9 +18,13 @@ struct Tone {
   bool operator==(const Tone&) const = default;
 };
 
-/// A result shares the original's scale, so that the two can be compared, unless it is signed or normalised.
+/// The layer whose scale this one is shown on. A result shares the original's, so that the two can be
+/// compared, unless it alone is signed, or the panes are not linked.
+Layer scale_owner(Layer layer, const Statistics& own, const Statistics& original, const Look& look);
 Tone choose_tone(Layer layer, const Statistics& own, const Statistics& original, const Look& look,
                  std::optional<double> white = {});
+/// What a histogram covers: a little more than the scale, where the values go on.
+Levels histogram_range(const Tone& tone, const Summary& values);
 
 using Rgb = std::array<float, 3>;
 /// The two-colour map, at equal steps from -1 to 1.
@@ -30,6 +34,13 @@ inline constexpr std::array<Rgb, 5> two_color_stops = {{{0.72F, 0.90F, 1.00F},
                                                         {0.90F, 0.42F, 0.10F},
                                                         {1.00F, 0.90F, 0.62F}}};
 Rgb two_color(double value);
+
+/// Colours at equal steps from 0 to 1.
+using Palette = std::array<Rgb, 9>;
+/// Nothing for the maps that leave colours as they are.
+std::optional<Palette> palette_of(ColorMap map);
+/// The colour at a share of the way from a scale's low end to its high end, as the display draws it.
+Rgb color_on_scale(double share, const Tone& tone, const Look& look);
 
 /// As in "R", "A" or "5".
 std::string channel_name(Format format, int channel);

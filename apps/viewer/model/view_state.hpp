@@ -5,44 +5,40 @@
 #include <string>
 #include <vector>
 
+#include <glm/ext/vector_int2.hpp>
+
 #include "viewer/model/camera.hpp"
+#include "viewer/model/look.hpp"
+#include "viewer/model/navigation.hpp"
 
 namespace glconv::viewer {
 
 enum class Mode : std::uint8_t { side_by_side, wipe, result, difference, error };
-/// What a pane shows. The difference is result minus original; the error is result minus CPU reference.
-enum class Layer : std::uint8_t { original, result, difference, error };
-enum class ColorMap : std::uint8_t { automatic, plain, two_color };
-enum class Panel : std::uint8_t { filter, tune, glsl };
+enum class Panel : std::uint8_t { filter, formula, tune, glsl };
 
 Mode parse_mode(const std::string& name);
 
-/// How values become colours.
-struct Look {
-  /// Empty for all channels together.
-  std::optional<int> channel = {};
-  /// In stops.
-  double exposure = 0;
-  bool normalize = false;
-  /// Takes the values as linear light.
-  bool gamma = false;
-  ColorMap map = ColorMap::automatic;
-
-  static constexpr double most_stops = 10;
-  bool operator==(const Look&) const = default;
+/// From one pixel of the original to another.
+struct Line {
+  glm::ivec2 from{0};
+  glm::ivec2 to{0};
 };
 
 /// Everything about how the pictures are shown. None of it changes the result.
 struct ViewState {
+  Navigation navigation = {};
   Mode mode = Mode::side_by_side;
   /// While the flip key is held.
   bool flipped = false;
   /// The divider's place, as a share of the canvas's width.
   double wipe = 0.5;
-  Camera camera;
-  Look look;
+  Camera camera = {};
+  Look look = {};
   /// Of the image.
   int channels = 1;
+  /// The profile along `line` takes the histogram's place. Without a line, it is the middle row's.
+  bool profile_shown = false;
+  std::optional<Line> line = {};
   Panel panel = Panel::filter;
   bool panels_shown = true;
   bool help_shown = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "viewer/model/units.hpp"
 #include "viewer/ui/parts.hpp"
 #include "viewer/ui/widgets.hpp"
 
@@ -60,21 +61,19 @@ ImVec2 plate(const Box& clip, float width, bool at_right, bool at_bottom) {
   return min + ImVec2(px(10), size.y / 2);
 }
 
-void color_scale(const Tone& tone, bool gamma, const Box& clip, bool at_right) {
-  const std::string low = short_text(tone.low, 3);
-  const std::string high = short_text(tone.high, 3);
+void color_scale(const Tone& tone, const Look& look, Calibration calibration, const Box& clip,
+                 bool at_right) {
+  const std::string high = calibrated_text(tone.high, calibration, 3);
+  calibration.unit.clear();
+  const std::string low = calibrated_text(tone.low, calibration, 3);
   const float start = std::round(text_size(low, Font::small).x) + px(8);
   const float length = px(96);
   const ImVec2 at = plate(clip, start + length + px(8) + text_size(high, Font::small).x, at_right, true);
   draw_text(at, {0, 0.5}, low, color::text, Font::small);
   draw_text(at + ImVec2(start + length + px(8), 0), {0, 0.5}, high, color::text, Font::small);
 
-  const auto shade = [&](float share) {
-    float value = tone.two_color ? 2 * share - 1 : share;
-    if (gamma) value = std::copysign(std::pow(std::abs(value), 1 / 2.2F), value);
-    return color::from(tone.two_color ? two_color(value) : Rgb{value, value, value});
-  };
-  constexpr int pieces = 16;
+  const auto shade = [&](float share) { return color::from(color_on_scale(share, tone, look)); };
+  constexpr int pieces = 24;
   for (int i = 0; i < pieces; ++i) {
     const float from = static_cast<float>(i) / pieces;
     const float to = static_cast<float>(i + 1) / pieces;
@@ -82,6 +81,32 @@ void color_scale(const Tone& tone, bool gamma, const Box& clip, bool at_right) {
                                                         at + ImVec2(start + length * to, px(4)), shade(from),
                                                         shade(to), shade(to), shade(from));
   }
+}
+
+void scale_bar(const Length& pixel, double zoom, const Box& clip) {
+  const double length = round_length(px(80) / zoom * pixel.value);
+  const auto bar = static_cast<float>(std::round(length / pixel.value * zoom));
+  const std::string words = length_text(length, pixel.unit);
+  const ImVec2 at = plate(clip, bar + px(8) + text_size(words, Font::small).x, true, true);
+  ImGui::GetWindowDrawList()->AddRectFilled(at - ImVec2(0, px(2)), at + ImVec2(bar, px(2)), color::text);
+  draw_text(at + ImVec2(bar + px(8), 0), {0, 0.5}, words, color::text, Font::small);
+}
+
+void draw_line(const Line& line, const Camera& camera, const Pane& pane) {
+  const ImVec2 from = to_imgui(camera.to_screen(pane.frame, Point(line.from) + 0.5));
+  const ImVec2 to = to_imgui(camera.to_screen(pane.frame, Point(line.to) + 0.5));
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddLine(from, to, color::with_alpha(color::canvas, 140), px(4));
+  list.AddLine(from, to, color::warning, px(2));
+  list.AddCircleFilled(from, px(4), color::warning);
+}
+
+/// Whether the original's scale would show the result all black or all white.
+bool is_off_scale(const Session& session) {
+  const Summary& values = session.picture(Layer::result).statistics->summary(session.view.look.channel);
+  const Tone tone = session.tone(Layer::result);
+  return session.scale_owner(Layer::result) == Layer::original && values.dark < values.bright &&
+         (values.bright < tone.low + (tone.high - tone.low) / 50 || values.dark > tone.high);
 }
 
 std::string subtitle(const Session& session, Layer layer) {
@@ -96,6 +121,8 @@ std::string subtitle(const Session& session, Layer layer) {
   if (!session.picture(layer).can_be_drawn()) return working ? "working…" : "none";
   if (layer != Layer::original && session.messages.all().contains(Topic::filter)) return "the last good one";
   if (layer == Layer::error) return "out of date";
+  if (layer != Layer::original && !session.outcome().stage.empty()) return session.outcome().stage;
+  if (layer == Layer::result && is_off_scale(session)) return "off the original's scale; u unlinks it";
   return layer == Layer::difference ? "result minus original" : "";
 }
 
@@ -109,7 +136,7 @@ std::string_view name_of(Layer layer) {
 void mark_pixels(const Session& session, const Drawing& drawing, std::optional<glm::ivec2> hovered) {
   const ViewState& view = session.view;
   const Pane& pane = drawing.pane;
-  const Size size = drawing.image->size();
+  const Size size = drawing.size;
   const auto corner = [&](glm::ivec2 pixel) {
     const Point point = view.camera.to_screen(pane.frame, drawing.origin + pixel);
     return to_imgui({std::round(point.x), std::round(point.y)});
@@ -118,6 +145,7 @@ void mark_pixels(const Session& session, const Drawing& drawing, std::optional<g
   ImGui::GetWindowDrawList()->AddRect(corner({0, 0}) - ImVec2(1, 1),
                                       corner({size.width, size.height}) + ImVec2(1, 1), color::line);
   if (const auto& pixels = session.picture(pane.layer).pixels) write_all_values(*pixels, view, drawing);
+  if (view.profile_shown) draw_line(profile_line(session), view.camera, pane);
   if (hovered && view.camera.zoom >= px(8)) outline(view.camera, pane, *hovered, color::accent);
   const Check* check = session.check();
   if (pane.layer == Layer::error && check != nullptr && check->worst_error > 0) {
@@ -126,16 +154,22 @@ void mark_pixels(const Session& session, const Drawing& drawing, std::optional<g
 }
 
 void caption(const Session& session, const Pane& pane, bool at_right) {
-  const std::string_view name = name_of(pane.layer);
+  const bool is_named = pane.layer == Layer::result && !session.shown_name.empty();
+  const std::string_view name = is_named ? session.shown_name : name_of(pane.layer);
   const float room = static_cast<float>(pane.frame.size().x) - text_size(name, Font::strong).x - px(46);
   const std::string more = fitted(subtitle(session, pane.layer), std::max(room, px(40)), Font::text);
   const float name_width = text_size(name, Font::strong).x + (more.empty() ? 0 : px(10));
   const ImVec2 at = plate(pane.clip, name_width + text_size(more, Font::text).x, at_right, false);
   draw_text(at, {0, 0.5}, name, color::text, Font::strong);
   draw_text(at + ImVec2(name_width, 0), {0, 0.5}, more, color::dim, Font::text);
-  if (session.picture(pane.layer).can_be_drawn()) {
-    color_scale(session.tone(pane.layer), session.view.look.gamma, pane.clip, at_right);
-  }
+  if (!session.picture(pane.layer).can_be_drawn()) return;
+  color_scale(session.tone(pane.layer), session.view.look, session.calibration(pane.layer), pane.clip,
+              at_right);
+  const Length pixel = shown_pixel_size(session.outcome().pixel_size).x;
+  const bool has_own_pixels =
+      pane.layer == Layer::original || session.picture(pane.layer).size() == session.page().size;
+  if (pixel.value > 0 && has_own_pixels && !at_right && pane.clip.size().x > px(400))
+    scale_bar(pixel, session.view.camera.zoom, pane.clip);
 }
 
 }  // namespace glconv::viewer

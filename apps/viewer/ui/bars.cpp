@@ -1,5 +1,6 @@
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
+#include "viewer/model/units.hpp"
 #include "viewer/ui/parts.hpp"
 #include "viewer/ui/widgets.hpp"
 
@@ -67,14 +68,18 @@ Request toolbar(Session& session, const Box& box) {
 
 void status_bar(const Session& session, const Box& box) {
   begin_area("status", box, {px(14), 0});
-  const Image& image = *session.original().image;
+  const io::Page& page = session.page();
   const Outcome& outcome = session.outcome();
-  const std::string left = fmt::format("{}   ·   {} × {}   ·   {}", session.original().name(), image.width(),
-                                       image.height(), to_string(image.format()));
+  std::string left = fmt::format("{}   ·   {} × {}   ·   {}", session.original().name(), page.size.width,
+                                 page.size.height, to_string(page.format));
+  if (session.original().count_pages() > 1)
+    left += fmt::format("   ·   page {}", session.view.navigation.page());
+  if (const Length pixel = shown_pixel_size(outcome.pixel_size).x; pixel.value > 0)
+    left += fmt::format("   ·   {} a pixel", length_text(pixel.value, pixel.unit));
   const ImVec2 start = to_imgui({box.min.x + px(14), box.center().y});
   const ImVec2 end = to_imgui({box.max.x - px(14), box.center().y});
   draw_text(start, {0, 0.5}, left, color::dim, Font::small);
-  if (outcome.result.texture) {
+  if (outcome.result.can_be_drawn()) {
     const std::string right =
         fmt::format("updated in {}   ·   {}", cli::format_time(outcome.ms), cli::describe(outcome.run));
     const std::string shown =

@@ -40,8 +40,10 @@ void pan_and_zoom(Camera& camera, const Box& box, const Pane* hovered) {
   const ImGuiIO& io = ImGui::GetIO();
   ImGui::SetCursorScreenPos(to_imgui(box.min));
   ImGui::InvisibleButton("pictures", to_imgui(box.size()),
-                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
-  if (ImGui::IsItemActive() && (io.MouseDelta.x != 0 || io.MouseDelta.y != 0))
+                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle |
+                             ImGuiButtonFlags_MouseButtonRight);
+  if (ImGui::IsItemActive() && !ImGui::IsMouseDown(ImGuiMouseButton_Right) &&
+      (io.MouseDelta.x != 0 || io.MouseDelta.y != 0))
     camera.pan(to_point(io.MouseDelta));
   if (hovered != nullptr && io.MouseWheel != 0) {
     camera.zoom_to(camera.zoom * std::exp2(io.MouseWheel * octaves_per_notch),
@@ -49,13 +51,39 @@ void pan_and_zoom(Camera& camera, const Box& box, const Pane* hovered) {
   }
 }
 
+/// These two follow the pictures' button.
+void drag_line(Session& session, const std::vector<Pane>& panes) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const Point start = to_point(io.MouseClickedPos[ImGuiMouseButton_Right]);
+  const Pane* pane = pane_at(panes, start);
+  const bool drags = ImGui::IsItemActive()
+                         ? io.MouseDown[ImGuiMouseButton_Right]
+                         : ImGui::IsItemDeactivated() && io.MouseReleased[ImGuiMouseButton_Right];
+  if (!drags || pane == nullptr || start == to_point(io.MousePos)) return;
+  const auto pixel = [&](Point screen) {
+    const Point point = session.view.camera.to_image(pane->frame, screen);
+    const Size size = session.page().size;
+    return glm::ivec2(std::clamp(point.x, 0.0, size.width - 1.0),
+                      std::clamp(point.y, 0.0, size.height - 1.0));
+  };
+  session.view.line = {pixel(start), pixel(to_point(io.MousePos))};
+  session.view.profile_shown = true;
+}
+
+void move_gaze(Session& session, glm::ivec2 pixel) {
+  for (const auto& [name, value] : {std::pair("x", pixel.x), std::pair("y", pixel.y)}) {
+    const Outline outline(session.design.formula);
+    if (const Outline::Call* call = outline.find_call("gaze_blur"))
+      session.design.formula = with_argument(outline, *call, name, std::to_string(value));
+  }
+  if (ImGui::IsItemClicked()) session.gaze_follows_mouse = false;
+}
+
 /// Nothing outside both the original and the result.
 std::optional<glm::ivec2> pixel_at(const Session& session, Point point) {
   for (const Layer layer : {Layer::original, Layer::result}) {
-    const auto& texture = session.picture(layer).texture;
-    if (!texture) continue;
-    const Size size = texture->size();
-    const Point origin = result_origin(session.picture(Layer::original).texture->size(), size);
+    const Size size = session.picture(layer).size();
+    const Point origin = result_origin(session.picture(Layer::original).size(), size);
     if (Box{origin, origin + Point(size.width, size.height)}.contains(point)) {
       return glm::ivec2(std::floor(point.x), std::floor(point.y));
     }
@@ -65,8 +93,7 @@ std::optional<glm::ivec2> pixel_at(const Session& session, Point point) {
 
 /// Of the room for both pictures, since a `full` result is larger than the original.
 Point original_share(const Session& session, Size original) {
-  const auto& result = session.outcome().result.texture;
-  const Size other = result ? result->size() : original;
+  const Size other = session.outcome().result.size();
   return Point(original.width, original.height) /
          Point(std::max(original.width, other.width), std::max(original.height, other.height));
 }
@@ -76,11 +103,13 @@ Drawing drawing_for(const Session& session, const Pane& pane) {
   const Picture& original = session.outcome().original;
   const Format format = picture.statistics->format;
   const bool is_image = pane.layer == Layer::original || pane.layer == Layer::result;
-  const PixelType type = original.pixels->type();
-  const double opaque = session.outcome().order.white.value_or(is_integer(type) ? highest_value(type) : 1);
+  const PixelType type = session.page().format.type;
+  const double opaque = session.page().metadata.white.value_or(is_integer(type) ? highest_value(type) : 1);
   return {.image = picture.texture,
-          .subtrahend = pane.layer == Layer::difference ? original.texture : nullptr,
-          .origin = result_origin(original.texture->size(), picture.texture->size()),
+          .pixels = picture.texture ? nullptr : picture.pixels,
+          .size = picture.size(),
+          .subtrahend = pane.layer == Layer::difference && picture.texture ? original.texture : nullptr,
+          .origin = result_origin(original.size(), picture.size()),
           .format = format,
           .tone = session.tone(pane.layer),
           .opaque = format.alpha && is_image ? opaque : 0,
@@ -93,8 +122,7 @@ Drawing drawing_for(const Session& session, const Pane& pane) {
 
 CanvasFrame canvas(Session& session, const Box& box) {
   ViewState& view = session.view;
-  const Picture& original = session.outcome().original;
-  const Size size = original.texture ? original.texture->size() : session.original().image->size();
+  const Size size = session.page().size;
   begin_area("canvas", box, {0, 0});
   if (view.mode == Mode::wipe) drag_wipe(view, box);
 
@@ -104,10 +132,12 @@ CanvasFrame canvas(Session& session, const Box& box) {
                             ? pane_at(panes, mouse)
                             : nullptr;
   pan_and_zoom(view.camera, box, hovered);
+  drag_line(session, panes);
   view.camera.frame_image(size, (panes.front().frame.size() - 2.0 * px(8)) * original_share(session, size));
 
   CanvasFrame frame;
   if (hovered != nullptr) frame.pixel = pixel_at(session, view.camera.to_image(hovered->frame, mouse));
+  if (frame.pixel && session.gaze_follows_mouse) move_gaze(session, *frame.pixel);
   for (const Pane& pane : panes) {
     ImGui::PushClipRect(to_imgui(pane.clip.min), to_imgui(pane.clip.max), true);
     if (session.picture(pane.layer).can_be_drawn()) {

@@ -15,12 +15,16 @@ Input& input_of(GLFWwindow* window) { return *static_cast<Input*>(glfwGetWindowU
 
 /// Empty for keys that arrive as characters, which is how they follow the keyboard's layout.
 std::string key_name(int key, int modifiers) {
-  static const std::map<int, std::string> names = {
-      {GLFW_KEY_SPACE, "Space"}, {GLFW_KEY_ESCAPE, "Esc"}, {GLFW_KEY_F1, "F1"},    {GLFW_KEY_LEFT, "Left"},
-      {GLFW_KEY_RIGHT, "Right"}, {GLFW_KEY_UP, "Up"},      {GLFW_KEY_DOWN, "Down"}};
+  static const std::map<int, std::string> names = {{GLFW_KEY_SPACE, "Space"},  {GLFW_KEY_ESCAPE, "Esc"},
+                                                   {GLFW_KEY_F1, "F1"},        {GLFW_KEY_LEFT, "Left"},
+                                                   {GLFW_KEY_RIGHT, "Right"},  {GLFW_KEY_UP, "Up"},
+                                                   {GLFW_KEY_DOWN, "Down"},    {GLFW_KEY_ENTER, "Enter"},
+                                                   {GLFW_KEY_PAGE_UP, "PgUp"}, {GLFW_KEY_PAGE_DOWN, "PgDn"}};
   if (names.contains(key)) return names.at(key);
   const char* letter = (modifiers & command_modifiers) != 0 ? glfwGetKeyName(key, 0) : nullptr;
-  return letter != nullptr ? "Ctrl+" + std::string(1, static_cast<char>(std::toupper(*letter & 0x7F))) : "";
+  if (letter == nullptr) return "";
+  return ((modifiers & GLFW_MOD_SHIFT) != 0 ? "Ctrl+Shift+" : "Ctrl+") +
+         std::string(1, static_cast<char>(std::toupper(*letter & 0x7F)));
 }
 
 /// Some systems count the cursor's place in larger units than pixels.

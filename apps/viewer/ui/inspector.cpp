@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "viewer/model/units.hpp"
 #include "viewer/ui/parts.hpp"
 #include "viewer/ui/widgets.hpp"
 
@@ -25,88 +26,90 @@ void choose_channel(Look& look, Format format) {
   look.channel = chosen > 0 ? std::optional(chosen - 1) : std::nullopt;
 }
 
-void display_controls(Look& look, Format format) {
+/// Returns the place of the name that was picked.
+std::optional<int> choose(const char* id, const std::string& shown, const Words& names, float width) {
+  std::optional<int> picked;
+  ImGui::SetNextItemWidth(width);
+  if (!begin_choice(id, shown)) return picked;
+  for (int i = 0; i < std::ssize(names); ++i) {
+    if (choice_entry(names[i], "", names[i] == shown)) picked = i;
+  }
+  ImGui::EndCombo();
+  return picked;
+}
+
+template <class Enum>
+void choose_for(const char* id, const Words& names, Enum& value, float width) {
+  if (const auto picked = choose(id, names[static_cast<int>(value)], names, width))
+    value = static_cast<Enum>(*picked);
+}
+
+void choose_range(Session& session, float width) {
+  Look& look = session.view.look;
+  const Words names = {"auto", "percentiles", "normalise", "whole type", "kept"};
+  const auto picked =
+      choose("##range", look.held.empty() ? names[static_cast<int>(look.range)] : names.back(), names, width);
+  if (!picked) return;
+  const bool keeps = *picked + 1 == std::ssize(names);
+  if (keeps == look.held.empty()) session.toggle_hold();
+  if (!keeps) look.range = static_cast<Range>(*picked);
+}
+
+void display_controls(Session& session) {
+  Look& look = session.view.look;
   heading("DISPLAY");
-  choose_channel(look, format);
-  row_label("Exposure");
+  choose_channel(look, session.format());
+  row_label("Range");
   const float room = ImGui::GetContentRegionAvail().x;
+  const float first = px(108);
+  const float second = room - first - ImGui::GetStyle().ItemSpacing.x;
+  choose_range(session, first);
+  ImGui::SameLine();
+  toggle_button("linked", look.linked, second);
+  tooltip("Show the result on the original's scale");
+  row_label("Map");
+  choose_for("##map", {"auto", "plain", "signed", "viridis", "magma", "cividis"}, look.map, first);
+  ImGui::SameLine();
+  choose_for("##stretch", {"linear", "gamma", "log", "asinh"}, look.stretch, second);
+  row_label("Exposure");
   if (const auto place =
           slider("exposure", look.exposure / (2 * Look::most_stops) + 0.5, room - px(42), 0.5)) {
     look.exposure = std::round(4 * Look::most_stops * (2 * *place - 1)) / 4 + 0.0;
   }
   align_right(px(34));
   text(fmt::format("{:+.1f}", look.exposure), look.exposure == 0 ? color::dim : color::text);
-  row_label("Map");
-  segments_for("map", {"auto", "plain", "signed"}, look.map, room);
-  row_label("Range");
-  const float half = std::floor((room - ImGui::GetStyle().ItemSpacing.x) / 2);
-  toggle_button("normalise", look.normalize, half);
-  ImGui::SameLine();
-  toggle_button("gamma", look.gamma, half);
 }
 
-/// Square roots keep rare values in sight beside a flat background's spike.
-void draw_histogram(const Statistics& statistics, int channel, double most, const Box& box) {
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  const int bins = statistics.bins(channel).count;
-  const ImU32 ink = color::of_channel(statistics.format, channel);
-  for (int bin = 0; bin < bins; ++bin) {
-    const auto count = static_cast<double>(statistics.histograms[channel][bin]);
-    if (count == 0) continue;
-    const double top = box.max.y - std::ceil(box.size().y * std::sqrt(count / most));
-    const double left = std::round(box.min.x + box.size().x * bin / bins);
-    const double right = std::round(box.min.x + box.size().x * (bin + 1) / bins);
-    list.AddRectFilled(to_imgui({left, top}), to_imgui({right, box.max.y}), color::with_alpha(ink, 80));
-    list.AddRectFilled(to_imgui({left, top}), to_imgui({right, top + px(1)}), color::with_alpha(ink, 220));
+void plots(Session& session) {
+  bool& profile_shown = session.view.profile_shown;
+  for (const bool is_profile : {false, true}) {
+    if (is_profile) ImGui::SameLine(0, px(14));
+    text(is_profile ? "PROFILE" : "HISTOGRAM", is_profile == profile_shown ? color::text : color::dim,
+         Font::small);
+    if (ImGui::IsItemClicked()) profile_shown = is_profile;
+    tooltip(is_profile ? "Along a line that you drag with the right button"
+                       : fmt::format("{}. Drag its black and white points", name_of(session.view.subject())));
   }
-}
-
-void histogram(const Session& session) {
-  const Layer layer = session.view.subject();
-  std::string title = fmt::format("HISTOGRAM  ·  {}", name_of(layer));
-  for (char& c : title) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  heading(title);
   const ImVec2 min = ImGui::GetCursorScreenPos();
   const ImVec2 max = min + ImGui::GetContentRegionAvail() - ImVec2(0, px(22));
   ImGui::GetWindowDrawList()->AddRectFilled(min, max, color::well, px(4));
-  const Statistics* statistics = session.picture(layer).statistics.get();
-  if (statistics == nullptr) return;
-  const std::optional<int> only =
-      session.view.look.channel < statistics->format.channels ? session.view.look.channel : std::nullopt;
-  const Summary summary = statistics->summary(only);
-  if (summary.non_finite > 0)
-    heading_note(fmt::format("{} NaN or infinite", summary.non_finite), color::not_a_number);
-  if (summary.finite == 0) return;
-
-  const int first = only.value_or(0);
-  const int end = only ? first + 1 : std::min(statistics->format.color_channels(), Texture::most_channels);
-  std::int64_t most = 1;
-  for (int c = first; c < end; ++c) most = std::max(most, std::ranges::max(statistics->histograms[c]));
-  const Box box{to_point(min + ImVec2(px(6), px(6))), to_point(max - ImVec2(px(6), px(4)))};
-  for (int c = first; c < end; ++c) draw_histogram(*statistics, c, static_cast<double>(most), box);
-
-  const auto figure = [&](float share, const char* name, double value) {
-    draw_text({std::lerp(min.x, max.x, share), max.y + px(6)}, {share, 0},
-              fmt::format("{} {}", name, short_text(value, 5)), color::text, Font::text);
-  };
-  figure(0, "min", summary.min);
-  figure(0.5, "mean", summary.mean());
-  figure(1, "max", summary.max);
+  const Box box{to_point(min), to_point(max)};
+  profile_shown ? profile_plot(session, box) : histogram(session, box);
 }
 
-std::string value_at(const Session& session, Layer layer, std::optional<glm::ivec2> pixel, int channel) {
+std::optional<double> value_at(const Session& session, Layer layer, std::optional<glm::ivec2> pixel,
+                               int channel) {
   const auto& image = session.picture(layer).pixels;
-  if (!image || !pixel || channel >= image->channels()) return "";
-  const glm::ivec2 at = *pixel - result_origin(session.outcome().original.pixels->size(), image->size());
-  if (at.x < 0 || at.y < 0 || at.x >= image->width() || at.y >= image->height()) return "";
-  const double value = image->at(at.x, at.y, channel);
-  return layer == Layer::difference ? short_text(value, 7) : exact_text(value, image->type());
+  if (!image || !pixel || channel >= image->channels()) return std::nullopt;
+  const glm::ivec2 at = *pixel - result_origin(session.outcome().original.size(), image->size());
+  if (at.x < 0 || at.y < 0 || at.x >= image->width() || at.y >= image->height()) return std::nullopt;
+  return image->at(at.x, at.y, channel);
 }
 
 void pixel_values(const Session& session, std::optional<glm::ivec2> pixel) {
   heading("UNDER THE CURSOR");
   if (pixel) heading_note(fmt::format("x {}   y {}", pixel->x, pixel->y), color::text);
-  const Format format = session.original().image->format();
+  const Format format = session.format();
   const Layer subject = session.view.subject();
   const bool derived = subject == Layer::difference || subject == Layer::error;
   const std::array<Layer, 2> layers = {derived ? Layer::result : Layer::original,
@@ -125,27 +128,40 @@ void pixel_values(const Session& session, std::optional<glm::ivec2> pixel) {
     draw_text(cell(0, c - first + 1) - ImVec2(px(16), 0), {0, 0.5}, channel_name(format, c),
               color::of_channel(format, c), Font::strong);
     for (const int i : {0, 1}) {
-      const std::string value = value_at(session, layers[i], pixel, c);
-      draw_text(cell(i + 1, c - first + 1), {1, 0.5}, value.empty() ? "–" : value,
-                value.empty() ? color::dim : color::text,
+      const std::optional<double> stored = value_at(session, layers[i], pixel, c);
+      const std::string value = !stored ? "–"
+                                : layers[i] == Layer::difference
+                                    ? short_text(*stored, 7)
+                                    : exact_text(*stored, session.picture(layers[i]).pixels->type());
+      draw_text(cell(i + 1, c - first + 1), {1, 0.5}, value, stored ? color::text : color::dim,
                 text_size(value, Font::mono).x < column ? Font::mono : Font::small);
+      const Calibration calibration = session.calibration(layers[i]);
+      if (stored && format.channels == 1 && is_calibrated(calibration))
+        draw_text(cell(i + 1, 2), {1, 0.5},
+                  fitted(calibrated_text(*stored, calibration), column, Font::small), color::dim,
+                  Font::small);
     }
   }
+  const PixelSize size_of_pixel = shown_pixel_size(session.outcome().pixel_size);
+  if (!pixel || size_of_pixel.x.value == 0 || format.channels >= Texture::most_channels) return;
+  draw_text(cell(2, 4), {1, 0.5},
+            fmt::format("x {}   y {}", length_text(pixel->x * size_of_pixel.x.value, size_of_pixel.x.unit),
+                        length_text(pixel->y * size_of_pixel.y.value, size_of_pixel.y.unit)),
+            color::dim, Font::small);
 }
 
 }  // namespace
 
 void inspector(Session& session, const Box& box, std::optional<glm::ivec2> pixel) {
-  const double side = std::min<double>(px(300), std::floor(box.size().x / 2));
-  const Box left{box.min, {box.min.x + side, box.max.y}};
-  const Box right{{box.max.x - side, box.min.y}, box.max};
+  const Box left{box.min, {box.min.x + std::min<double>(px(304), box.size().x), box.max.y}};
+  const Box right{{std::max(box.max.x - px(280), left.max.x), box.min.y}, box.max};
   const Box middle{{left.max.x, box.min.y}, {right.min.x, box.max.y}};
   begin_area("display", left, {px(14), px(10)});
-  display_controls(session.view.look, session.original().image->format());
+  display_controls(session);
   ImGui::End();
   if (middle.size().x >= px(240)) {
     begin_area("histogram", middle, {px(6), px(10)});
-    histogram(session);
+    plots(session);
     ImGui::End();
   }
   begin_area("pixel", right, {px(14), px(10)});

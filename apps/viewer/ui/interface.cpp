@@ -15,6 +15,7 @@ struct Layout {
   Box toolbar;
   Box sidebar;
   Box canvas;
+  Box planes;
   Box inspector;
   Box status;
 };
@@ -22,12 +23,16 @@ struct Layout {
 Layout lay_out(Point window, const ViewState& view) {
   const double top = px(44);
   const double bottom = window.y - px(26);
-  const double wanted = view.panel == Panel::glsl ? std::min<double>(px(760), window.x - px(600)) : 0;
+  const double for_formula = std::clamp<double>(window.x - px(830), px(440), px(640));
+  const double widest = view.panel == Panel::glsl ? px(760) : view.panel == Panel::formula ? for_formula : 0;
+  const double wanted = std::min(widest, window.x - px(600));
   const double left = view.panels_shown ? std::max<double>(px(314), std::floor(wanted)) : 0;
   const double floor = view.panels_shown ? bottom - px(154) : bottom;
+  const double above_planes = floor - (has_planes(view.navigation) ? px(34) : 0);
   return {.toolbar = {{0, 0}, {window.x, top}},
           .sidebar = {{0, top}, {left, bottom}},
-          .canvas = {{left, top}, {std::max(window.x, left + 16), std::max(floor, top + 16)}},
+          .canvas = {{left, top}, {std::max(window.x, left + 16), std::max(above_planes, top + 16)}},
+          .planes = {{left, above_planes}, {window.x, floor}},
           .inspector = {{left, floor}, {window.x, bottom}},
           .status = {{0, bottom}, window}};
 }
@@ -46,7 +51,8 @@ void draw_rules(const Layout& layout) {
   rule({0, layout.toolbar.max.y}, layout.toolbar.max);
   rule(layout.status.min, {layout.status.max.x, layout.status.min.y});
   rule(layout.canvas.min, layout.sidebar.max);
-  rule(layout.inspector.min, layout.canvas.max);
+  rule(layout.planes.min, layout.canvas.max);
+  rule(layout.inspector.min, layout.planes.max);
 }
 
 }  // namespace
@@ -79,10 +85,9 @@ Interface::~Interface() {
 bool Interface::wants_frame() {
   constexpr int frames_to_settle = 3;
   const bool news = session_.poll();
-  // A drag changes no layout, and its frames had better go to results.
-  if (news || input_.is_pending())
-    frames_owed_ =
-        ImGui::IsAnyItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left) ? 1 : frames_to_settle;
+  // A drag or a movie changes no layout, and its frames had better go to results.
+  const bool is_dragging = ImGui::IsAnyItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left);
+  if (news || input_.is_pending()) frames_owed_ = is_dragging || session_.is_hurried() ? 1 : frames_to_settle;
   return frames_owed_ > 0 && !window_.size().empty();
 }
 
@@ -104,7 +109,10 @@ void Interface::start_frame() {
 
   for (const Keystroke& stroke : keys) {
     if (!stroke.down) release_key(session_.view, stroke.key);
-    if (stroke.down && !io.WantTextInput) serve(press_key(session_.view, stroke.key));
+    const bool works_in_text = stroke.key == "Ctrl+S" || stroke.key == "Ctrl+Shift+S" ||
+                               stroke.key == "Ctrl+O" || stroke.key == "Ctrl+Q";
+    const bool is_text = io.WantTextInput || file_dialog_.is_open();
+    if (stroke.down && (!is_text || works_in_text)) serve(press_key(session_.view, stroke.key));
   }
   for (const std::string& file : input_.take_dropped_files()) session_.open(file);
 }
@@ -112,8 +120,13 @@ void Interface::start_frame() {
 void Interface::serve(Request request) {
   switch (request) {
     case Request::none: break;
-    case Request::open: file_dialog_.show(request, session_.original().file); break;
-    case Request::save: file_dialog_.show(request, session_.output); break;
+    case Request::open:
+    case Request::save:
+    case Request::save_pipeline: file_dialog_.show(request, session_); break;
+    case Request::undo: session_.draft().move(-1); break;
+    case Request::redo: session_.draft().move(1); break;
+    case Request::restore: session_.restore_unsaved_work(); break;
+    case Request::hold: session_.toggle_hold(); break;
     case Request::copy_command:
       if (const std::string line = session_.command_line(); !line.empty())
         ImGui::SetClipboardText(line.c_str());
@@ -130,11 +143,12 @@ void Interface::sidebar(const Box& box) {
   Panel& panel = session_.view.panel;
   begin_area("sidebar", box, {0, 0});
   ImGui::SetCursorPos({margin, px(10)});
-  segments_for("panel", {"Filter", "Tune", "GLSL"}, panel, px(314) - 2 * margin);
+  segments_for("panel", {"Filter", "Formula", "Tune", "GLSL"}, panel, px(314) - 2 * margin);
   ImGui::SetCursorPos({0, ImGui::GetCursorPosY() - px(4)});
   ImGui::BeginChild(static_cast<ImGuiID>(panel) + 1, {static_cast<float>(box.size().x) - px(1), 0}, false,
                     ImGuiWindowFlags_AlwaysUseWindowPadding);
   if (panel == Panel::filter) filter_panel(session_);
+  if (panel == Panel::formula) formula_panel(session_);
   if (panel == Panel::tune) tune_panel(session_);
   if (panel == Panel::glsl) glsl_panel(session_);
   ImGui::EndChild();
@@ -149,16 +163,18 @@ void Interface::draw() {
   help_overlay(session_.view);
   serve(toolbar(session_, layout.toolbar));
   if (session_.view.panels_shown) sidebar(layout.sidebar);
-  const bool hurried = ImGui::IsAnyItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
-  session_.update(hurried);
-
+  if (has_planes(session_.view.navigation)) planes_bar(session_.view.navigation, layout.planes);
   const CanvasFrame frame = canvas(session_, layout.canvas);
   if (session_.view.panels_shown) inspector(session_, layout.inspector, frame.pixel);
   status_bar(session_, layout.status);
-  message_list(session_.messages, layout.canvas);
+  offer_card(session_, layout.canvas);
+  message_list(session_, layout.canvas);
   file_dialog_.draw(session_);
+  const bool is_dragging = ImGui::IsAnyItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
+  session_.update(is_dragging ? Editing::dragging : ImGui::IsAnyItemActive() ? Editing::typing : Editing::no);
+  if (file_dialog_.is_opening()) frames_owed_ = std::max(frames_owed_, 2);
   window_.set_title(session_.original().name() + " – glconv");
-  render(layout.canvas, frame.drawings, hurried);
+  render(layout.canvas, frame.drawings, is_dragging || session_.is_hurried());
 }
 
 void Interface::render(const Box& canvas, const std::vector<Drawing>& drawings, bool hurried) {

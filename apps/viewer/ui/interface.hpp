@@ -1,5 +1,6 @@
 #pragma once
 
+#include "viewer/ui/file_dialog.hpp"
 #include "viewer/ui/input.hpp"
 #include "viewer/ui/parts.hpp"
 

@@ -7,7 +7,7 @@
 namespace glconv::viewer {
 namespace {
 
-constexpr const char* not_a_convolution = "Select a step that is a plain convolution.";
+constexpr const char* not_a_convolution = "Select a step that has a 2-D convolution.";
 
 std::string verdict(const VariantReport& row) {
   std::string words(to_string(row.status));
@@ -119,7 +119,7 @@ void tune_panel(Session& session) {
     if (icon_button("automatic", Icon::remove)) variant.clear();
   }
 
-  heading(fmt::format("STEP {}", session.selected_step + 1));
+  heading("SELECTED STEP");
   std::optional<Specimen> specimen = session.specimen();
   if (!specimen) return wrapped_text(not_a_convolution);
   tune_controls(session);
@@ -129,7 +129,7 @@ void tune_panel(Session& session) {
         "Builds the shader variants for this step, checks each against the CPU reference, and times those "
         "that pass on this image.");
   }
-  specimen->design.variant.clear();
+  specimen->variant.clear();
   heading("CLICK A VARIANT TO USE IT");
   if (*specimen != tuning->specimen) heading_note("from an earlier filter", color::warning);
   ImGui::BeginChild("variants");
@@ -139,7 +139,7 @@ void tune_panel(Session& session) {
 
 void glsl_panel(Session& session) {
   const Listing& listing = session.lab().listing();
-  heading(fmt::format("STEP {}", session.selected_step + 1));
+  heading("SELECTED STEP");
   if (!session.specimen()) return wrapped_text(not_a_convolution);
   if (session.lab().is_busy()) heading_note("building and checking…", color::warning);
   if (listing.text.empty()) return;

@@ -1,22 +1,10 @@
 #include <fmt/core.h>
-#include <imgui.h>
-#include <imgui_stdlib.h>
 
-#include "glconv/error.hpp"
 #include "viewer/ui/parts.hpp"
 #include "viewer/ui/widgets.hpp"
 
 namespace glconv::viewer {
 namespace {
-
-constexpr int frames_for_focus = 3;
-constexpr ImGuiWindowFlags floating =
-    ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize;
-
-void place_in_middle(float share_down) {
-  const ImVec2 window = ImGui::GetIO().DisplaySize;
-  ImGui::SetNextWindowPos({window.x / 2, window.y * share_down}, ImGuiCond_Always, {0.5, 0.5});
-}
 
 void begin_card(const char* name, ImVec2 padding, ImGuiWindowFlags flags = 0) {
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
@@ -49,30 +37,15 @@ void key_cap(std::string_view key) {
             Font::text);
 }
 
-void help_row(const Binding& binding) {
+void help_row(const Binding& binding, float room) {
   const ImVec2 start = ImGui::GetCursorScreenPos();
   draw_text(start + ImVec2(0, px(11)), {0, 0.5}, binding.help, color::text, Font::text);
   float width = 0;
   for (const std::string_view key : binding.keys) width += cap_width(key) + px(3);
-  ImGui::Dummy({px(300) - width, px(22)});
+  ImGui::Dummy({room - width, px(22)});
   for (const std::string_view key : binding.keys) {
     ImGui::SameLine(0, px(3));
     key_cap(key);
-  }
-}
-
-/// What saving under this name would do, and whether it can.
-std::pair<std::string, ImU32> save_forecast(const std::string& name, PixelType input) {
-  try {
-    const std::optional<PixelType> type = FilterJob{{}, name, {}, input}.output_type();
-    std::error_code unreadable;
-    if (std::filesystem::exists(name, unreadable))
-      return {"This replaces the file of that name.", color::warning};
-    if (!type)
-      return {"This format holds whole numbers only; .tif and .npy keep full precision.", color::warning};
-    return {fmt::format("The values will be {}.", to_string(*type)), color::dim};
-  } catch (const Error& error) {
-    return {error.what(), color::fault};
   }
 }
 
@@ -85,34 +58,41 @@ void help_overlay(ViewState& view) {
   ImGui::SetNextWindowFocus();
   begin_card("help", {px(28), px(22)});
   const std::span<const Binding> all = bindings();
-  bool second_column = false;
+  constexpr std::size_t columns = 3;
+  const ImVec2 window = ImGui::GetIO().DisplaySize;
+  std::size_t column = 1;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, window.y > px(540) ? px(3) : 0});
   ImGui::BeginGroup();
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (i == 0 || all[i].group != all[i - 1].group) {
-      if (!second_column && 5 * i >= 2 * all.size()) {
-        second_column = true;
+      if (column < columns && 5 * columns * i >= 4 * column * all.size()) {
+        ++column;
         ImGui::EndGroup();
-        ImGui::SameLine(0, px(48));
+        ImGui::SameLine(0, px(40));
         ImGui::BeginGroup();
       } else if (i > 0) {
         ImGui::Dummy({0, px(8)});
       }
       text(all[i].group, color::accent, Font::strong);
     }
-    help_row(all[i]);
+    help_row(all[i], std::min(px(300), (window.x - px(140)) / columns));
   }
   ImGui::EndGroup();
+  ImGui::PopStyleVar();
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) view.help_shown = false;
   ImGui::End();
 }
 
-void message_list(Messages& messages, const Box& canvas) {
+void message_list(Session& session, const Box& canvas) {
+  Messages& messages = session.messages;
+  const bool is_in_place = blame_in_place(session).has_value();
   constexpr std::size_t longest = 900;
-  if (messages.all().empty()) return;
+  if (messages.all().size() == (is_in_place ? 1 : 0)) return;
   ImGui::SetNextWindowPos(to_imgui({canvas.center().x, canvas.max.y - px(44)}), ImGuiCond_Always, {0.5, 1});
   begin_card("messages", {px(14), px(10)}, ImGuiWindowFlags_NoFocusOnAppearing);
   ImGui::PushTextWrapPos(std::min(px(760), static_cast<float>(canvas.size().x) - px(48)));
   for (const auto& [topic, message] : messages.all()) {
+    if (is_in_place && topic == Topic::filter) continue;
     const ImVec2 dot = ImGui::GetCursorScreenPos() + ImVec2(px(4), px(8));
     ImGui::GetWindowDrawList()->AddCircleFilled(dot, px(4), message.expiry ? color::accent : color::fault);
     ImGui::Indent(px(18));
@@ -124,37 +104,24 @@ void message_list(Messages& messages, const Box& canvas) {
   ImGui::End();
 }
 
-void FileDialog::show(Request purpose, std::string name) {
-  purpose_ = purpose;
-  name_ = std::move(name);
-  frames_to_open_ = frames_for_focus;
-}
-
-void FileDialog::draw(Session& session) {
-  if (is_opening() && frames_to_open_-- == frames_for_focus) ImGui::OpenPopup("file");
-  place_in_middle(0.35F);
-  if (!ImGui::BeginPopup("file", floating)) return;
-  const bool saves = purpose_ == Request::save;
-  text(saves ? "Save the result" : "Open an image, a kernel or a shader", color::text, Font::strong);
-  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-  ImGui::SetNextItemWidth(px(440));
-  bool confirmed = ImGui::InputTextWithHint(
-      "##name", "Path", &name_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+void offer_card(Session& session, const Box& canvas) {
+  const UnsavedWork* work = session.draft().offer();
+  if (work == nullptr) return;
+  ImGui::SetNextWindowPos(to_imgui({canvas.center().x, canvas.min.y + px(44)}), ImGuiCond_Always, {0.5, 0});
+  begin_card("offer", {px(14), px(10)}, ImGuiWindowFlags_NoFocusOnAppearing);
+  const std::string image = work->image.empty() ? "the test chart" : work->image.filename().string();
+  ImGui::AlignTextToFramePadding();
+  text(fitted("A pipeline for " + image + " was not saved.", static_cast<float>(canvas.size().x) - px(260),
+              Font::text));
+  tooltip(work->design.formula);
   ImGui::SameLine();
-  confirmed |= accent_button(saves ? "Save" : "Open", px(64));
-  const auto [note, ink] =
-      saves ? save_forecast(name_, session.original().image->type())
-            : std::pair<std::string, ImU32>("You can also drop a file on the window.", color::dim);
-  wrapped_text(note, ink);
-  if (confirmed && !name_.empty()) finish(session);
-  if (confirmed || ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) ImGui::CloseCurrentPopup();
-  ImGui::EndPopup();
-}
-
-void FileDialog::finish(Session& session) const {
-  if (purpose_ == Request::open) return session.open(name_);
-  session.output = name_;
-  session.save();
+  const bool restores = accent_button("Restore");
+  ImGui::SameLine();
+  if (ImGui::Button("Discard")) session.draft().discard_offer();
+  ImGui::SameLine();
+  if (ImGui::Button("Later")) session.draft().ignore_offers();
+  if (restores) session.restore_unsaved_work();
+  ImGui::End();
 }
 
 }  // namespace glconv::viewer

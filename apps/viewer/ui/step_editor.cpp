@@ -1,271 +1,162 @@
-#include <fmt/format.h>
+#include <imgui.h>
+#include <imgui_stdlib.h>
 
 #include <algorithm>
-#include <sstream>
 
-#include "cli/registered.hpp"
-#include "glconv/error.hpp"
+#include "viewer/model/edits.hpp"
 #include "viewer/ui/parts.hpp"
+#include "viewer/ui/rows.hpp"
 #include "viewer/ui/widgets.hpp"
 
 namespace glconv::viewer {
 namespace {
 
-constexpr int longest_grid_side = 33;
-
-bool fits_grid(const Kernel& kernel) {
-  return std::max(kernel.width(), kernel.height()) <= longest_grid_side && kernel.depth() == 1;
+const Kernel* present_kernel(const Session& session) {
+  const auto& kernel = session.outcome().kernel;
+  return kernel ? &kernel->convolution->kernel : nullptr;
 }
 
-/// The weights of a step that is a literal, small enough for the grid.
-std::optional<Kernel> grid_weights(const StepText& step) {
-  if (option_of(step) != "--kernel" || !step.values[0].starts_with('[')) return std::nullopt;
-  try {
-    const Kernel kernel = parse_kernel(step.values[0]);
-    return fits_grid(kernel) ? std::optional(kernel) : std::nullopt;
-  } catch (const InvalidArgument&) {
-    return std::nullopt;
-  }
-}
-
-/// Another generator keeps the values that it shares with the present one.
-StepText generator_step(const kernels::Generator& generator, const std::optional<GeneratorCall>& present) {
-  GeneratorCall call = *GeneratorCall::parse(generator.name);
-  for (const kernels::Parameter& parameter : generator.parameters) {
-    if (present) call.set(parameter.name, present->value(parameter.name));
-  }
-  return make_step("--kernel", {call.text()});
-}
-
-void choose_kind(StepText& step, const std::string& shown, const std::optional<GeneratorCall>& call,
-                 const Kernel* present) {
+/// Typing narrows the list, and Enter takes its first entry.
+const FunctionInfo* choose_function(const std::string& shown) {
+  static std::string search;
   row_label("Kind");
-  if (!begin_choice("##kind", shown)) return;
-  for (const kernels::Generator& generator : kernels::generators()) {
-    const std::string name(generator.name);
-    if (choice_entry(name, generator.summary, name == shown)) step = generator_step(generator, call);
+  if (!begin_choice("##kind", shown)) return nullptr;
+  if (ImGui::IsWindowAppearing()) {
+    search.clear();
+    ImGui::SetKeyboardFocusHere();
   }
-  ImGui::Separator();
-  if (choice_entry("weights", "edit them in a grid", shown == "weights")) {
-    step = make_step("--kernel", {present != nullptr && fits_grid(*present) ? literal_of(*present)
-                                                                            : "[0 0 0; 0 1 0; 0 0 0]"});
-  }
-  for (const cli::StepKind& kind : cli::Registered<cli::StepKind>::all()) {
-    const StepText blank{&kind, Words(value_names(kind).size())};
-    const bool is_file = option_of(blank) == "--kernel";
-    const std::string name(is_file ? "file" : option_of(blank).substr(2));
-    if (choice_entry(name, is_file ? "weights from a file" : kind.help(), name == shown) && name != shown)
-      step = blank;
-  }
-  ImGui::EndCombo();
-}
-
-/// Returns the new value. Both that and `given` are empty for the default.
-std::optional<std::string> parameter_row(const kernels::Parameter& parameter, const std::string& given) {
-  std::optional<double> value = parameter.default_value;
-  if (double typed = 0; std::istringstream(given) >> typed) value = typed;
-
-  const float field = px(58);
-  row_label(parameter.name);
-  tooltip(parameter.summary);
-  const auto place = slider("slider", value ? std::optional(slider_place(parameter, *value)) : std::nullopt,
-                            ImGui::GetContentRegionAvail().x - field - ImGui::GetStyle().ItemSpacing.x);
-  ImGui::SameLine();
-  ImGui::SetNextItemWidth(field);
-  const auto entered = text_field(
-      "##value", given, parameter.default_value ? fmt::format("{}", *parameter.default_value) : "auto");
-  return place ? slider_value(parameter, *place) : entered;
-}
-
-void generator_rows(StepText& step, GeneratorCall call) {
-  for (const kernels::Parameter& parameter : call.generator().parameters) {
-    const auto stands_for_it = [&](const kernels::Parameter& other) {
-      return other.instead_of == parameter.name && !call.value(other.name).empty();
-    };
-    if (call.value(parameter.name).empty() &&
-        (parameter.is_extra || std::ranges::any_of(call.generator().parameters, stands_for_it)))
-      continue;
-    ImGui::PushID(&parameter);
-    if (const auto value = parameter_row(parameter, call.value(parameter.name))) {
-      call.set(parameter.name, *value);
-      step.values[0] = call.text();
+  ImGui::SetNextItemWidth(px(560));
+  bool takes_first =
+      ImGui::InputTextWithHint("##search", "Search", &search, ImGuiInputTextFlags_EnterReturnsTrue);
+  const FunctionInfo* picked = nullptr;
+  ImGui::BeginChild("functions", {px(560), std::min(px(420), ImGui::GetIO().DisplaySize.y / 2)});
+  for (const bool by_name : {true, false}) {
+    for (const FunctionInfo& function : step_functions()) {
+      const bool is_named = function.name.starts_with(search);
+      const bool is_described =
+          function.name.find(search) != search.npos || function.summary.find(search) != search.npos;
+      if (by_name ? !is_named : is_named || !is_described) continue;
+      if (choice_entry(std::string(function.name), function.summary, function.name == shown, px(170)) ||
+          std::exchange(takes_first, false))
+        picked = &function;
     }
-    ImGui::PopID();
   }
-}
-
-void side_stepper(const char* id, int& side) {
-  ImGui::PushID(id);
-  if (icon_button("less", Icon::minus, side > 1)) --side;
-  ImGui::SameLine(0, px(4));
-  text(std::to_string(side));
-  ImGui::SameLine(0, px(4));
-  if (icon_button("more", Icon::plus, side < longest_grid_side)) ++side;
-  ImGui::PopID();
-}
-
-bool weight_cell(double& weight, double peak, float width) {
-  ImGui::SetNextItemWidth(width);
-  ImGui::PushStyleColor(ImGuiCol_FrameBg, color::from(two_color(0.35 * weight / peak)));
-  // ImGui adds a drag's steps in float, so they are powers of two.
-  const auto speed = static_cast<float>(std::exp2(std::floor(std::log2(peak)) - 6));
-  double edited = weight;
-  const bool changed = ImGui::DragScalar("##weight", ImGuiDataType_Double, &edited, speed, nullptr, nullptr,
-                                         "%.3g", ImGuiSliderFlags_NoRoundToFormat) &&
-                       std::isfinite(edited);
-  ImGui::PopStyleColor();
-  tooltip(fmt::format("{}\nDrag, or click to type", weight));
-  if (changed) weight = edited;
-  return changed;
-}
-
-bool weight_cells(std::vector<double>& weights, Size size) {
-  constexpr int most_rows_shown = 7;
-  const float gap = px(2);
-  const float room = ImGui::GetContentRegionAvail().x;
-  const float bar = ImGui::GetStyle().ScrollbarSize;
-  const float width = std::max(px(54), std::floor((room + gap) / size.width) - gap);
-  const bool scrolls = (width + gap) * size.width - gap > room || size.height > most_rows_shown;
-  const float height = (ImGui::GetFrameHeight() + gap) * std::min(size.height, most_rows_shown) - gap;
-  const auto [least, most] = std::ranges::minmax(weights);
-  const double peak = least == 0 && most == 0 ? 1 : std::max(-least, most);
-
-  bool changed = false;
-  ImGui::BeginChild("grid", {room, height + (scrolls ? bar + gap : 0)}, false,
-                    ImGuiWindowFlags_HorizontalScrollbar);
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {gap, gap});
-  for (int i = 0; i < std::ssize(weights); ++i) {
-    if (i % size.width > 0) ImGui::SameLine();
-    ImGui::PushID(i);
-    changed |= weight_cell(weights[i], peak, width);
-    ImGui::PopID();
-  }
-  ImGui::PopStyleVar();
   ImGui::EndChild();
-  return changed;
+  if (picked != nullptr) ImGui::CloseCurrentPopup();
+  ImGui::EndCombo();
+  return picked;
 }
 
-void weight_grid(StepText& step, const Kernel& kernel) {
-  Size size = kernel.size();
-  row_label("Size");
-  side_stepper("width", size.width);
-  ImGui::SameLine();
-  text("by", color::dim);
-  ImGui::SameLine();
-  side_stepper("height", size.height);
-  std::vector<double> weights = kernel.weights();
-  if (weight_cells(weights, kernel.size()) || size != kernel.size()) {
-    step.values[0] = literal_of(resized(Kernel(kernel.size(), std::move(weights)), size));
-  }
+void kind_row(Session& session, const Outline& outline) {
+  const Outline::Statement& statement = outline.statements[session.selected_step];
+  const Outline::Call* call = statement.only_call();
+  const FunctionInfo* chosen = choose_function(call != nullptr ? call->function : "formula");
+  if (chosen == nullptr || (call != nullptr && chosen->name == call->function)) return;
+  std::vector<Control> kept =
+      call != nullptr ? controls_for(outline, *call, session.scene()) : std::vector<Control>();
+  if (chosen->name == "convolve")
+    kept.push_back({.info = chosen->parameters.at(1), .value = weights_for_grid(present_kernel(session))});
+  const bool has_input = call != nullptr && !call->arguments.empty() && call->arguments[0].is_image;
+  const std::string input =
+      has_input ? outline.at(call->arguments[0].value) : input_of(outline, session.selected_step);
+  session.design.formula = outline.with(statement.value, first_call(*chosen, input, session.scene(), kept));
 }
 
-void value_rows(StepText& step) {
-  const Words names = value_names(*step.kind);
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    std::string label = names[i] == "KERNEL" ? "FILE" : names[i];
-    for (char& c : label) c = static_cast<char>(std::tolower(c));
-    row_label(label);
-    if (auto entered = text_field(("##" + names[i]).c_str(), step.values[i], "type, then press Enter"))
-      step.values[i] = std::move(*entered);
-    tooltip(step.kind->help());
-  }
-}
-
-void detail_rows(StepText& step) {
-  for (const std::string& option : step.kind->details) {
-    const bool takes_many = option != "--second";
-    row_label(std::string_view(option).substr(2));
-    const auto entered =
-        text_field(("##" + option).c_str(), fmt::format("{}", fmt::join(step.details(option), " ")),
-                   option == "--set" ? "NAME=VALUE …"
-                   : takes_many      ? "NAME=FILE …"
-                                     : "FILE");
-    if (entered)
-      set_details(step, option, takes_many || entered->empty() ? split_at_spaces(*entered) : Words{*entered});
-  }
-}
-
-/// A shader gives no range for a slider, so its numbers are dragged, at a pace that suits their size.
-void uniform_row(StepText& step, const ShaderParameter& parameter) {
-  const bool real = parameter.kind == ShaderParameter::Kind::real;
-  std::vector<double> values = parameter.value;
-  // The step's own text is ahead of the last result.
-  std::istringstream numbers(setting_of(step, parameter.name));
-  for (double& value : values) {
-    if (double given = 0; numbers >> given) value = given;
-    numbers.ignore();
-  }
-  if (values.empty()) return;
-  row_label(fitted(parameter.name, px(74), Font::text));
-  const double most = parameter.kind == ShaderParameter::Kind::boolean ? 1 : FLT_MAX;
-  const double least = most == 1 ? 0 : -most;
-  const auto speed = static_cast<float>(real ? std::max(std::abs(values[0]), 0.2) / 100 : 0.1);
-  if (ImGui::DragScalarN(("##" + parameter.name).c_str(), ImGuiDataType_Double, values.data(),
-                         static_cast<int>(values.size()), speed, &least, &most, real ? "%.4g" : "%.0f")) {
-    set_parameter(step, parameter.name, fmt::format("{}", fmt::join(values, ",")));
-  }
-  tooltip("Drag, or click to type");
-}
-
-/// Editing the text of a file leaves the file alone: the step becomes that text.
-void formula_rows(StepText& step, const Outcome& outcome, std::size_t index) {
-  const std::vector<StepText>& shown = outcome.order.design.steps.list();
-  const bool is_known = index < outcome.formulas.texts.size() && shown[index].kind == step.kind &&
-                        shown[index].values[0] == step.values[0];
-  const bool is_file = option_of(step) == "--pipeline";
-  if (is_file) value_rows(step);
-  if (!is_file || is_known) {
-    if (auto entered = text_box("##formula", is_file ? outcome.formulas.texts[index] : step.values[0])) {
-      step.kind = make_step("--formula", {}).kind;
-      step.values[0] = std::move(*entered);
-    }
-    tooltip("Ctrl+Enter applies it");
-  }
-  if (!is_known) return detail_rows(step);
-  for (const PipelineParameter& parameter : outcome.formulas.parameters[index]) {
-    ImGui::PushID(parameter.name.c_str());
-    if (const auto value = parameter_row(slider_for(parameter), setting_of(step, parameter.name)))
-      set_parameter(step, parameter.name, *value);
+void uniform_rows(Session& session, const Outline& outline, const Outline::Call& call) {
+  const Outline::Term* code = argument_for(call, "code");
+  const LivePipeline::Uniforms& all = session.outcome().uniforms;
+  if (code == nullptr || !all.contains(outline.at(code->value))) return;
+  for (const ShaderParameter& uniform : all.at(outline.at(code->value))) {
+    const Outline::Term* given = argument_for(call, uniform.name);
+    ImGui::PushID(uniform.name.c_str());
+    if (const Edit value = uniform_row(uniform, given != nullptr ? outline.at(given->value) : ""))
+      session.design.formula = with_argument(outline, call, uniform.name, *value);
     ImGui::PopID();
   }
+}
+
+void input_row(Session& session, const std::string& name) {
+  std::map<std::string, std::string>& places = session.design.inputs.places();
+  row_label("file");
+  if (const Edit file =
+          text_field("##file", places.contains(name) ? places[name] : "", "type, then press Enter"))
+    file->empty() ? void(places.erase(name)) : void(places[name] = *file);
+}
+
+void call_rows(Session& session, const Outline& outline, const Outline::Call& call,
+               const std::vector<Control>& controls) {
+  ImGuiStorage& storage = *ImGui::GetStateStorage();
+  const ImGuiID more = ImGui::GetID("more");
+  bool shows_all = storage.GetBool(more);
+  for (const Control& control : controls) {
+    if (control.is_minor && !shows_all) continue;
+    ImGui::PushID(control.info.name.data(), control.info.name.data() + control.info.name.size());
+    if (const Edit value =
+            control_rows(control, control.info.name == "kernel" ? present_kernel(session) : nullptr))
+      session.design.formula = with_argument(outline, call, control.info.name, *value);
+    ImGui::PopID();
+  }
+  if (call.function == "shader") uniform_rows(session, outline, call);
+  const float width = ImGui::GetContentRegionAvail().x;
+  if (&call == outline.find_call("gaze_blur")) {
+    toggle_button("follow the mouse", session.gaze_follows_mouse, width);
+    tooltip("A click on the picture leaves the gaze there");
+  }
+  if (std::ranges::any_of(controls, &Control::is_minor) && toggle_button("all options", shows_all, width))
+    storage.SetBool(more, shows_all);
 }
 
 }  // namespace
 
-void step_editor(Session& session) {
-  const std::size_t index = session.selected_step;
-  StepText& step = session.design.steps.list().at(index);
-  const auto& plotted = session.outcome().kernels;
-  const Kernel* present = index < plotted.size() && plotted[index] ? &plotted[index]->plot.kernel : nullptr;
-  const bool is_kernel = option_of(step) == "--kernel";
-  const auto call = is_kernel ? GeneratorCall::parse(step.values[0]) : std::nullopt;
-  const auto weights = grid_weights(step);
+void step_editor(Session& session, const Outline& outline) {
+  const Outline::Statement& statement = outline.statements.at(session.selected_step);
+  const Outline::Call* only = statement.only_call();
+  if (only != nullptr && only->function == "input")
+    return input_row(
+        session, only->arguments.empty() ? statement.name : unquoted(outline.at(only->arguments[0].value)));
+  kind_row(session, outline);
+  if (only == nullptr) {
+    if (const Edit value = text_box("##value", outline.at(statement.value)))
+      session.design.formula = outline.with(statement.value, *value);
+    tooltip("Ctrl+Enter applies it");
+  }
+  for (const Outline::Call& call : statement.calls) {
+    const std::vector<Control> controls = controls_for(outline, call, session.scene());
+    // The text above already shows operands.
+    const auto is_operand = [](const Control& control) { return control.kind == Control::Kind::expression; };
+    if (&call != only && std::ranges::all_of(controls, is_operand)) continue;
+    if (&call != only) heading(call.function);
+    ImGui::PushID(static_cast<int>(&call - statement.calls.data()));
+    ImGui::PushID(call.function.c_str());
+    call_rows(session, outline, call, controls);
+    ImGui::PopID();
+    ImGui::PopID();
+  }
+}
 
-  StepText chosen = step;
-  choose_kind(chosen,
-              std::string(call        ? call->generator().name
-                          : weights   ? "weights"
-                          : is_kernel ? "file"
-                                      : option_of(step).substr(2)),
-              call, present);
-  const bool replaced = chosen != step;
-  if (call) {
-    generator_rows(step, *call);
-  } else if (weights) {
-    weight_grid(step, *weights);
-  } else if (step.kind->formula != nullptr) {
-    formula_rows(step, session.outcome(), index);
-  } else {
-    value_rows(step);
+void parameter_rows(Session& session, const Outline& outline) {
+  bool is_first = true;
+  for (const Outline::Statement& statement : outline.statements) {
+    const Outline::Call* call = statement.only_call();
+    if (call == nullptr || call->function != "parameter" || call->arguments.empty()) continue;
+    const std::vector<Outline::Term>& terms = call->arguments;
+    const std::string given = outline.at(terms[0].value);
+    if (!number_in(given)) continue;
+    const auto bound = [&](std::size_t place, const char* name, double otherwise) {
+      auto term = std::ranges::find(terms, name, &Outline::Term::name);
+      if (place < terms.size() && terms[place].name.empty())
+        term = terms.begin() + static_cast<std::ptrdiff_t>(place);
+      return term == terms.end() ? otherwise : number_in(outline.at(term->value)).value_or(otherwise);
+    };
+    if (std::exchange(is_first, false)) heading("PARAMETERS");
+    ImGui::PushID(statement.name.c_str());
+    const kernels::Parameter range =
+        slider_around(*number_in(given), bound(1, "low", -INFINITY), bound(2, "high", INFINITY),
+                      kernels::Parameter::Kind::real);
+    const Edit value = number_row(statement.name, "", range, given, "");
+    if (value && !value->empty()) session.design.formula = outline.with(terms[0].value, *value);
+    ImGui::PopID();
   }
-  // A kernel's own options are seldom wanted here, and get a row only where it has some.
-  if (step.kind->make != nullptr || (step.kind->kernel != nullptr && !step.details("--set").empty()))
-    detail_rows(step);
-  const auto& parameters = session.outcome().parameters;
-  if (option_of(step) == "--shader" && index < parameters.size()) {
-    for (const ShaderParameter& parameter : parameters[index]) uniform_row(step, parameter);
-  }
-  if (replaced) step = chosen;
 }
 
 }  // namespace glconv::viewer

@@ -24,6 +24,27 @@ void draw_icon(ImVec2 middle, Icon icon, ImU32 ink) {
   if (icon == Icon::down) stroke({{-1, -0.5}, {0, 0.5}, {1, -0.5}});
   if (icon == Icon::plus || icon == Icon::minus) stroke({{-1.1F, 0}, {1.1F, 0}});
   if (icon == Icon::plus) stroke({{0, -1.1F}, {0, 1.1F}});
+  if (icon == Icon::play)
+    list.AddTriangleFilled(middle + ImVec2(-arm, -1.3F * arm), middle + ImVec2(1.3F * arm, 0),
+                           middle + ImVec2(-arm, 1.3F * arm), ink);
+  if (icon == Icon::pause) {
+    stroke({{-0.6F, -1.2F}, {-0.6F, 1.2F}});
+    stroke({{0.6F, -1.2F}, {0.6F, 1.2F}});
+  }
+  if (icon == Icon::eye) {
+    stroke({{-1.6F, 0}, {-0.6F, -0.9F}, {0.6F, -0.9F}, {1.6F, 0}, {0.6F, 0.9F}, {-0.6F, 0.9F}, {-1.6F, 0}});
+    list.AddCircleFilled(middle, 0.45F * arm, ink);
+  }
+  if (icon == Icon::undo || icon == Icon::redo) {
+    const float way = icon == Icon::undo ? -1 : 1;
+    stroke({{0.5F * way, -1.3F}, {1.3F * way, -0.5F}, {0.5F * way, 0.3F}});
+    stroke({{1.3F * way, -0.5F},
+            {-0.7F * way, -0.5F},
+            {-1.3F * way, 0},
+            {-1.3F * way, 0.7F},
+            {-0.7F * way, 1.2F},
+            {0, 1.2F}});
+  }
   if (icon != Icon::remove) return;
   stroke({{-0.9F, -0.9F}, {0.9F, 0.9F}});
   stroke({{-0.9F, 0.9F}, {0.9F, -0.9F}});
@@ -62,6 +83,11 @@ void begin_area(const char* name, const Box& box, ImVec2 padding, ImGuiWindowFla
                    ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoBringToFrontOnFocus |
                    ImGuiWindowFlags_NoFocusOnAppearing | ImGuiWindowFlags_NoScrollWithMouse);
   ImGui::PopStyleVar();
+}
+
+void place_in_middle(float share_down) {
+  const ImVec2 window = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({window.x / 2, window.y * share_down}, ImGuiCond_Always, {0.5, 0.5});
 }
 
 void text(std::string_view words, ImU32 ink, Font face) {
@@ -196,10 +222,10 @@ bool begin_choice(const char* id, const std::string& shown) {
   return open;
 }
 
-bool choice_entry(const std::string& name, std::string_view summary, bool chosen) {
+bool choice_entry(const std::string& name, std::string_view summary, bool chosen, float name_width) {
   const bool picked = ImGui::Selectable(name.c_str(), chosen);
   if (!summary.empty()) {
-    ImGui::SameLine(px(112));
+    ImGui::SameLine(name_width);
     text(summary.substr(0, summary.find('\n')), color::dim);
   }
   return picked;
@@ -234,7 +260,7 @@ std::optional<std::string> text_field(const char* id, std::string value, const s
 }
 
 std::optional<std::string> text_box(const char* id, std::string value) {
-  const auto lines = std::clamp<float>(std::ranges::count(value, '\n') + 2.0F, 4, 14);
+  const auto lines = std::clamp<float>(std::ranges::count(value, '\n') + 1.5F, 1.5F, 14);
   const bool changed = ImGui::InputTextMultiline(
       id, &value, {ImGui::GetContentRegionAvail().x, lines * ImGui::GetTextLineHeight()});
   return once_entered(changed, value);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "viewer/model/camera.hpp"
 #include "viewer/ui/theme.hpp"
 
 namespace glconv::viewer {
@@ -16,6 +17,11 @@ inline Point to_point(ImVec2 point) { return {point.x, point.y}; }
 
 /// A fixed part of the window with no background of its own. End it with ImGui::End().
 void begin_area(const char* name, const Box& box, ImVec2 padding, ImGuiWindowFlags flags = 0);
+
+/// For a window that lies over the others.
+constexpr ImGuiWindowFlags floating =
+    ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize;
+void place_in_middle(float share_down);
 
 void text(std::string_view words, ImU32 ink = color::text, Font face = Font::text);
 void wrapped_text(std::string_view words, ImU32 ink = color::dim);
@@ -36,7 +42,7 @@ std::string fitted(std::string words, float width, Font face);
 
 bool accent_button(const char* label, float width = 0);
 bool toggle_button(const char* label, bool& on, float width = 0);
-enum class Icon : std::uint8_t { up, down, remove, plus, minus };
+enum class Icon : std::uint8_t { up, down, remove, plus, minus, play, pause, eye, undo, redo };
 bool icon_button(const char* id, Icon icon, bool enabled = true);
 
 /// A row of buttons, of which one is chosen. With no width, each is as wide as its label needs.
@@ -50,7 +56,7 @@ void segments_for(const char* id, const std::vector<std::string>& labels, Enum& 
 /// Opens like ImGui::BeginCombo(), and ends with ImGui::EndCombo().
 bool begin_choice(const char* id, const std::string& shown);
 /// One of its entries, or of a menu's.
-bool choice_entry(const std::string& name, std::string_view summary, bool chosen);
+bool choice_entry(const std::string& name, std::string_view summary, bool chosen, float name_width = px(130));
 
 /// Returns the new place, from 0 to 1, while it is dragged. The track is filled from `origin`.
 std::optional<double> slider(const char* id, std::optional<double> place, float width, double origin = 0);

@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "cli/output.hpp"
+
 namespace glconv::viewer {
 
 void Background::start(Worker& worker, Topic topic, std::function<Job()> work) {
@@ -14,7 +16,7 @@ void Background::start(Worker& worker, Topic topic, std::function<Job()> work) {
     } catch (const std::bad_alloc&) {
       fault = "there is not enough memory";
     } catch (const std::exception& error) {
-      fault = error.what();
+      fault = cli::message_for(error);
     }
     post([this, topic, number, fault, use_result = std::move(use_result)] {
       if (newest_[topic] == number) newest_.erase(topic);

@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
-#include "cli/step_kinds.hpp"
+#include "files/settings.hpp"
 #include "glconv/error.hpp"
+#include "viewer/model/controls.hpp"
 #include "viewer/model/filter_job.hpp"
 
 namespace glconv::viewer {
 namespace {
+
+/// The window wants something else by now.
+struct CalledOff {};
+
+/// A result that takes longer is worth showing something in the meantime.
+constexpr double patience_ms = 200;
 
 template <class Value>
 std::shared_ptr<const Value> shared(Value value) {
@@ -18,12 +25,13 @@ bool fits_float_texture(Format input) {
   return input.channels <= Texture::most_channels && full_precision(input.type) == PixelType::f32;
 }
 
-std::vector<std::vector<ShaderParameter>> shader_parameters(const Design& design) {
-  std::vector<std::vector<ShaderParameter>> all;
-  for (const StepText& step : design.steps.list())
-    all.push_back(option_of(step) == "--shader" ? cli::shader_of(step).parameters()
-                                                : std::vector<ShaderParameter>());
-  return all;
+/// 0 unless that is a plain number.
+int iterations_of(const Outline& outline, const Outline::Call& call) {
+  const std::vector<Control> controls = controls_for(outline, call, {});
+  const Control& own =
+      *std::ranges::find(controls, "iterations", [](const Control& one) { return one.info.name; });
+  const double count = number_in(own.value.empty() ? own.info.default_value : own.value).value_or(0);
+  return count >= own.info.low && count <= own.info.high ? static_cast<int>(count) : 0;
 }
 
 }  // namespace
@@ -32,79 +40,180 @@ bool selects_window_device(const std::string& selector, const DeviceInfo& window
   return selector == "auto" || selector == "gl" || selector == to_string(window.kind);
 }
 
-Engine::Engine(const Gl& gl, std::string selector, PlanOptions plan, Publish publish)
-    : gl_(gl), selector_(std::move(selector)), plan_(std::move(plan)), publish_(std::move(publish)) {}
+Engine::Engine(const Gl& gl, std::string selector, PlanOptions plan, Publish publish, Newest newest)
+    : gl_(gl),
+      selector_(std::move(selector)),
+      plan_(std::move(plan)),
+      publish_(std::move(publish)),
+      newest_(std::move(newest)) {}
 
 void Engine::fulfil(const Order& order) {
-  Outcome outcome = last_;
-  show_original(order, outcome);
-  load_kernels(order, outcome);
-  const bool rebuilt = prepare_pipeline(order, outcome);
-  const Format format = pipeline_->output_format(order.image->format());
-  const bool subtracts = order.wants_difference && is_comparable(*order.image);
-  // With the same kinds of steps, the last statistics are near enough to show a result by.
-  const bool alike = std::ranges::equal(order.design.steps.list(), last_.order.design.steps.list(), {},
-                                        &StepText::kind, &StepText::kind) &&
-                     (order.hurried || !rebuilt) && last_.result.statistics &&
-                     last_.result.statistics->format.with(format.type) == format &&
-                     (last_.difference.statistics || !subtracts);
-  outcome.parameters = shader_parameters(order.design);
-  outcome.formulas = formulas_;
-  outcome.order = order;
-  outcome.order.wants_difference = subtracts;
-
-  const auto start = Clock::now();
-  outcome.direct = &device_for(order) == &window_device_ && fits_float_texture(order.image->format()) &&
-                   fits_float_texture(format) && filter_in_textures(outcome);
-  if (!outcome.direct) filter_on_host(outcome);
-  outcome.ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-  outcome.run = pipeline_->last_run();
-  outcome.difference = {outcome.result.texture, nullptr, subtracts ? last_.difference.statistics : nullptr};
-
-  // The screen does not wait for a read-back where the last statistics will do meanwhile.
-  const bool surveys = !alike || !order.hurried || Clock::now() >= next_survey_;
-  if (alike && (outcome.direct || !surveys)) publish(outcome);
-  if (!surveys) return;
-  survey(outcome);
-  publish(outcome);
-  if (order.wants_difference && !subtracts)
+  if (order.subject.revision != outcome_.order.subject.revision) further_.clear();
+  take_original(order);
+  plot_kernel(order);
+  try {
+    filter(order);
+  } catch (const CalledOff&) {
+    return;
+  } catch (const std::exception&) {
+    filter_with_last_good_design(order);
+    throw;
+  }
+  last_good_ = order.subject.design;
+  if (order.whole_formula != order.subject.design.formula && !order.hurried)
+    cli::Formula::from_text(order.whole_formula);
+  if (order.wants_difference && !is_comparable_)
     throw Unsupported(
         "the original cannot be subtracted from a result of another scale or with other channels");
 }
 
-bool Engine::is_comparable(const Image& original) const {
-  const Layout input{original.size(), original.format()};
-  const Layout result = pipeline_->output_layouts({&input, 1}).front();
-  const std::optional<Placement> placement = pipeline_->lineage({&input, 1}).placement;
-  return result.format.channels == original.channels() &&
-         (placement ? !placement->resizes() : result.size == input.size);
+void Engine::take_original(const Order& order) {
+  const Subject& subject = order.subject;
+  const Order& before = outcome_.order;
+  const bool is_new_file = subject.original != before.subject.original;
+  if (!is_new_file && subject.place == before.subject.place && order.first_channel == before.first_channel)
+    return;
+  const Slice slice = subject.original->read_shown(subject.place);
+  const bool is_slow = outcome_.ms > patience_ms && volume_.size().empty();
+  if (is_new_file || subject.place.series != before.subject.place.series) outcome_.result = {};
+  if (is_new_file) last_good_.reset();
+  outcome_.original = {nullptr, slice.image, shared(estimate(*slice.image))};
+  outcome_.page = slice.page;
+  Pipeline given(Device("cpu"));
+  outcome_.pixel_size = files::Settings::of({slice.page}, given.pixel_size(subject.pixel_size)).pixel_size;
+  outcome_.order.subject.original = subject.original;
+  outcome_.order.subject.place = subject.place;
+  outcome_.order.first_channel = order.first_channel;
+  computed_ = {};
+  if (outcome_.result.can_be_drawn() && !is_slow) return;
+  // One plane's result must not stand beside another plane.
+  outcome_.result = outcome_.difference = {};
+  publish(order);
 }
 
-void Engine::show_original(const Order& order, Outcome& outcome) {
-  if (order.image == last_.order.image && order.first_channel == last_.order.first_channel) return;
-  outcome = {};
-  outcome.order = order;
-  outcome.original = {std::make_shared<Texture>(gl_, *order.image, order.first_channel), order.image,
-                      shared(measure(*order.image))};
-  input_.reset();
-  needs_tiles_ = false;
-  pipeline_key_.clear();
-  publish(outcome);
-}
-
-void Engine::load_kernels(const Order& order, Outcome& outcome) {
-  const std::vector<StepText>& steps = order.design.steps.list();
-  if (order.revision != last_.order.revision) outcome.kernels.clear();
-  outcome.kernels.resize(steps.size());
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    auto& pictures = outcome.kernels[i];
-    if (steps[i].kind->kernel == nullptr) {
-      pictures = nullptr;
-    } else if (!pictures || pictures->step != steps[i]) {
-      pictures = std::make_shared<KernelPictures>(gl_, steps[i]);
-      require_planar(pictures->plot.planes > 1);
-    }
+void Engine::plot_kernel(const Order& order) {
+  const Order& before = outcome_.order;
+  if (outcome_.kernel && order.plotted == before.plotted && order.subject.revision == before.subject.revision)
+    return;
+  outcome_.kernel = nullptr;
+  outcome_.order.plotted = order.plotted;
+  if (order.plotted.empty()) return;
+  try {
+    for (Convolution& only :
+         convolutions_in(cli::Formula::from_text(order.plotted).step, outcome_.pixel_size))
+      outcome_.kernel = std::make_shared<KernelPictures>(gl_, std::move(only));
+  } catch (const Error&) {
+    // The whole formula gives the message.
   }
+}
+
+void Engine::filter(const Order& order) {
+  const Computed wanted{order.subject, &device_for(order)};
+  if (wanted != computed_) {
+    try {
+      filter_in_stages(order);
+    } catch (const Error&) {
+      if (!pipeline_.start_afresh()) throw;
+      filter_in_stages(order);
+    }
+    computed_ = wanted;
+  }
+  outcome_.order = order;
+  upload(order);
+  // The screen does not wait for a read-back where the last statistics will do meanwhile.
+  const bool can_lag =
+      outcome_.result.can_be_drawn() && (!order.wants_difference || outcome_.difference.can_be_drawn());
+  const bool is_costly = !outcome_.result.pixels || order.wants_difference;
+  if (order.hurried && can_lag && is_costly) {
+    publish(order);
+    if (Clock::now() < next_survey_) return;
+  }
+  survey(order);
+  publish(order);
+  if (!order.hurried && newest_() == order.subject) make_statistics_exact(order);
+}
+
+void Engine::filter_with_last_good_design(Order order) {
+  const bool is_same_plane = computed_.subject.original != nullptr;
+  if (is_same_plane) order.subject = computed_.subject;
+  try {
+    if (last_good_) {
+      order.subject.design = *last_good_;
+      return filter(order);
+    }
+  } catch (const CalledOff&) {
+    return;
+  } catch (const std::exception&) {
+    // The order's own fault is the one to report.
+  }
+  if (!is_same_plane) outcome_.result = outcome_.difference = {};
+  order.subject.original->keep_only({order.subject.page()});
+  publish(order);
+}
+
+void Engine::filter_in_stages(const Order& order) {
+  const Outline outline(order.subject.design.formula);
+  const Outline::Call* call = outline.find_call("richardson_lucy");
+  const bool was_quick =
+      outcome_.ms < patience_ms && outcome_.result.can_be_drawn() &&
+      Outline(outcome_.order.subject.design.formula).find_call("richardson_lucy") != nullptr;
+  const bool has_volume = !volume_.size().empty() && volume_key_.subject.design == order.subject.design;
+  const int iterations = call != nullptr && !was_quick && !has_volume ? iterations_of(outline, *call) : 0;
+  // Each stage starts anew, so together they add at most two thirds to the time.
+  for (int done = 1; 3 * done <= iterations; done *= 2) {
+    computed_ = {};
+    run_stage(order, with_argument(outline, *call, "iterations", std::to_string(done)),
+              fmt::format("iteration {} of {}", done, iterations));
+    survey(order);
+    publish(order);
+  }
+  run_stage(order, outline.text, "");
+}
+
+void Engine::run_stage(const Order& order, const std::string& formula, const std::string& stage) {
+  const Subject& subject = order.subject;
+  const Device& device = device_for(order);
+  const auto start = Clock::now();
+  plan_.variants = subject.design.variant;
+  const std::string circumstances =
+      fmt::format("{} {} {}", subject.revision, &device == &window_device_, plan_.variants);
+  Pipeline& pipeline =
+      pipeline_.update(formula, device, plan_, circumstances, order.hurried || !stage.empty());
+  PlaneJob job(pipeline, subject, further_);
+  auto next_report = start;
+  job.on_progress([&](double done) {
+    const bool is_wanted =
+        job.takes_whole_volume() ? job.volume_of(newest_()) == job.volume_of(subject) : newest_() == subject;
+    // A drag would otherwise call off everything that it orders.
+    if (!is_wanted && !stage.starts_with("iteration 1 ")) throw CalledOff();
+    if (!stage.empty() || outcome_.stage.empty() || Clock::now() < next_report) return;
+    next_report = Clock::now() + std::chrono::milliseconds(300);
+    Outcome meanwhile = outcome_;
+    meanwhile.stage += fmt::format("  ·  the last is {:.0f}% done", 100 * done);
+    publish_(meanwhile);
+  });
+
+  const Picture before = outcome_.result;
+  if (&device != &window_device_ || !filter_in_textures(pipeline, job))
+    filter_on_host(job, order, stage.empty());
+  const Image& original = *outcome_.original.pixels;
+  const std::optional<Placement>& placement = job.lineage().placement;
+  is_comparable_ = job.result().format.channels == original.channels() &&
+                   (placement ? !placement->resizes() : job.result().size == original.size());
+  const bool is_alike = std::exchange(result_layout_, job.result()) == job.result();
+  outcome_.result.statistics = is_alike ? before.statistics : nullptr;
+  outcome_.difference = {nullptr, nullptr,
+                         is_alike && order.wants_difference ? outcome_.difference.statistics : nullptr};
+  is_surveyed_ = false;
+  outcome_.keeps_levels = job.lineage().keeps_levels;
+  outcome_.spans_planes = pipeline.spans_planes();
+  outcome_.stage = stage;
+  outcome_.uniforms = pipeline_.uniforms();
+  outcome_.files.clear();
+  for (const auto& [file, opened] : further_) outcome_.files.push_back(file);
+  if (!pipeline.last_run().steps.empty() || job.is_plain()) outcome_.run = pipeline.last_run();
+  outcome_.ms = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+  ++outcome_.number;
 }
 
 /// A software renderer's memory is the host's, and the CPU's variants are many times faster than its shaders.
@@ -117,39 +226,20 @@ const Device& Engine::device_for(const Order& order) {
   return *other_device_;
 }
 
-bool Engine::prepare_pipeline(const Order& order, const Outcome& outcome) {
-  const Design& design = order.design;
-  const Device& device = device_for(order);
-  // A named variant may need its weights as constants.
-  const bool live = design.variant.empty();
-  Words key = live ? design.structure() : design.words();
-  key.insert(key.end(), {std::to_string(order.revision), &device == &window_device_ ? "window" : "other"});
-  if (key == pipeline_key_) {
-    for (std::size_t i = 0; i < live_kernels_.size(); ++i) {
-      if (live_kernels_[i]) live_kernels_[i]->set(outcome.kernels[i]->plot.kernel);
-    }
-    design.steps.set_parameters(*pipeline_, formulas_);
-    return false;
-  }
-
-  pipeline_key_.clear();
-  live_kernels_.assign(outcome.kernels.size(), std::nullopt);
-  plan_.variants = design.variant;
-  formulas_ = design.steps.append_to(pipeline_.emplace(device, plan_), [&](std::size_t i) {
-    const Kernel& kernel = outcome.kernels[i]->plot.kernel;
-    const ConvOptions options = design.steps.options_for(i);
-    live ? pipeline_->convolve(live_kernels_[i].emplace(kernel), options)
-         : pipeline_->convolve(kernel, options);
-  });
-  require_planar(pipeline_->spans_planes());
-  std::ranges::copy(bind_inputs(*pipeline_, design.steps, order.file), std::back_inserter(formulas_.files));
-  pipeline_->linear_light(design.steps.linear_light(), order.white);
-  pipeline_key_ = std::move(key);
-  return true;
-}
-
-std::shared_ptr<Texture> Engine::take_texture(Size size, Format format) {
-  return textures_.take(size, format, [&] { return std::make_unique<Texture>(gl_, size, format); });
+void Engine::upload(const Order& order) {
+  // In software, it is quicker to cut out what the screen shows of a picture that is about to be replaced.
+  if (order.hurried && !order.wants_difference && window_device_.info().kind == DeviceKind::software) return;
+  const auto give_texture = [&](Picture& picture, Pool<Texture>& pool) {
+    if (picture.texture || !picture.pixels || !Texture::can_hold(gl_, picture.size())) return;
+    const ImageView shown = some_channels(*picture.pixels, order.first_channel);
+    const Format format{Texture::type_for(shown.type()), shown.channels()};
+    picture.texture =
+        pool.take(shown.size(), format, [&] { return std::make_unique<Texture>(gl_, shown.size(), format); });
+    picture.texture->upload(shown);
+  };
+  give_texture(outcome_.original, original_textures_);
+  give_texture(outcome_.result, result_textures_);
+  if (is_comparable_ && outcome_.original.texture) outcome_.difference.texture = outcome_.result.texture;
 }
 
 std::shared_ptr<Image> Engine::take_image(Size size, Format format) {
@@ -157,64 +247,98 @@ std::shared_ptr<Image> Engine::take_image(Size size, Format format) {
                       [&] { return std::make_unique<Image>(Image::uninitialized(size, format)); });
 }
 
-bool Engine::filter_in_textures(Outcome& outcome) {
-  if (needs_tiles_) return false;
-  const Image& image = *outcome.order.image;
-  const Format format = pipeline_->output_format(image.format()).with(PixelType::f32);
+bool Engine::filter_in_textures(Pipeline& pipeline, const PlaneJob& job) {
+  const Size size = job.result().size;
+  const Format format = job.result().format.with(PixelType::f32);
+  const auto fits = [&](const Slice& slice) {
+    return fits_float_texture(slice.image->format()) && Texture::can_hold(gl_, slice.image->size());
+  };
+  if (!job.is_plain() || !std::ranges::all_of(job.slices(), fits) ||
+      !fits_float_texture(job.result().format) || !Texture::can_hold(gl_, size))
+    return false;
   // GPUs need not be able to render to three floats.
-  const auto texture = take_texture(pipeline_->output_size(image.size()),
-                                    {format.type, format.channels == 3 ? 4 : format.channels});
+  const Format stored{format.type, format.channels == 3 ? 4 : format.channels};
+  const auto texture =
+      result_textures_.take(size, stored, [&] { return std::make_unique<Texture>(gl_, size, stored); });
   try {
-    if (!input_) input_ = window_device_.upload(image);
-    (*pipeline_)(*input_, window_device_.wrap_texture(texture->name(), format));
+    std::vector<Source> sources;
+    for (const Slice& slice : job.slices()) {
+      if (sources.size() == uploaded_.size())
+        uploaded_.emplace_back(slice.image, window_device_.upload(*slice.image));
+      auto& [pixels, copy] = uploaded_[sources.size()];
+      if (copy.size() != slice.image->size() || copy.format() != slice.image->format()) {
+        copy = window_device_.upload(*slice.image);
+      } else if (pixels != slice.image) {
+        copy.upload(*slice.image);
+      }
+      pixels = slice.image;
+      sources.emplace_back(copy);
+    }
+    pipeline.run(sources, std::array{Target(window_device_.wrap_texture(texture->name(), format))});
     window_device_.finish();
   } catch (const WrongResult&) {
     // The variant is barred by now.
-    return filter_in_textures(outcome);
+    return filter_in_textures(pipeline, job);
   } catch (const Unsupported&) {
-    needs_tiles_ = !input_;
     return false;
   }
-  outcome.result.texture = texture;
-  outcome.result.pixels = nullptr;
+  outcome_.result = {texture};
   return true;
 }
 
-void Engine::filter_on_host(Outcome& outcome) {
-  const Image& image = *outcome.order.image;
-  const auto result = take_image(pipeline_->output_size(image.size()),
-                                 pipeline_->output_format(image.format()).with(full_precision(image.type())));
-  (*pipeline_)(image, *result);
-  const ImageView shown = some_channels(*result, outcome.order.first_channel);
-  const auto texture = take_texture(shown.size(), {PixelType::f32, shown.channels()});
-  texture->upload(shown);
-  outcome.result.texture = texture;
-  outcome.result.pixels = result;
+void Engine::filter_on_host(PlaneJob& job, const Order& order, bool is_final) {
+  const PixelType type = full_precision(outcome_.original.pixels->type());
+  const auto result = take_image(job.result().size, job.result().format.with(type));
+  if (job.takes_whole_volume()) {
+    const Computed key{job.volume_of(order.subject), &device_for(order)};
+    if (key != volume_key_) {
+      volume_key_ = {};
+      volume_ = {};
+      volume_ = job.run_volume(type);
+      if (is_final) volume_key_ = key;
+    }
+    order.subject.original->keep_only({order.subject.page()});
+    copy_pixels(volume_.view().plane(job.result_plane()), *result);
+  } else {
+    volume_key_ = {};
+    volume_ = {};
+    job.run(*result);
+  }
+  outcome_.result = {nullptr, result};
 }
 
-void Engine::survey(Outcome& outcome) {
+void Engine::survey(const Order& order) {
   const auto start = Clock::now();
-  Picture& result = outcome.result;
+  Picture& result = outcome_.result;
   if (!result.pixels) {
-    const auto copy = take_image(
-        result.texture->size(), pipeline_->output_format(outcome.order.image->format()).with(PixelType::f32));
+    const auto copy = take_image(result.size(), result_layout_.format.with(PixelType::f32));
     window_device_.wrap_texture(result.texture->name(), copy->format()).download(*copy);
     result.pixels = copy;
   }
-  result.statistics = shared(measure(*result.pixels));
-  if (outcome.order.wants_difference) {
-    outcome.difference.pixels = shared(subtract_original(*result.pixels, *outcome.order.image));
-    outcome.difference.statistics = shared(measure(*outcome.difference.pixels));
+  if (!std::exchange(is_surveyed_, true)) result.statistics = shared(estimate(*result.pixels));
+  if (order.wants_difference && is_comparable_ && !outcome_.difference.pixels) {
+    outcome_.difference.pixels = shared(subtract_original(*result.pixels, *outcome_.original.pixels));
+    outcome_.difference.statistics = shared(estimate(*outcome_.difference.pixels));
   }
   // While a slider moves, at most a tenth of the time goes into this.
   next_survey_ = start + 10 * (Clock::now() - start);
 }
 
-void Engine::publish(const Outcome& outcome) {
+void Engine::make_statistics_exact(const Order& order) {
+  bool has_changed = false;
+  for (Picture* picture : {&outcome_.original, &outcome_.result, &outcome_.difference}) {
+    if (!picture->pixels || picture->statistics->is_exact) continue;
+    picture->statistics = shared(made_exact(*picture->statistics, *picture->pixels));
+    has_changed = true;
+  }
+  if (has_changed) publish(order);
+}
+
+void Engine::publish(const Order& order) {
+  upload(order);
   // Another context may use a texture only once the work on it is complete.
   gl_.Finish();
-  last_ = outcome;
-  publish_(outcome);
+  publish_(outcome_);
 }
 
 }  // namespace glconv::viewer

@@ -4,6 +4,7 @@
 
 #include "viewer/model/messages.hpp"
 #include "viewer/work/outcome.hpp"
+#include "viewer/work/plane_job.hpp"
 #include "viewer/work/pool.hpp"
 
 namespace glconv::viewer {
@@ -16,47 +17,67 @@ bool selects_window_device(const std::string& selector, const DeviceInfo& window
 class Engine {
  public:
   using Publish = std::function<void(const Outcome&)>;
+  /// Gives what the window wants by now. Long work on anything else is called off.
+  using Newest = std::function<Subject()>;
 
-  Engine(const Gl& gl, std::string selector, PlanOptions plan, Publish publish);
+  Engine(const Gl& gl, std::string selector, PlanOptions plan, Publish publish, Newest newest);
 
-  /// If it throws, the last good outcome stands, or else a new image is shown with no result.
+  /// If it throws, the last good design has been applied in place of the order's, or else there is no result.
   void fulfil(const Order& order);
 
  private:
-  void show_original(const Order& order, Outcome& outcome);
-  void load_kernels(const Order& order, Outcome& outcome);
-  /// Returns whether the pipeline had to be built anew.
-  bool prepare_pipeline(const Order& order, const Outcome& outcome);
+  void take_original(const Order& order);
+  void plot_kernel(const Order& order);
+  void filter(const Order& order);
+  void filter_with_last_good_design(Order order);
+  /// The subject's formula, and before it the same with fewer iterations.
+  void filter_in_stages(const Order& order);
+  void run_stage(const Order& order, const std::string& formula, const std::string& stage);
   const Device& device_for(const Order& order);
-  /// Whether the original can be subtracted from the result.
-  bool is_comparable(const Image& original) const;
-  std::shared_ptr<Texture> take_texture(Size size, Format format);
+  /// False if the device cannot hold the images in one piece.
+  bool filter_in_textures(Pipeline& pipeline, const PlaneJob& job);
+  void filter_on_host(PlaneJob& job, const Order& order, bool is_final);
+  /// Gives the pictures their textures, unless they are better off without.
+  void upload(const Order& order);
   std::shared_ptr<Image> take_image(Size size, Format format);
-  /// False if the device cannot hold the image in one piece.
-  bool filter_in_textures(Outcome& outcome);
-  void filter_on_host(Outcome& outcome);
-  void survey(Outcome& outcome);
-  void publish(const Outcome& outcome);
+  void survey(const Order& order);
+  void make_statistics_exact(const Order& order);
+  void publish(const Order& order);
 
   const Gl& gl_;
   std::string selector_;
   PlanOptions plan_;
   Publish publish_;
+  Newest newest_;
   Device window_device_ = current_device();
   std::optional<Device> other_device_;
-  std::optional<DeviceImage> input_;
-  /// Whether the original itself is beyond the device's buffers.
-  bool needs_tiles_ = false;
+  LivePipeline pipeline_;
+  FurtherFiles further_;
 
-  std::optional<Pipeline> pipeline_;
-  Words pipeline_key_;
-  cli::Steps::Findings formulas_;
-  std::vector<std::optional<LiveKernel>> live_kernels_;
+  Outcome outcome_;
+  /// What outcome_.result is the final result of, and where it was computed.
+  struct Computed {
+    Subject subject;
+    const Device* device = nullptr;
 
-  Pool<Texture> textures_;
-  Pool<Image> images_;
-  Outcome last_;
+    bool operator==(const Computed&) const = default;
+  };
+  Computed computed_;
+  std::optional<Design> last_good_;
+  Layout result_layout_;
+  bool is_comparable_ = false;
+  /// Whether the result's statistics are its own, and not an earlier one's.
+  bool is_surveyed_ = false;
   Clock::time_point next_survey_;
+  /// All planes of a result that comes in one piece.
+  Computed volume_key_;
+  Image volume_;
+  /// Each input's pixels, and their copy on the window's device.
+  std::vector<std::pair<std::shared_ptr<const Image>, DeviceImage>> uploaded_;
+
+  Pool<Texture> original_textures_;
+  Pool<Texture> result_textures_;
+  Pool<Image> images_;
 };
 
 }  // namespace glconv::viewer

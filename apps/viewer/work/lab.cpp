@@ -28,7 +28,7 @@ void Lab::tune(Specimen specimen, bool exhaustive) {
   if (is_busy()) return;
   stopping_ = false;
   progress_ = {};
-  specimen.design.variant.clear();
+  specimen.variant.clear();
   PlanOptions plan = plan_;
   plan.variants.clear();
   plan.effort = exhaustive ? Effort::exhaustive : std::max(plan.effort, Effort::measure);
@@ -37,10 +37,9 @@ void Lab::tune(Specimen specimen, bool exhaustive) {
     background_.post([this, now = TuneProgress{std::string(variant), done, total}] { progress_ = now; });
   };
   background_.start(worker_, Topic::tune, [this, specimen, plan]() -> Job {
-    const cli::Steps& steps = specimen.design.steps;
+    const auto& [kernel, options] = *specimen.convolution;
     try {
-      const TuneReport report =
-          glconv::tune(open_device(), *specimen.image, steps.only_kernel(), steps.options(), plan);
+      const TuneReport report = glconv::tune(open_device(), *specimen.image, kernel, options, plan);
       return [this, specimen, report] {
         tuning_ = {specimen, report};
         // The winner may be another than the one that was listed.
@@ -56,12 +55,11 @@ void Lab::list(const Specimen& specimen) {
   if (specimen == listing_.specimen || is_busy()) return;
   listing_.specimen = specimen;
   background_.start(worker_, Topic::glsl, [this, specimen]() -> Job {
-    const Design& design = specimen.design;
+    const auto& [kernel, options] = *specimen.convolution;
     const ExportOptions target{.input = some_channels(*specimen.image, 0).format(),
                                .size = specimen.image->size()};
-    const PlanOptions plan{.variants = design.variant.starts_with("cpu/") ? "" : design.variant};
-    const ExportedShaders shaders =
-        export_shaders(open_device(), design.steps.only_kernel(), design.steps.options(), target, plan);
+    const PlanOptions plan{.variants = specimen.variant.starts_with("cpu/") ? "" : specimen.variant};
+    const ExportedShaders shaders = export_shaders(open_device(), kernel, options, target, plan);
     return [this, variant = shaders.variant, text = shaders.text()] {
       listing_.variant = variant;
       listing_.text = text;

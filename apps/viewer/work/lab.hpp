@@ -10,9 +10,9 @@ namespace glconv::viewer {
 /// One convolution of a design, on its image.
 struct Specimen {
   std::shared_ptr<const Image> image;
-  /// Has that step alone.
-  Design design;
-  int revision = 0;
+  std::shared_ptr<const Convolution> convolution;
+  /// Empty for the tuner's choice.
+  std::string variant;
 
   bool operator==(const Specimen&) const = default;
 };

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "glconv/error.hpp"
-#include "glconv/io.hpp"
-#include "viewer/model/reference.hpp"
-#include "viewer/work/sample.hpp"
+#include "viewer/model/edits.hpp"
+#include "viewer/work/reference.hpp"
 
 namespace glconv::viewer {
 namespace {
@@ -20,114 +18,130 @@ std::string variants_of(const RunReport& run) {
   return names;
 }
 
-std::filesystem::path output_for(const Original& original) {
-  return unused_output_name(original.file.empty() ? "chart" : original.file);
-}
-
-/// A command needs a file, even for the chart.
-FilterJob with_input_file(FilterJob job) {
-  if (!job.input.empty()) return job;
-  job.input = std::filesystem::temp_directory_path() / "glconv-chart.png";
-  write_image(job.input, sample_chart());
-  return job;
-}
-
 }  // namespace
 
-Original Original::read(const std::filesystem::path& file, std::optional<int> page) {
-  if (file == "-") throw InvalidArgument("the window needs a file, which it can read again, and not a pipe");
-  Metadata metadata;
-  Image image = file.empty() ? sample_chart() : read_image(file, {page}, &metadata);
-  return {file, page, std::make_shared<const Image>(std::move(image)), metadata.white};
-}
-
-Session::Session(const Window& window, Original original, Design first_design, std::string selector,
-                 const PlanOptions& plan)
-    : design(std::move(first_design)),
-      output(output_for(original)),
+Session::Session(const Window& window, Start start)
+    : design(std::move(start.design)),
       gl_(window.gl()),
-      selector_(std::move(selector)),
-      plan_(plan),
-      original_(std::move(original)),
+      selector_(std::move(start.selector)),
+      plan_(start.plan),
+      pixel_size_(std::move(start.pixel_size)),
       background_(messages, Window::wake),
       engine_context_(window),
+      draft_(design, std::move(start.steps), background_),
       filterer_([this] { engine_context_.enter(); },
                 [this] {
                   engine_.reset();
                   SideContext::leave();
                 }),
-      lab_(window, background_, selector_, plan) {}
+      lab_(window, background_, selector_, start.plan) {
+  take_original(std::move(start.original), false);
+}
 
 Session::~Session() {
+  draft_.note(Editing::no, original_->file(), read_options(true));
   // Only a save is worth waiting for.
   for (Worker* worker : {&filterer_, &loader_, &checker_}) worker->submit({});
+  const std::lock_guard lock(order_mutex_);
+  order_ = {};
 }
 
 bool Session::poll() {
   const int revision = revision_;
   if (Clock::now() >= next_watch_) reload_saved_files();
-  const bool expired = messages.expire(Clock::now());
-  return background_.deliver() || expired || revision != revision_;
-}
-
-Words Session::step_files() const {
-  Words files = design.file_names();
-  files.insert(files.end(), outcome_.formulas.files.begin(), outcome_.formulas.files.end());
-  return files;
-}
-
-void Session::reload_saved_files() {
-  next_watch_ = Clock::now() + std::chrono::milliseconds(200);
-  for (const std::string& name : watch_.changed()) {
-    if (name == original_.file) load(name, original_.page);
-    if (std::ranges::count(step_files(), name) > 0) ++revision_;
+  bool has_news = messages.expire(Clock::now());
+  has_news |= background_.deliver();
+  // A movie shows every plane, and so slows down if they take long.
+  if (!is_busy(Topic::filter) && view.navigation.place() == order_.subject.place &&
+      view.navigation.play(Clock::now())) {
+    order_result(Outline(design.formula), true);
+    has_news = true;
   }
+  if (rests_at_ && Clock::now() >= *rests_at_) {
+    rests_at_.reset();
+    has_news = true;
+  }
+  return has_news || revision != revision_;
 }
 
-void Session::update(bool hurried) {
-  if (std::exchange(result_is_new_, false)) ++outcomes_shown_;
-  selected_step = std::min(selected_step, design.steps.list().size() - 1);
-  view.channels = original_.image->channels();
-  if (view.look.channel >= view.channels) view.look.channel.reset();
-  Words files = step_files();
-  files.push_back(original_.file);
-  watch_.watch(files);
+double Session::seconds_to_wait() const {
+  Clock::time_point next = std::min(next_watch_, rests_at_.value_or(next_watch_));
+  if (view.navigation.playing_axis() && !is_busy(Topic::filter))
+    next = std::min(next, view.navigation.next_due());
+  return std::chrono::duration<double>(next - Clock::now()).count();
+}
 
-  order_result(hurried);
+void Session::update(Editing editing) {
+  if (std::exchange(counted_number_, outcome_.number) != outcome_.number) ++outcomes_shown_;
+  const Outline outline(design.formula);
+  const std::vector<std::size_t> steps = steps_of(outline);
+  if (!steps.empty() && std::ranges::count(steps, selected_step) == 0) selected_step = steps.back();
+  const auto is_shown = [&](std::size_t step) { return outline.statements[step].name == shown_name; };
+  if (editing != Editing::typing && std::ranges::none_of(steps, is_shown)) shown_name.clear();
+  if (outline.find_call("gaze_blur") == nullptr) gaze_follows_mouse = false;
+  view.channels = format().channels;
+  if (view.look.channel >= view.channels) view.look.channel.reset();
+  swap_held_levels();
+
+  Words files = design_files(outline);
+  std::ranges::copy(draft_.source_files(), std::back_inserter(files));
+  files.push_back(original_->file());
+  watch_.watch(files);
+  if (gaze_follows_mouse) editing = Editing::dragging;
+  draft_.note(editing, original_->file(), read_options(true));
+
+  order_result(outline, editing == Editing::dragging);
   order_check();
   order_lab_work();
 }
 
-void Session::order_result(bool hurried) {
+void Session::swap_held_levels() {
+  const Navigation& navigation = view.navigation;
+  std::pair<int, int> shown(navigation.place().series, 0);
+  for (int i = 0; i < navigation.count_axes(); ++i) {
+    if (navigation.axis(i).kind == Axis::Kind::channel)
+      shown.second = static_cast<int>(navigation.axis(i).index);
+  }
+  if (shown == held_for_) return;
+  other_held_[std::exchange(held_for_, shown)] = view.look.held;
+  view.look.held = other_held_[shown];
+}
+
+void Session::order_result(const Outline& outline, bool is_moving) {
+  constexpr std::chrono::milliseconds between_key_repeats(150);
   Order order{
-      .image = original_.image,
-      .file = original_.file,
-      .white = original_.white,
-      .design = design,
-      .revision = revision_,
+      .subject = {original_, view.navigation.place(), design, pixel_size_, revision_},
+      .whole_formula = design.formula,
+      .plotted = first_convolution(outline, selected_step),
       .first_channel = view.look.channel.value_or(0) / Texture::most_channels * Texture::most_channels,
       .wants_difference = view.mode == Mode::difference,
-      .wants_shaders = view.mode == Mode::error,
-      .hurried = hurried};
-  // A drag that leaves the design alone orders nothing.
-  if (order.design == order_.design) order.hurried = hurried && order_.hurried;
-  if (order == order_ || !design.is_complete()) return;
-  order_ = order;
+      .wants_shaders = view.mode == Mode::error};
+  order.subject.design.formula = showing(outline, shown_name);
+  if (order_.subject.original == original_ && order.subject.place != order_.subject.place)
+    rests_at_ = Clock::now() + between_key_repeats;
+  order.hurried = is_moving || rests_at_;
+  // A drag that leaves the result alone orders nothing.
+  if (order.subject == order_.subject) order.hurried = order.hurried && order_.hurried;
+  if (order == order_) return;
+  {
+    const std::lock_guard lock(order_mutex_);
+    order_ = order;
+  }
   background_.start(filterer_, Topic::filter, [this, order] {
-    if (!engine_) {
-      engine_.emplace(gl_, selector_, plan_, [this](const Outcome& outcome) {
-        background_.post([this, outcome] { take_outcome(outcome); });
+    const auto publish = [this](const Outcome& outcome) {
+      background_.post([this, outcome] {
+        if (outcome.original.pixels != outcome_.original.pixels) check_ = {};
+        outcome_ = outcome;
       });
-    }
+    };
+    const auto newest = [this] {
+      const std::lock_guard lock(order_mutex_);
+      return order_.subject;
+    };
+    if (!engine_) engine_.emplace(gl_, selector_, plan_, publish, newest);
     engine_->fulfil(order);
     return Job();
   });
-}
-
-void Session::take_outcome(const Outcome& outcome) {
-  result_is_new_ |= outcome.result.texture && outcome.result.texture != outcome_.result.texture;
-  if (outcome.original.texture != outcome_.original.texture) check_ = {};
-  outcome_ = outcome;
 }
 
 void Session::order_check() {
@@ -138,7 +152,7 @@ void Session::order_check() {
   }
   if (is_busy(Topic::filter) || order_.hurried || !outcome_.result.pixels) return;
   if (check() != nullptr && worst_pixel_zoom_) {
-    const glm::ivec2 origin = result_origin(outcome_.order.image->size(), checked_->size());
+    const glm::ivec2 origin = result_origin(outcome_.original.size(), checked_->size());
     view.camera.look_at(origin + check_.worst_pixel, *worst_pixel_zoom_);
     worst_pixel_zoom_.reset();
   }
@@ -147,8 +161,7 @@ void Session::order_check() {
   background_.start(
       checker_, Topic::reference,
       [this, order = outcome_.order, result = being_checked_, variants = variants_of(outcome_.run)]() -> Job {
-        const Reference reference =
-            reference_for(order.design.steps, *order.image, order.white, most_reference_products, order.file);
+        const Reference reference = reference_for(order.subject);
         Discrepancy found = compare(*result, reference.image);
         const auto error = std::make_shared<const Image>(std::move(found.error));
         const Check made{{nullptr, error, std::make_shared<const Statistics>(measure(*error))},
@@ -157,7 +170,8 @@ void Session::order_check() {
                          fmt::format("{} minus {}", variants, reference.source)};
         return [this, made, result, first_channel = order.first_channel] {
           check_ = made;
-          check_.error.texture = std::make_shared<Texture>(gl_, *made.error.pixels, first_channel);
+          if (Texture::can_hold(gl_, result->size()))
+            check_.error.texture = std::make_shared<Texture>(gl_, *made.error.pixels, first_channel);
           checked_ = result;
         };
       });
@@ -169,53 +183,34 @@ void Session::order_lab_work() {
     view.panels_shown = true;
   }
   if (view.panel != Panel::glsl) messages.clear(Topic::glsl);
-  if (lab_.is_busy() && !lab_.is_tuning()) return;
+  if ((lab_.is_busy() && !lab_.is_tuning()) || is_busy(Topic::filter)) return;
   const bool tunes = std::exchange(wants_tuning_, false);
   const std::optional<Specimen> chosen = specimen();
   if (chosen && tunes) lab_.tune(*chosen, tune_exhaustively);
   if (chosen && view.panel == Panel::glsl) lab_.list(*chosen);
 }
 
-void Session::open(const std::filesystem::path& file) {
-  if (const auto step = step_for_file(file)) return add_step(*step);
-  load(file, std::nullopt);
-}
-
-void Session::add_step(StepText step) {
-  selected_step = design.steps.list().size();
-  design.steps.list().push_back(std::move(step));
+void Session::add_step(const std::string& formula) {
+  design.formula = chained(design.formula, formula);
+  selected_step = SIZE_MAX;
+  shown_name.clear();
   view.panel = Panel::filter;
 }
 
-void Session::load(const std::filesystem::path& file, std::optional<int> page) {
-  background_.start(loader_, Topic::image, [this, file, page]() -> Job {
-    return [this, opened = Original::read(file, page)] {
-      if (opened.file != original_.file) output = output_for(opened);
-      if (opened.image->size() != original_.image->size()) view.camera = {};
-      original_ = opened;
-    };
-  });
-}
-
-FilterJob Session::filter_job() const {
-  return {original_.file, output, design, original_.image->type(), original_.page, selector_};
-}
-
-void Session::save() {
-  background_.start(saver_, Topic::output, [this, job = filter_job()]() -> Job {
-    return [this, message = with_input_file(job).run()] { messages.note(Topic::output, message); };
-  });
-}
-
-std::string Session::command_line() {
-  try {
-    std::string line = with_input_file(filter_job()).command_line();
-    messages.note(Topic::output, "Copied  " + line);
-    return line;
-  } catch (const std::exception& error) {
-    messages.fault(Topic::output, error.what());
-    return {};
+void Session::toggle_hold() {
+  if (!view.look.held.empty()) return view.look.held.clear();
+  std::map<Layer, Levels> held;
+  for (const Layer layer : {Layer::original, Layer::result, Layer::difference}) {
+    if (picture(layer).can_be_drawn()) held[scale_owner(layer)] = {tone(layer).low, tone(layer).high};
   }
+  view.look.held = held;
+  view.look.exposure = 0;
+}
+
+Scene Session::scene() const {
+  if (!outcome_.original.can_be_drawn()) return {page().size};
+  const Tone own = tone(Layer::original);
+  return {page().size, own.high - own.low};
 }
 
 const Picture& Session::picture(Layer layer) const {
@@ -229,7 +224,16 @@ const Picture& Session::picture(Layer layer) const {
 
 Tone Session::tone(Layer layer) const {
   return choose_tone(layer, *picture(layer).statistics, *outcome_.original.statistics, view.look,
-                     outcome_.order.white);
+                     page().metadata.white);
+}
+
+Layer Session::scale_owner(Layer layer) const {
+  return viewer::scale_owner(layer, *picture(layer).statistics, *outcome_.original.statistics, view.look);
+}
+
+Calibration Session::calibration(Layer layer) const {
+  const bool has_levels = layer == Layer::original || (layer == Layer::result && outcome_.keeps_levels);
+  return has_levels ? page().meaning().calibration : Calibration();
 }
 
 const Check* Session::check() const {
@@ -237,18 +241,9 @@ const Check* Session::check() const {
 }
 
 std::optional<Specimen> Session::specimen() const {
-  const StepText& step = design.steps.list().at(selected_step);
-  if (step.kind->kernel == nullptr || !design.is_complete()) return std::nullopt;
-  Specimen alone{original_.image, {{}, design.variant}, revision_};
-  alone.design.steps.list() = {step};
-  set_details(alone.design.steps.list().front(), "--set", {});
-  try {
-    alone.design.steps.options() = design.steps.options_for(selected_step);
-  } catch (const InvalidArgument&) {
-    // The filter's own message says what is wrong with the step's settings.
-    return std::nullopt;
-  }
-  return alone;
+  const auto& kernel = outcome_.kernel;
+  if (!kernel || kernel->plot.planes > 1 || order_.plotted.empty()) return std::nullopt;
+  return Specimen{outcome_.original.pixels, kernel->convolution, design.variant};
 }
 
 }  // namespace glconv::viewer
