@@ -36,8 +36,6 @@ TEST_CASE_FIXTURE(Shell, "an array's axes are asked for where they are unclear, 
       "glconv filter in.npy out.npy -k box:size=1umx1umx6um --pixel-size 1um,1um,2um --anchor 0,0,0 --device "
       "cpu");
   CHECK(show("out.npy") == "u8 [0,0,0,0,0; 3,0,0,0,0; 3,0,0,0,0]");
-  check_refusal("glconv view -k gaussian:sigma=1,sigma_z=1", 2, "cannot show a 3-D step");
-  check_refusal("glconv view -e 'in - gaussian(in, sigma=1, sigma_z=1)'", 2, "cannot show a 3-D step");
 }
 
 TEST_CASE_FIXTURE(Shell, "pixel operations take a volume, and say where an array was taken for an image") {
@@ -112,7 +110,6 @@ TEST_CASE_FIXTURE(Shell, "a length with a unit gets its pixel size, or the way t
   const std::string kernel = " -k box:size=3umx3umx6um";
   save("in.tif", Image({5, 4, 3}, {PixelType::u8}));
   check_refusal("glconv filter in.tif out.tif" + kernel, 2, "--pixel-size");
-  check_refusal("glconv view" + kernel, 2, "without units");
   CHECK(succeed("glconv tune --pixel-size 1um,3um,2um --size 8x8x8 --device cpu --seconds 0.05" + kernel)
             .prints("kernel 3x1x3"));
   const std::string shader = "glconv shader --variant fragment/unrolled --effort estimate -k box:size=";

@@ -245,7 +245,8 @@ std::string first_call(const FunctionInfo& function, const std::string& input, c
   }
   Outline call(fmt::format("{}({})", function.name, arguments));
   for (const Control& control : present) {
-    if (control.value.empty() || takes_image(control.info)) continue;
+    if (control.value.empty() || takes_image(control.info) || call.find_call(function.name) == nullptr)
+      continue;
     std::string kept = with_argument(call, call.statements[0].calls[0], control.info.name, control.value);
     const auto is_alike = [&](const ParameterInfo& own) {
       return own.name == control.info.name && own.kind == control.info.kind;

@@ -84,8 +84,9 @@ class Outliner {
     if (rest[0].kind == Kind::matrix) outline_.numbers.push_back({.span = span, .is_matrix = true});
     if (rest[0].kind == Kind::number) {
       // A power binds tighter than a sign.
-      const bool is_signed = i > 0 && all[i - 1].is("-") && (i == 1 || !ends_value(all[i - 2])) &&
-                             !(rest.size() > 1 && rest[1].is("**"));
+      const bool is_signed = i > 0 && all[i - 1].is("-") &&
+                             all[i - 1].text.data() + 1 == rest[0].text.data() &&
+                             (i == 1 || !ends_value(all[i - 2])) && !(rest.size() > 1 && rest[1].is("**"));
       outline_.numbers.push_back({is_signed ? span_of(all.subspan(i - 1, 2)) : span});
     }
     if (rest[0].kind != Kind::name || starts_with_name(rest, "=")) return;

@@ -16,6 +16,14 @@ const Kernel* present_kernel(const Session& session) {
   return kernel ? &kernel->convolution->kernel : nullptr;
 }
 
+/// A field that is left and a slider that is clicked edit in one frame, so this goes by the present text.
+void set_argument(Session& session, std::size_t statement, std::size_t call, std::string_view name,
+                  const std::string& value) {
+  const Outline now(session.design.formula);
+  if (statement < now.statements.size() && call < now.statements[statement].calls.size())
+    session.design.formula = with_argument(now, now.statements[statement].calls[call], name, value);
+}
+
 /// Typing narrows the list, and Enter takes its first entry.
 const FunctionInfo* choose_function(const std::string& shown) {
   static std::string search;
@@ -47,6 +55,10 @@ const FunctionInfo* choose_function(const std::string& shown) {
   return picked;
 }
 
+std::size_t place_of(const Session& session, const Outline& outline, const Outline::Call& call) {
+  return &call - outline.statements[session.selected_step].calls.data();
+}
+
 void kind_row(Session& session, const Outline& outline) {
   const Outline::Statement& statement = outline.statements[session.selected_step];
   const Outline::Call* call = statement.only_call();
@@ -70,7 +82,7 @@ void uniform_rows(Session& session, const Outline& outline, const Outline::Call&
     const Outline::Term* given = argument_for(call, uniform.name);
     ImGui::PushID(uniform.name.c_str());
     if (const Edit value = uniform_row(uniform, given != nullptr ? outline.at(given->value) : ""))
-      session.design.formula = with_argument(outline, call, uniform.name, *value);
+      set_argument(session, session.selected_step, place_of(session, outline, call), uniform.name, *value);
     ImGui::PopID();
   }
 }
@@ -93,7 +105,8 @@ void call_rows(Session& session, const Outline& outline, const Outline::Call& ca
     ImGui::PushID(control.info.name.data(), control.info.name.data() + control.info.name.size());
     if (const Edit value =
             control_rows(control, control.info.name == "kernel" ? present_kernel(session) : nullptr))
-      session.design.formula = with_argument(outline, call, control.info.name, *value);
+      set_argument(session, session.selected_step, place_of(session, outline, call), control.info.name,
+                   *value);
     ImGui::PopID();
   }
   if (call.function == "shader") uniform_rows(session, outline, call);
@@ -126,7 +139,7 @@ void step_editor(Session& session, const Outline& outline) {
     const auto is_operand = [](const Control& control) { return control.kind == Control::Kind::expression; };
     if (&call != only && std::ranges::all_of(controls, is_operand)) continue;
     if (&call != only) heading(call.function);
-    ImGui::PushID(static_cast<int>(&call - statement.calls.data()));
+    ImGui::PushID(static_cast<int>(place_of(session, outline, call)));
     ImGui::PushID(call.function.c_str());
     call_rows(session, outline, call, controls);
     ImGui::PopID();
@@ -154,7 +167,9 @@ void parameter_rows(Session& session, const Outline& outline) {
         slider_around(*number_in(given), bound(1, "low", -INFINITY), bound(2, "high", INFINITY),
                       kernels::Parameter::Kind::real);
     const Edit value = number_row(statement.name, "", range, given, "");
-    if (value && !value->empty()) session.design.formula = outline.with(terms[0].value, *value);
+    // After another edit in this frame, the place is no longer known.
+    if (value && !value->empty() && session.design.formula == outline.text)
+      session.design.formula = outline.with(terms[0].value, *value);
     ImGui::PopID();
   }
 }

@@ -74,9 +74,12 @@ void Engine::take_original(const Order& order) {
   if (!is_new_file && subject.place == before.subject.place && order.first_channel == before.first_channel)
     return;
   const Slice slice = subject.original->read_shown(subject.place);
-  const bool is_slow = outcome_.ms > patience_ms && volume_.size().empty();
+  const bool is_slow = outcome_.ms > patience_ms && volume_.size().empty() && !order.is_playing;
   if (is_new_file || subject.place.series != before.subject.place.series) outcome_.result = {};
-  if (is_new_file) last_good_.reset();
+  if (is_new_file) {
+    last_good_.reset();
+    ms_per_iteration_.reset();
+  }
   outcome_.original = {nullptr, slice.image, shared(estimate(*slice.image))};
   outcome_.page = slice.page;
   Pipeline given(Device("cpu"));
@@ -154,13 +157,12 @@ void Engine::filter_with_last_good_design(Order order) {
 void Engine::filter_in_stages(const Order& order) {
   const Outline outline(order.subject.design.formula);
   const Outline::Call* call = outline.find_call("richardson_lucy");
-  const bool was_quick =
-      outcome_.ms < patience_ms && outcome_.result.can_be_drawn() &&
-      Outline(outcome_.order.subject.design.formula).find_call("richardson_lucy") != nullptr;
-  const bool has_volume = !volume_.size().empty() && volume_key_.subject.design == order.subject.design;
-  const int iterations = call != nullptr && !was_quick && !has_volume ? iterations_of(outline, *call) : 0;
+  const bool has_volume = volume_key_.subject == order.subject.at_first_z();
+  const int iterations = call != nullptr && !has_volume ? iterations_of(outline, *call) : 0;
+  const bool is_slow = !ms_per_iteration_ || iterations * *ms_per_iteration_ > patience_ms;
+  outcome_.stage.clear();
   // Each stage starts anew, so together they add at most two thirds to the time.
-  for (int done = 1; 3 * done <= iterations; done *= 2) {
+  for (int done = 1; is_slow && 3 * done <= iterations; done *= 2) {
     computed_ = {};
     run_stage(order, with_argument(outline, *call, "iterations", std::to_string(done)),
               fmt::format("iteration {} of {}", done, iterations));
@@ -168,6 +170,7 @@ void Engine::filter_in_stages(const Order& order) {
     publish(order);
   }
   run_stage(order, outline.text, "");
+  if (iterations > 0) ms_per_iteration_ = outcome_.ms / iterations;
 }
 
 void Engine::run_stage(const Order& order, const std::string& formula, const std::string& stage) {
@@ -183,7 +186,7 @@ void Engine::run_stage(const Order& order, const std::string& formula, const std
   auto next_report = start;
   job.on_progress([&](double done) {
     const bool is_wanted =
-        job.takes_whole_volume() ? job.volume_of(newest_()) == job.volume_of(subject) : newest_() == subject;
+        job.takes_whole_volume() ? newest_().at_first_z() == subject.at_first_z() : newest_() == subject;
     // A drag would otherwise call off everything that it orders.
     if (!is_wanted && !stage.starts_with("iteration 1 ")) throw CalledOff();
     if (!stage.empty() || outcome_.stage.empty() || Clock::now() < next_report) return;
@@ -290,7 +293,7 @@ void Engine::filter_on_host(PlaneJob& job, const Order& order, bool is_final) {
   const PixelType type = full_precision(outcome_.original.pixels->type());
   const auto result = take_image(job.result().size, job.result().format.with(type));
   if (job.takes_whole_volume()) {
-    const Computed key{job.volume_of(order.subject), &device_for(order)};
+    const Computed key{order.subject.at_first_z(), &device_for(order)};
     if (key != volume_key_) {
       volume_key_ = {};
       volume_ = {};

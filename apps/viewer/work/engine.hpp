@@ -64,6 +64,7 @@ class Engine {
   };
   Computed computed_;
   std::optional<Design> last_good_;
+  std::optional<double> ms_per_iteration_;
   Layout result_layout_;
   bool is_comparable_ = false;
   /// Whether the result's statistics are its own, and not an earlier one's.

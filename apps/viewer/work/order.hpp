@@ -18,6 +18,14 @@ struct Subject {
 
   const io::Series& series() const { return original->contents()->at(place.series); }
   int page() const { return series().page_at(place.indices); }
+  /// The same for all planes of a volume.
+  Subject at_first_z() const {
+    Subject first = *this;
+    for (std::size_t i = 0; i < place.indices.size(); ++i) {
+      if (series().axes[i].kind == Axis::Kind::z) first.place.indices[i] = 0;
+    }
+    return first;
+  }
   bool operator==(const Subject&) const = default;
 };
 
@@ -35,6 +43,8 @@ struct Order {
   bool wants_shaders = false;
   /// While something moves, statistics may be estimates, or lag behind.
   bool hurried = false;
+  /// Then a plane waits for its result, however long that takes.
+  bool is_playing = false;
 
   bool operator==(const Order&) const = default;
 };

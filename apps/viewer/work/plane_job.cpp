@@ -52,9 +52,7 @@ PlaneJob::PlaneJob(Pipeline& pipeline, const Subject& subject, FurtherFiles& fur
   if (pipeline.spans_planes()) find_z_axis();
   for (std::size_t i = 0; i < inputs_.size() && !z_axis_; ++i)
     inputs_[i]->keep_only({page_of(i, subject.page())});
-  std::vector<int> first = subject.place.indices;
-  if (z_axis_) first[*z_axis_] = 0;
-  pipeline.first_plane(subject.series().page_at(first) / page.planes);
+  pipeline.first_plane((z_axis_ ? subject.at_first_z().page() : subject.page()) / page.planes);
   has_parts_ = !z_axis_ && page.meaning().role == Role::picture &&
                page.format.channels == layouts_[0].format.channels &&
                (page.planes > 1 || files::has_lattices(page.meaning()) || !page.meaning().layers.empty());
@@ -109,11 +107,6 @@ void PlaneJob::run(MutableView result) {
   sources.reserve(slices_.size());
   for (const Slice& slice : slices_) sources.emplace_back(slice.image->view());
   pipeline_.run(sources, std::array{Target(result)});
-}
-
-Subject PlaneJob::volume_of(Subject subject) const {
-  if (z_axis_ < subject.place.indices.size()) subject.place.indices[*z_axis_] = 0;
-  return subject;
 }
 
 Image PlaneJob::run_volume(PixelType type) {

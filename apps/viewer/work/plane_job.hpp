@@ -25,8 +25,7 @@ class PlaneJob {
 
   /// Whether one plane takes as long as all of its volume.
   bool takes_whole_volume() const { return z_axis_ && lineage_.takes_whole_images; }
-  /// The same for all planes of a volume.
-  Subject volume_of(Subject subject) const;
+
   Image run_volume(PixelType type);
   /// The plane's place in that volume.
   int result_plane() const { return result_plane_; }

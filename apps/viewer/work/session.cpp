@@ -47,9 +47,8 @@ Session::~Session() {
 }
 
 bool Session::poll() {
-  const int revision = revision_;
-  if (Clock::now() >= next_watch_) reload_saved_files();
-  bool has_news = messages.expire(Clock::now());
+  bool has_news = Clock::now() >= next_watch_ && reload_saved_files();
+  has_news |= messages.expire(Clock::now());
   has_news |= background_.deliver();
   // A movie shows every plane, and so slows down if they take long.
   if (!is_busy(Topic::filter) && view.navigation.place() == order_.subject.place &&
@@ -61,7 +60,7 @@ bool Session::poll() {
     rests_at_.reset();
     has_news = true;
   }
-  return has_news || revision != revision_;
+  return has_news;
 }
 
 double Session::seconds_to_wait() const {
@@ -115,7 +114,8 @@ void Session::order_result(const Outline& outline, bool is_moving) {
       .plotted = first_convolution(outline, selected_step),
       .first_channel = view.look.channel.value_or(0) / Texture::most_channels * Texture::most_channels,
       .wants_difference = view.mode == Mode::difference,
-      .wants_shaders = view.mode == Mode::error};
+      .wants_shaders = view.mode == Mode::error,
+      .is_playing = view.navigation.playing_axis().has_value()};
   order.subject.design.formula = showing(outline, shown_name);
   if (order_.subject.original == original_ && order.subject.place != order_.subject.place)
     rests_at_ = Clock::now() + between_key_repeats;

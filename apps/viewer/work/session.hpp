@@ -110,7 +110,8 @@ class Session {
   void load(const std::filesystem::path& file, const ReadOptions& options);
   void take_original(std::shared_ptr<Original> opened, bool is_reloaded);
   Words design_files(const Outline& outline) const;
-  void reload_saved_files();
+  /// Returns whether there were any.
+  bool reload_saved_files();
   /// Makes what it throws the topic's message.
   void attempt(Topic topic, const Job& job);
   ReadOptions read_options(bool only_this_page) const;

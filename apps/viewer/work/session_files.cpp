@@ -80,15 +80,17 @@ Words Session::design_files(const Outline& outline) const {
   return files;
 }
 
-void Session::reload_saved_files() {
+bool Session::reload_saved_files() {
   next_watch_ = Clock::now() + std::chrono::milliseconds(200);
-  for (const std::string& name : watch_.changed()) {
+  const Words changed = watch_.changed();
+  for (const std::string& name : changed) {
     const bool is_named = std::ranges::count(design_files(Outline(design.formula)), name) > 0;
     const bool is_source = !is_named && std::ranges::count(draft_.source_files(), name) > 0;
     if (name == original_->file()) load(name, {});
     if (is_source) attempt(Topic::image, [&] { draft_.reload(); });
-    if (is_named || is_source) ++revision_;
+    if (is_named) ++revision_;
   }
+  return !changed.empty();
 }
 
 Content Session::content() const {
