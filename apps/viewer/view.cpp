@@ -87,14 +87,13 @@ class View : public Command {
     while (!window.should_close()) {
       const auto frame_start = Clock::now();
       const bool draws = interface.wants_frame();
-      if (draws) {
-        interface.draw();
+      if (draws && interface.draw()) {
         window.present();
         ++frames;
         longest_ms = std::max(longest_ms, ms_since(frame_start));
         if (!first_ms && session.outcomes_shown() > 0) first_ms = ms_since(start);
       }
-      Window::wait(draws ? 0 : session.seconds_to_wait());
+      Window::wait(draws ? 0 : interface.seconds_to_wait());
     }
     return fmt::format(
         "showed the first result after {}, and in {} more {} results in {} frames, of which the slowest took "

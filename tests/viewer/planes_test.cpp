@@ -102,6 +102,7 @@ TEST_CASE_FIXTURE(Files, "keys stop at the ends of an axis, and playing goes rou
     press_key(view, key);
     CHECK(view.navigation.page() == page);
   }
+  CHECK(!view.navigation.page_beyond({0, {0, 0}}));
   press_key(view, "Enter");
   const Clock::time_point now = Clock::now();
   CHECK(view.navigation.play(now));

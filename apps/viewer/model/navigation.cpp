@@ -28,6 +28,17 @@ void Navigation::order_axes() {
   is_playing_ = is_playing_ && !axes.empty();
 }
 
+std::optional<int> Navigation::page_beyond(const Place& before) const {
+  if (before.series != place_.series) return std::nullopt;
+  std::vector<int> next = place_.indices;
+  for (std::size_t i = 0; i < next.size(); ++i) {
+    const int step = next[i] - before.indices[i];
+    next[i] += step;
+    if (std::abs(step) > 1 || next[i] < 0 || next[i] >= series().axes[i].length) return std::nullopt;
+  }
+  return series().page_at(next);
+}
+
 Axis Navigation::axis(int number) const {
   Axis axis = series().axes[order_.at(number)];
   axis.index = place_.indices[order_[number]];

@@ -30,6 +30,8 @@ class Navigation {
   const io::Series& series() const { return all_series()[place_.series]; }
   const Place& place() const { return place_; }
   int page() const { return series().page_at(place_.indices); }
+  /// Where one more step leads, if the present plane is one step from `before`.
+  std::optional<int> page_beyond(const Place& before) const;
 
   int count_axes() const { return static_cast<int>(order_.size()); }
   /// With the present index.

@@ -84,7 +84,7 @@ Interface::~Interface() {
 
 bool Interface::wants_frame() {
   constexpr int frames_to_settle = 3;
-  const bool news = session_.poll();
+  const bool news = session_.poll() || (has_skipped_ && Clock::now() >= render_by_);
   // A drag or a movie changes no layout, and its frames had better go to results.
   const bool is_dragging = ImGui::IsAnyItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left);
   if (news || input_.is_pending()) frames_owed_ = is_dragging || session_.is_hurried() ? 1 : frames_to_settle;
@@ -155,7 +155,12 @@ void Interface::sidebar(const Box& box) {
   ImGui::End();
 }
 
-void Interface::draw() {
+double Interface::seconds_to_wait() const {
+  const double until_due = std::chrono::duration<double>(render_by_ - Clock::now()).count();
+  return has_skipped_ ? std::min(until_due, session_.seconds_to_wait()) : session_.seconds_to_wait();
+}
+
+bool Interface::draw() {
   --frames_owed_;
   start_frame();
   const Layout layout = lay_out(to_point(ImGui::GetIO().DisplaySize), session_.view);
@@ -174,7 +179,15 @@ void Interface::draw() {
   session_.update(is_dragging ? Editing::dragging : ImGui::IsAnyItemActive() ? Editing::typing : Editing::no);
   if (file_dialog_.is_opening()) frames_owed_ = std::max(frames_owed_, 2);
   window_.set_title(session_.original().name() + " – glconv");
+  // In software, a frame takes the cores from the result that it would soon be drawn again for.
+  has_skipped_ = software_ && session_.is_hurried() && session_.is_busy(Topic::filter) &&
+                 rendered_number_ == session_.outcome().number && Clock::now() < render_by_;
+  ImGui::Render();
+  if (has_skipped_) return false;
   render(layout.canvas, frame.drawings, is_dragging || session_.is_hurried());
+  rendered_number_ = session_.outcome().number;
+  render_by_ = Clock::now() + std::chrono::milliseconds(40);
+  return true;
 }
 
 void Interface::render(const Box& canvas, const std::vector<Drawing>& drawings, bool hurried) {
@@ -182,7 +195,6 @@ void Interface::render(const Box& canvas, const std::vector<Drawing>& drawings, 
   const bool rough = software_ && (hurried || frames_owed_ > 0);
   display_.show({window_.size(), canvas, color::to_rgb(color::canvas), color::to_rgb(color::panel), px(8)},
                 drawings, rough ? 2 : 8);
-  ImGui::Render();
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 

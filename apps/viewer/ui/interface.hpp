@@ -17,8 +17,9 @@ class Interface {
 
   /// Takes in what has happened, and returns whether that calls for a frame.
   bool wants_frame();
-  /// Draws a frame, but does not present it.
-  void draw();
+  /// Draws a frame, but does not present it. Returns false if it only took in the user's input.
+  bool draw();
+  double seconds_to_wait() const;
 
  private:
   void start_frame();
@@ -36,6 +37,10 @@ class Interface {
   FileDialog file_dialog_;
   /// ImGui shows the effect of a click, or the size of a new overlay, a frame or two later.
   int frames_owed_ = 0;
+  int rendered_number_ = 0;
+  /// Until then, a frame may wait for the result that is on its way.
+  Clock::time_point render_by_;
+  bool has_skipped_ = false;
 };
 
 }  // namespace glconv::viewer

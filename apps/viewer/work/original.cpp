@@ -54,14 +54,34 @@ Original::Original(std::filesystem::path file, const ReadOptions& options)
   first_ = read(first_number_).page;
 }
 
+std::optional<Slice> Original::find_kept(int page) {
+  const std::lock_guard lock(kept_mutex_);
+  return kept_.contains(page) ? std::optional(kept_[page]) : std::nullopt;
+}
+
 Slice Original::read(int page) {
-  const std::lock_guard lock(mutex_);
-  if (const auto found = kept_.find(page); found != kept_.end()) return found->second;
+  if (const std::optional<Slice> kept = find_kept(page)) return *kept;
+  const std::lock_guard reading(stack_mutex_);
+  // Another thread may have been reading it.
+  if (const std::optional<Slice> kept = find_kept(page)) return *kept;
   io::Stack::Loaded loaded = stack_->read(page, [](const io::Page& found) {
     check_memory({found.size, found.format}, 2);
   });
+  const std::lock_guard lock(kept_mutex_);
   return kept_[page] = {std::make_shared<const Image>(std::move(loaded.pixels)),
                         std::make_shared<const io::Page>(std::move(loaded.page))};
+}
+
+void Original::read_ahead(int page) {
+  {
+    const std::lock_guard lock(kept_mutex_);
+    ahead_ = {ahead_[1], page};
+  }
+  try {
+    read(page);
+  } catch (const std::exception&) {
+    // It is reported if that page is shown.
+  }
 }
 
 Slice Original::read_shown(const Place& place) {
@@ -79,8 +99,10 @@ Slice Original::read_shown(const Place& place) {
 }
 
 void Original::keep_only(const std::set<int>& pages) {
-  const std::lock_guard lock(mutex_);
-  std::erase_if(kept_, [&](const auto& kept) { return !pages.contains(kept.first); });
+  const std::lock_guard lock(kept_mutex_);
+  std::erase_if(kept_, [&](const auto& kept) {
+    return !pages.contains(kept.first) && std::ranges::count(ahead_, kept.first) == 0;
+  });
 }
 
 }  // namespace glconv::viewer

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <mutex>
 #include <set>
@@ -42,10 +43,14 @@ class Original {
   Slice read(int page);
   /// The page, or the frame in RGB.
   Slice read_shown(const Place& place);
-  /// Frees all other pages.
+  /// For a page that is likely to be wanted next. It does not throw.
+  void read_ahead(int page);
+  /// Frees all other pages, but for the last two that were read ahead.
   void keep_only(const std::set<int>& pages);
 
  private:
+  std::optional<Slice> find_kept(int page);
+
   std::filesystem::path file_;
   ReadOptions options_;
   std::optional<io::Stack> stack_;
@@ -53,7 +58,9 @@ class Original {
   std::shared_ptr<const io::Page> first_;
   int first_number_ = 0;
   bool has_colors_ = false;
-  std::mutex mutex_;
+  std::mutex stack_mutex_;
+  std::mutex kept_mutex_;
+  std::array<int, 2> ahead_ = {-1, -1};
   std::map<int, Slice> kept_;
 };
 

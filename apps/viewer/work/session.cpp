@@ -41,7 +41,7 @@ Session::Session(const Window& window, Start start)
 Session::~Session() {
   draft_.note(Editing::no, original_->file(), read_options(true));
   // Only a save is worth waiting for.
-  for (Worker* worker : {&filterer_, &loader_, &checker_}) worker->submit({});
+  for (Worker* worker : {&filterer_, &loader_, &reader_, &checker_}) worker->submit({});
   const std::lock_guard lock(order_mutex_);
   order_ = {};
 }
@@ -117,8 +117,11 @@ void Session::order_result(const Outline& outline, bool is_moving) {
       .wants_shaders = view.mode == Mode::error,
       .is_playing = view.navigation.playing_axis().has_value()};
   order.subject.design.formula = showing(outline, shown_name);
-  if (order_.subject.original == original_ && order.subject.place != order_.subject.place)
+  if (order_.subject.original == original_ && order.subject.place != order_.subject.place) {
     rests_at_ = Clock::now() + between_key_repeats;
+    if (const std::optional<int> page = view.navigation.page_beyond(order_.subject.place))
+      reader_.submit([original = original_, page] { original->read_ahead(*page); });
+  }
   order.hurried = is_moving || rests_at_;
   // A drag that leaves the result alone orders nothing.
   if (order.subject == order_.subject) order.hurried = order.hurried && order_.hurried;

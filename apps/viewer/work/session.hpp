@@ -155,6 +155,7 @@ class Session {
   Draft draft_;
   Worker filterer_;
   Worker loader_;
+  Worker reader_;
   Worker checker_;
   Worker saver_;
   Lab lab_;
