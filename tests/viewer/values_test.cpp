@@ -43,7 +43,7 @@ TEST_CASE("every bin of an integer histogram holds equally many levels") {
 
 TEST_CASE("a result shares the original's scale unless it is signed or normalised") {
   const Statistics original = of({10, 200}, PixelType::u8);
-  const auto tone = [&](std::initializer_list<double> result, Look look = {}) {
+  const auto tone = [&](std::initializer_list<double> result, const Look& look = {}) {
     return choose_tone(Layer::result, of(result), original, look);
   };
   CHECK(tone({20, 100}) == Tone{0, 255});

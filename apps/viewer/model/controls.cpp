@@ -148,7 +148,7 @@ bool is_minor(const FunctionInfo& function, const ParameterInfo& parameter) {
   if (parameter.default_value.empty()) return false;
   const std::string_view name = parameter.name;
   return is_convolution(function.name) || name == "border" || name == "missing" || name == "footprint" ||
-         name.starts_with("anchor") || name.ends_with("_z") ||
+         name == "names" || name.starts_with("anchor") || name.ends_with("_z") ||
          (takes_image(parameter) && parameter.default_value == "none");
 }
 

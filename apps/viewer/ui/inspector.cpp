@@ -159,11 +159,14 @@ void inspector(Session& session, const Box& box, std::optional<glm::ivec2> pixel
   begin_area("display", left, {px(14), px(10)});
   display_controls(session);
   ImGui::End();
-  if (middle.size().x >= px(240)) {
-    begin_area("histogram", middle, {px(6), px(10)});
+  // Where the two have to share their place, the values have it while the cursor is over a picture.
+  const bool has_room = middle.size().x >= px(240);
+  if (has_room || !pixel) {
+    begin_area("plots", has_room ? middle : right, {px(has_room ? 6 : 14), px(10)});
     plots(session);
     ImGui::End();
   }
+  if (!has_room && !pixel) return;
   begin_area("pixel", right, {px(14), px(10)});
   pixel_values(session, pixel);
   ImGui::End();

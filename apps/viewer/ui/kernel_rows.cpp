@@ -151,7 +151,7 @@ Edit kernel_rows(const Control& control, const Kernel* present) {
                                   : is_file      ? "file"
                                   : text.empty() ? "none"
                                                  : "formula";
-  const Edit chosen = choose_source(control, std::string(source), present);
+  Edit chosen = choose_source(control, std::string(source), present);
   if (source == "none") return chosen;
   const Edit edited = call      ? generator_rows(*call)
                       : weights ? weight_grid(*weights)

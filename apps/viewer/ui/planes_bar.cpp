@@ -35,7 +35,7 @@ void choose_rate(double& rate, float width) {
 
 /// Counted from 0, as pages are.
 std::string position_text(const Axis& axis, std::int64_t index, bool with_unit) {
-  const std::string count = fmt::format("{} / {}", index, axis.length - 1);
+  std::string count = fmt::format("{} / {}", index, axis.length - 1);
   if (!with_unit || axis.spacing == 0 || axis.unit.empty()) return count;
   return count + "  ·  " + length_text(static_cast<double>(index) * axis.spacing, axis.unit);
 }

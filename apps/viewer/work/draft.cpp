@@ -69,8 +69,8 @@ void Draft::reload() {
 void Draft::find_offers(const fs::path& image) {
   offers_ = find_unsaved_work();
   std::error_code missing;
-  std::ranges::stable_partition(
-      offers_, [&](const UnsavedWork& work) { return fs::equivalent(work.image, image, missing); });
+  std::stable_partition(offers_.begin(), offers_.end(),
+                        [&](const UnsavedWork& work) { return fs::equivalent(work.image, image, missing); });
 }
 
 UnsavedWork Draft::accept_offer() {

@@ -91,9 +91,10 @@ void LivePipeline::build(const Outline& outline, std::set<std::size_t> live, con
                          const PlanOptions& plan) {
   std::string text = outline.text;
   cli::Formula::LiveKernels kernels;
-  for (auto place = live.rbegin(); place != live.rend(); ++place) {
-    const auto& [span, parameter, is_matrix] = outline.numbers[*place];
-    const std::string name = live_name(*place);
+  // From the end, so that the spans stay true.
+  for (const std::size_t place : std::vector(live.rbegin(), live.rend())) {
+    const auto& [span, parameter, is_matrix] = outline.numbers[place];
+    const std::string name = live_name(place);
     if (is_matrix) kernels.emplace(name, LiveKernel(parse_kernel(outline.at(span))));
     text.replace(
         span.begin, span.end - span.begin,
