@@ -10,7 +10,7 @@ namespace {
 struct Call {
   Call(Arguments given, Shape usual) : arrays(given), shape(usual) {
     if (given.back().is_text()) {
-      shape = static_cast<Shape>(given.back().choice("the shape", {"same", "full", "valid"}));
+      shape = parse_shape(given.back().choice("the shape", {"same", "full", "valid"}));
       arrays = given.first(given.size() - 1);
     }
     for (const Value& array : arrays) {

@@ -17,9 +17,9 @@ Value image_in(const Value& given) {
 }
 
 Border border_in(const Value& given, std::string_view what) {
-  constexpr std::array modes = {BorderMode::replicate, BorderMode::symmetric, BorderMode::wrap};
   if (!given.is_text()) return Border::constant(given.number(what));
-  return {modes[given.choice(what, {"replicate", "symmetric", "circular"})]};
+  const std::string_view mode = given.choice(what, {"replicate", "symmetric", "circular"});
+  return parse_border(mode == "circular" ? "wrap" : mode);
 }
 
 /// The image is padded in its own class.
@@ -29,7 +29,7 @@ Border border_for(const Value& image, Border border) {
   return border;
 }
 
-/// A sum of truth values is true if it rounds to 1 or more.
+/// For classes that were widened to be read. A sum of truth values is true if it rounds to 1 or more.
 Value in_class_of(const Value& image, const Value& result) { return result.as(image.class_name()); }
 
 /// For the rows and for the columns.
@@ -64,12 +64,17 @@ Values imfilter(Arguments arguments) {
   Shape shape = Shape::same;
   bool convolves = false;
   for (const Value& option : arguments.subspan(2)) {
-    const int choice = option.is_text() ? option.choice("an option", {"same", "full", "corr", "conv",
-                                                                      "replicate", "symmetric", "circular"})
-                                        : -1;
-    if (choice == 0 || choice == 1) shape = static_cast<Shape>(choice);
-    if (choice == 2 || choice == 3) convolves = choice == 3;
-    if (choice < 0 || choice > 3) border = border_in(option, "the padding");
+    const std::string_view word = option.is_text()
+                                      ? option.choice("an option", {"same", "full", "corr", "conv",
+                                                                    "replicate", "symmetric", "circular"})
+                                      : "";
+    if (word == "same" || word == "full") {
+      shape = parse_shape(word);
+    } else if (word == "corr" || word == "conv") {
+      convolves = word == "conv";
+    } else {
+      border = border_in(option, "the padding");
+    }
   }
   if (image.count() == 0 || kernel.count() == 0) {
     return {in_class_of(arguments[0],
@@ -96,29 +101,27 @@ Values imgaussfilt(Arguments arguments) {
   }
   Border border;
   for (const auto& [name, value] : pairs_in(arguments.subspan(has_sigma ? 2 : 1))) {
-    switch (name.choice("an option", {"FilterSize", "Padding", "FilterDomain"})) {
-      case 0: sizes = one_or_two(value.whole_numbers("FilterSize"), "FilterSize"); break;
-      case 1: border = border_for(arguments[0], border_in(value, "Padding")); break;
-      default: value.choice("FilterDomain", {"auto", "spatial", "frequency"});
-    }
+    const std::string_view option = name.choice("an option", {"FilterSize", "Padding", "FilterDomain"});
+    if (option == "FilterSize") sizes = one_or_two(value.whole_numbers(option), option);
+    if (option == "Padding") border = border_for(arguments[0], border_in(value, option));
+    if (option == "FilterDomain") value.choice(option, {"auto", "spatial", "frequency"});
   }
   if (sizes[0] % 2 == 0 || sizes[1] % 2 == 0) fail<InvalidArgument>("FilterSize has to be odd");
 
   const Lengths lengths = image.lengths();
   const Value result = new_array(lengths, image.type(), image.is_complex());
-  const auto blur = [&](const arrays::ArrayView& from, const arrays::ArrayView& to) {
+  const auto blur = [&](const arrays::ArrayView& from, Border own, const arrays::ArrayView& to) {
+    // No neighbour has any weight by then, and the square of a far smaller one is 0.
+    constexpr double least_sigma = 0.01;
     std::vector<arrays::Line> lines;
-    for (const int dimension : {1, 0})
+    for (const int dimension : {1, 0}) {
+      const double sigma = std::max(sigmas[dimension], least_sigma);
       lines.push_back(
-          {arrays::gaussian_side(image.rank() - 1 - dimension, sigmas[dimension], 0, sizes[dimension] / 2),
-           border});
+          {arrays::gaussian_side(image.rank() - 1 - dimension, sigma, 0, sizes[dimension] / 2), own});
+    }
     arrays::run_lines(array_filter(), from, std::move(lines), Missing::spread, to);
   };
-  // The border's constant is real.
-  const bool goes_by_parts = image.is_complex() && border.value != 0;
-  if (image.count() > 0 && !goes_by_parts) blur(image.view(lengths), result.view(lengths));
-  for (int part = 0; image.count() > 0 && goes_by_parts && part < 2; ++part, border.value = 0)
-    blur(part_of(image.view(lengths), part), part_of(result.view(lengths), part));
+  if (image.count() > 0) with_real_border(image, lengths, border, result.view(lengths), blur);
   return {in_class_of(arguments[0], result)};
 }
 
@@ -134,9 +137,10 @@ Values medfilt2(Arguments arguments) {
       sizes = {given[0], given[1]};
       continue;
     }
-    const int choice = option.choice("the padding", {"zeros", "symmetric", "indexed"});
-    const bool counts_from_one = choice == 2 && arguments[0].class_id() == mxDOUBLE_CLASS;
-    border = choice == 1 ? Border{BorderMode::symmetric} : Border::constant(counts_from_one ? 1 : 0);
+    const std::string_view padding = option.choice("the padding", {"zeros", "symmetric", "indexed"});
+    const bool counts_from_one = padding == "indexed" && arguments[0].class_id() == mxDOUBLE_CLASS;
+    border =
+        padding == "symmetric" ? Border{BorderMode::symmetric} : Border::constant(counts_from_one ? 1 : 0);
   }
   const std::ptrdiff_t count = sizes[0] * sizes[1];
   if (count > INT32_MAX) fail<Unsupported>("the neighbourhood is too large");

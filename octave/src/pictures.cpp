@@ -50,10 +50,16 @@ std::pair<Value, MutableView> new_picture(const Layout& layout, bool keeps_chann
 }
 
 PixelType type_named(const Value& name) {
-  using enum PixelType;
-  constexpr std::array types = {u8, u16, i16, i32, f16, f32, f64, u8};
-  return types[name.choice("the class",
-                           {"uint8", "uint16", "int16", "int32", "half", "single", "double", "logical"})];
+  const std::string_view own =
+      name.choice("the class", {"uint8", "uint16", "int16", "int32", "half", "single", "double"});
+  return own == "half" ? PixelType::f16 : type_read_for(text(own));
+}
+
+PixelType type_read_for(const Value& name) {
+  const std::string_view own =
+      name.choice("the class", {"double", "single", "logical", "uint8", "uint16", "uint32", "uint64", "int8",
+                                "int16", "int32", "int64"});
+  return number(0).as(std::string(own)).readable().type();
 }
 
 Device device_named(const Value& name) {

@@ -22,7 +22,9 @@ struct Dimensions {
 /// A new array for such an image.
 std::pair<Value, MutableView> new_picture(const Layout& layout, bool keeps_channel_dimension);
 
+/// Of results, and that which arrays of this class are read as.
 PixelType type_named(const Value& name);
+PixelType type_read_for(const Value& name);
 /// One name always gives the same device, which is never closed.
 Device device_named(const Value& name);
 Fields fields_of(const DeviceInfo& info);

@@ -37,6 +37,12 @@ Dimensions dimensions_for(const HeldPipeline& held) {
   return {held.steps().spans_planes(), held.has_alpha.value_or(false)};
 }
 
+int channels_in(const Value& value) {
+  const double count = value.number("Channels");
+  if (count != 1 && count != 2 && count != 3 && count != 4) fail<InvalidArgument>("Channels is 1, 2, 3 or 4");
+  return static_cast<int>(count);
+}
+
 Argument argument_for(const Value& value, const std::string& name) {
   if (value.is_text()) return value.text(name);
   return value.count() == 1 ? Argument(value.number(name)) : value.kernel(name);
@@ -54,7 +60,7 @@ Values with_textures(HeldPipeline& held, Arguments arguments,
   const bool names_targets = arguments.size() > 2 && !arguments[2].is_text();
   const std::vector<double> given =
       names_targets ? arguments[2].numbers("the target") : std::vector<double>();
-  const Screen screen(arguments[0], arguments[1]);
+  const Screen screen(arguments[0]);
   const Values inputs = inputs_for(held, arguments[1], arguments.subspan(names_targets ? 3 : 2));
   Pipeline& pipeline = held.on(screen.device());
   const std::size_t outputs = pipeline.outputs().size();
@@ -105,20 +111,18 @@ Values open_pipeline(Arguments arguments) {
   bool linear_light = false;
   bool verify = false;
   for (const auto& [name, value] : pairs_in(arguments)) {
-    switch (name.choice("an option", {"Device", "Effort", "Variants", "OutputClass", "Alpha", "Channels",
-                                      "Missing", "LinearLight", "Verify"})) {
-      case 0: device = device_named(value); break;
-      case 1: plan.effort = parse_effort(value.text("Effort")); break;
-      case 2: plan.variants = value.text("Variants"); break;
-      case 3: output_type = type_named(value); break;
-      case 4: has_alpha = value.number("Alpha") != 0; break;
-      case 5:
-        channels = static_cast<int>(number(value.number("Channels")).whole_numbers("Channels").front());
-        break;
-      case 6: missing = parse_missing(value.text("Missing")); break;
-      case 7: linear_light = value.number("LinearLight") != 0; break;
-      default: verify = value.number("Verify") != 0;
-    }
+    const std::string_view option =
+        name.choice("an option", {"Device", "Effort", "Variants", "OutputClass", "Alpha", "Channels",
+                                  "Missing", "LinearLight", "Verify"});
+    if (option == "Device") device = device_named(value);
+    if (option == "Effort") plan.effort = parse_effort(value.text(option));
+    if (option == "Variants") plan.variants = value.text(option);
+    if (option == "OutputClass") output_type = type_named(value);
+    if (option == "Alpha") has_alpha = value.number(option) != 0;
+    if (option == "Channels") channels = channels_in(value);
+    if (option == "Missing") missing = parse_missing(value.text(option));
+    if (option == "LinearLight") linear_light = value.number(option) != 0;
+    if (option == "Verify") verify = value.number(option) != 0;
   }
   HeldPipeline held(device, plan);
   held.for_arrays().missing(missing).linear_light(linear_light).verify(verify);
@@ -162,29 +166,26 @@ Values set(Arguments arguments) {
 
 Values get(Arguments arguments) {
   const HeldPipeline& held = HeldPipeline::with_handle(arguments[0]);
-  switch (
-      arguments[1].choice("a property", {"text", "inputs", "outputs", "parameters", "lastRun", "counters"})) {
-    case 0: return {text(held.steps().text())};
-    case 1: return {texts(held.steps().inputs())};
-    case 2: return {texts(held.steps().outputs())};
-    case 3: {
-      Fields values;
-      for (const PipelineParameter& one : held.steps().parameters())
-        values.emplace_back(one.name, number(one.value));
-      return {record(values)};
-    }
-    case 4: {
-      std::vector<Fields> steps;
-      for (const StepReport& step : held.last_run().steps) steps.push_back(step_fields(step));
-      return {structs(step_fields({}), steps)};
-    }
-    default: {
-      const DeviceCounters counters = held.counters();
-      return {record({{"programsBuilt", number(static_cast<double>(counters.programs_built))},
-                      {"validations", number(static_cast<double>(counters.validations))},
-                      {"allocations", number(static_cast<double>(counters.allocations))}})};
-    }
+  const std::string_view property =
+      arguments[1].choice("a property", {"text", "inputs", "outputs", "parameters", "lastRun", "counters"});
+  if (property == "text") return {text(held.steps().text())};
+  if (property == "inputs") return {texts(held.steps().inputs())};
+  if (property == "outputs") return {texts(held.steps().outputs())};
+  if (property == "parameters") {
+    Fields values;
+    for (const PipelineParameter& one : held.steps().parameters())
+      values.emplace_back(one.name, number(one.value));
+    return {record(values)};
   }
+  if (property == "lastRun") {
+    std::vector<Fields> steps;
+    for (const StepReport& step : held.last_run().steps) steps.push_back(step_fields(step));
+    return {structs(step_fields({}), steps)};
+  }
+  const DeviceCounters counters = held.counters();
+  return {record({{"programsBuilt", number(static_cast<double>(counters.programs_built))},
+                  {"validations", number(static_cast<double>(counters.validations))},
+                  {"allocations", number(static_cast<double>(counters.allocations))}})};
 }
 
 Values apply(Arguments arguments) {
@@ -219,7 +220,7 @@ Values prepare(Arguments arguments) {
   if (arguments.size() > 3) fail<InvalidArgument>("it takes a size and a class, or a window and a texture");
   const Layout layout =
       dimensions_for(held).layout_of(arguments[1].whole_numbers("the size"),
-                                     arguments.size() > 2 ? type_named(arguments[2]) : PixelType::f64);
+                                     arguments.size() > 2 ? type_read_for(arguments[2]) : PixelType::f64);
   held.for_arrays().prepare(layout.size, layout.format);
   return {};
 }

@@ -27,6 +27,12 @@ void require_open(const Value& handle, double kind) {
     fail<InvalidArgument>("{} is no open {}", index, what);
 }
 
+/// Makes its context current. Screen has no call for just that.
+void make_drawing_target(const Value& window) {
+  screen("glPushMatrix", {window});
+  screen("glPopMatrix", {window});
+}
+
 Size size_of(const Value& texture) {
   const std::vector<double> rect = screen("Rect", {texture}, 1).front().numbers("its rectangle");
   return {static_cast<int>(rect[2] - rect[0]), static_cast<int>(rect[3] - rect[1])};
@@ -34,33 +40,65 @@ Size size_of(const Value& texture) {
 
 }  // namespace
 
-Screen::Screen(const Value& window, const Value& some_texture)
-    : window_(window.numeric("the window").as("double")) {
+Screen::Screen(const Value& window) : window_(window.numeric("the window").as("double")) {
   require_open(window_, onscreen_kind);
-  require_open(some_texture, texture_kind);
   if (screen("GetOpenGLDrawMode", {}, 2).back().number("the draw mode") != 0)
     fail<InvalidArgument>("Screen's textures cannot be filtered before Screen('EndOpenGL')");
-  screen("GetOpenGLTexture", {window_, some_texture.as("double")}, 1);
+  make_drawing_target(window_);
   device_ = Device::adopt_current_context();
 }
 
+/// On another screen, GL's number for it would be taken for that of some other texture.
+Value Screen::checked(const Value& texture) const {
+  require_open(texture, texture_kind);
+  const Value handle = texture.as("double");
+  const auto display_of = [](const Value& one) {
+    return screen("WindowScreenNumber", {one}, 1).front().number("its screen");
+  };
+  if (display_of(handle) != display_of(window_))
+    fail<InvalidArgument>("the texture belongs to a window on another screen");
+  return handle;
+}
+
 Screen::Texture Screen::examine(const Value& texture) const {
+  make_drawing_target(window_);
   const Values found = screen("GetOpenGLTexture", {window_, texture, number(0), number(0)}, 4);
   Texture facts{
       static_cast<unsigned>(found[0].number("its name")), found[1].number("its target") == GL_TEXTURE_2D, {}};
   if (facts.name == 0)
     fail<InvalidArgument>("a procedural texture has no pixels; draw it into an offscreen window");
+  // Screen maps the top left corner to a row above 0 only if it is stored from the bottom.
+  const bool is_upright = found[3].number("its corner") > 0;
+  if (is_upright && is_multisampled(texture, facts.name))
+    fail<Unsupported>(
+        "the offscreen window is multisampled; copy it to a plain one with Screen('CopyWindow')");
   const Size shown = size_of(texture);
   const Size stored = device().wrap_texture(facts.name).size();
   const bool fits_turned = stored == Size{shown.height, shown.width};
-  // Screen maps the top left corner to a row above 0 only if it is stored from the bottom.
-  if (found[3].number("its corner") > 0) {
+  if (is_upright) {
     if (stored == shown) facts.orientation = Orientation::bottom_up;
   } else if (stored == shown || fits_turned) {
     const bool is_turned = fits_turned && (stored != shown || is_transposed(texture));
     facts.orientation = is_turned ? Orientation::transposed : Orientation::top_down;
   }
   return facts;
+}
+
+/// Screen then gives the number of a renderbuffer, which a texture may have too.
+bool Screen::is_multisampled(const Value& texture, unsigned name) const {
+  const GladGLContext& api = device().state().context()->api();
+  if (api.IsRenderbuffer(name) == GL_FALSE) return false;
+  GLint bound = 0;
+  GLint samples = 0;
+  api.GetIntegerv(GL_RENDERBUFFER_BINDING, &bound);
+  api.BindRenderbuffer(GL_RENDERBUFFER, name);
+  api.GetRenderbufferParameteriv(GL_RENDERBUFFER, GL_RENDERBUFFER_SAMPLES, &samples);
+  api.BindRenderbuffer(GL_RENDERBUFFER, bound);
+  if (samples == 0) return false;
+  make_drawing_target(texture);
+  api.GetIntegerv(GL_SAMPLES, &samples);
+  make_drawing_target(window_);
+  return samples > 0;
 }
 
 /// Screen describes a square matrix and a square movie frame alike. But it draws them with different texture
@@ -90,8 +128,7 @@ Screen::Texture Screen::made_upright(const Value& texture) const {
 }
 
 DeviceImage Screen::source(const Value& texture, int channels, bool alpha) const {
-  require_open(texture, texture_kind);
-  const Value handle = texture.as("double");
+  const Value handle = checked(texture);
   Texture facts = examine(handle);
   if (!facts.orientation) facts = made_upright(handle);
   // 8-bit colour is always stored as RGBA. Screen knows what it was made from, until it is drawn into.
@@ -104,8 +141,7 @@ DeviceImage Screen::source(const Value& texture, int channels, bool alpha) const
 }
 
 DeviceImage Screen::target(const Value& texture) const {
-  require_open(texture, texture_kind);
-  const Value handle = texture.as("double");
+  const Value handle = checked(texture);
   Texture facts = examine(handle);
   if (facts.orientation != Orientation::bottom_up || facts.may_have_mipmaps) facts = made_upright(handle);
   return device().wrap_texture(facts.name, *facts.orientation);

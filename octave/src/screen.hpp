@@ -10,7 +10,7 @@ namespace glconv::octave {
 class Screen {
  public:
   /// Makes the window's context current.
-  Screen(const Value& window, const Value& some_texture);
+  explicit Screen(const Value& window);
 
   const Device& device() const { return *device_; }
   /// A texture or an offscreen window, as it looks when it is drawn. With 0 for `channels`, those it has.
@@ -28,7 +28,9 @@ class Screen {
     std::optional<Orientation> orientation;
   };
 
+  Value checked(const Value& texture) const;
   Texture examine(const Value& texture) const;
+  bool is_multisampled(const Value& texture, unsigned name) const;
   bool is_transposed(const Value& square_texture) const;
   Texture made_upright(const Value& texture) const;
 

@@ -23,12 +23,11 @@ arrays::Window window_for(const Weights& weights, int part, int rank) {
   return window;
 }
 
-/// The border's constant is real.
-void run_on_complex(const ArrayView& from, arrays::Window window, const ArrayView& to) {
-  if (window.border.value == 0) return array_filter().run(from, std::move(window), to);
-  array_filter().run(part_of(from, 0), window, part_of(to, 0));
-  window.border.value = 0;
-  array_filter().run(part_of(from, 1), std::move(window), part_of(to, 1));
+/// The real or the imaginary parts.
+ArrayView part_of(ArrayView complex, int part) {
+  complex.data += part * complex.axes.back().stride;
+  complex.axes.pop_back();
+  return complex;
 }
 
 template <class Real>
@@ -80,10 +79,12 @@ Lengths result_lengths(Lengths image, Lengths weights, Shape shape) {
   return image;
 }
 
-ArrayView part_of(ArrayView complex, int part) {
-  complex.data += part * complex.axes.back().stride;
-  complex.axes.pop_back();
-  return complex;
+void with_real_border(const Value& image, const Lengths& lengths, Border border, const ArrayView& to,
+                      FunctionRef<void(const ArrayView&, Border, const ArrayView&)> filter) {
+  const ArrayView from = image.view(lengths);
+  if (!image.is_complex() || border.value == 0) return filter(from, border, to);
+  filter(part_of(from, 0), border, part_of(to, 0));
+  filter(part_of(from, 1), Border::zero(), part_of(to, 1));
 }
 
 Value sums(const Value& image, const Weights& weights, Border border, Shape shape, PixelType type) {
@@ -92,25 +93,27 @@ Value sums(const Value& image, const Weights& weights, Border border, Shape shap
   const bool has_complex_weights = weights.parts.size() == 2 && !weights.is_pair;
   const Value result = new_array(lengths, type, image.is_complex() || has_complex_weights);
   if (result.count() == 0) return result;
-  const auto window = [&](int part) {
-    arrays::Window made = window_for(weights, part, rank);
-    made.border = border;
-    made.shape = shape;
-    // The least step up takes a tie away from zero, and hardly moves any other sum.
-    if (is_integer(type)) made.scale += sum_type(image.type(), type) == PixelType::f64 ? 0x1p-52 : 0x1p-23;
-    return made;
+  const auto run = [&](int part, const ArrayView& target) {
+    with_real_border(image, image.lengths(rank), border, target,
+                     [&](const ArrayView& from, Border own, const ArrayView& to) {
+                       arrays::Window window = window_for(weights, part, rank);
+                       window.border = own;
+                       window.shape = shape;
+                       // The least step up takes a tie away from zero, and hardly moves any other sum.
+                       if (is_integer(type))
+                         window.scale += sum_type(image.type(), type) == PixelType::f64 ? 0x1p-52 : 0x1p-23;
+                       array_filter().run(from, std::move(window), to);
+                     });
   };
-  const ArrayView from = image.view(image.lengths(rank));
   const ArrayView to = result.view(lengths);
-  if (!image.is_complex()) {
-    array_filter().run(from, window(0), has_complex_weights ? part_of(to, 0) : to);
-    if (has_complex_weights) array_filter().run(from, window(1), part_of(to, 1));
+  if (has_complex_weights && !image.is_complex()) {
+    for (const int part : {0, 1}) run(part, part_of(to, part));
     return result;
   }
-  run_on_complex(from, window(0), to);
+  run(0, to);
   if (!has_complex_weights) return result;
   const arrays::Array turned(to, type);
-  run_on_complex(from, window(1), turned.view());
+  run(1, turned.view());
   (type == PixelType::f64 ? add_times_i<double> : add_times_i<float>)(turned.view(), to, result.count());
   return result;
 }

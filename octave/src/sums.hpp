@@ -1,6 +1,7 @@
 #pragma once
 
 #include "arrays/array_filter.hpp"
+#include "core/parallel.hpp"
 #include "value.hpp"
 
 // What the functions on arrays share. Arrays are filtered as they lie, so their columns are glconv's rows.
@@ -33,7 +34,9 @@ Value sums(const Value& image, const Weights& weights, Border border, Shape shap
 /// Of their result.
 Lengths result_lengths(Lengths image, Lengths weights, Shape shape);
 
-/// The real or the imaginary parts of a complex array's view.
-arrays::ArrayView part_of(arrays::ArrayView complex, int part);
+/// Filters the image at once, or part by part where the imaginary parts need another border than the real
+/// ones.
+void with_real_border(const Value& image, const Lengths& lengths, Border border, const arrays::ArrayView& to,
+                      FunctionRef<void(const arrays::ArrayView&, Border, const arrays::ArrayView&)> filter);
 
 }  // namespace glconv::octave

@@ -30,13 +30,13 @@ Values tune(Arguments arguments) {
   PlanOptions plan{.effort = Effort::measure};
   ConvOptions options{.border = Border::zero(), .color = ColorMode::each};
   for (const auto& [name, value] : pairs_in(arguments.subspan(2))) {
-    switch (name.choice("an option", {"Device", "Effort", "Variants", "Seconds", "Border"})) {
-      case 0: device = device_named(value); break;
-      case 1: plan.effort = parse_effort(value.text("Effort")); break;
-      case 2: plan.variants = value.text("Variants"); break;
-      case 3: plan.seconds = value.number("Seconds"); break;
-      default: options.border = parse_border(value.text("Border"));
-    }
+    const std::string_view option =
+        name.choice("an option", {"Device", "Effort", "Variants", "Seconds", "Border"});
+    if (option == "Device") device = device_named(value);
+    if (option == "Effort") plan.effort = parse_effort(value.text(option));
+    if (option == "Variants") plan.variants = value.text(option);
+    if (option == "Seconds") plan.seconds = value.number(option);
+    if (option == "Border") options.border = parse_border(value.text(option));
   }
   // Image and kernel are taken as they lie, with columns for rows, since conv2 takes them so.
   const auto size_as_it_lies = [](const Value& array, std::string_view what) {

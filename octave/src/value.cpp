@@ -45,12 +45,12 @@ std::string Value::text(std::string_view what) const {
   return copy;
 }
 
-int Value::choice(std::string_view what, std::initializer_list<std::string_view> choices) const {
+std::string_view Value::choice(std::string_view what, std::initializer_list<std::string_view> choices) const {
   const std::string given = text(what);
   const auto fits = [&](std::string_view one) { return begins(one, given); };
   if (std::ranges::count_if(choices, fits) != 1)
     fail<InvalidArgument>("{} is one of '{}', not '{}'", what, fmt::join(choices, "', '"), given);
-  return static_cast<int>(std::ranges::find_if(choices, fits) - choices.begin());
+  return *std::ranges::find_if(choices, fits);
 }
 
 const Value& Value::numeric(std::string_view what) const {

@@ -33,8 +33,8 @@ class Value {
   Lengths lengths(int least_rank = 2) const;
 
   std::string text(std::string_view what) const;
-  /// The place of the one choice that it is, or begins, in any case.
-  int choice(std::string_view what, std::initializer_list<std::string_view> choices) const;
+  /// The one choice that it is, or begins, in any case.
+  std::string_view choice(std::string_view what, std::initializer_list<std::string_view> choices) const;
   /// Itself, if it is a full array of numbers or truth values.
   const Value& numeric(std::string_view what) const;
   const Value& real(std::string_view what) const;

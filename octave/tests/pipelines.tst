@@ -20,6 +20,7 @@
 %! assert(glconv.Pipeline('255 - in').apply(A), 255 - A);
 %! assert(glconv.Pipeline('in - 100').apply(A), single(A) - 100);
 %! assert(glconv.Pipeline('in - 100', 'OutputClass', 'uint8').apply(A), A - 100);
+%! glconv.Pipeline('in').prepare([1 2], 'int8');
 %! assert(glconv.Pipeline('in').apply(int8([-5 7])), int16([-5 7]));
 %! assert(glconv.Pipeline('convert(in, f16)').apply([0.5 1/3]), single([0.5 1365/4096]));
 

@@ -124,6 +124,7 @@
 %! [source, closed] = deal(Screen('MakeTexture', win, ones(5)), Screen('MakeTexture', win, ones(5)));
 %! wrong = Screen('MakeTexture', win, ones(6));
 %! gabor = CreateProceduralGabor(win, 20, 20);
+%! sampled = Screen('OpenOffscreenWindow', win, 0, [0 0 5 5], 32, 0, 4);
 %! Screen('Close', closed);
 %! open = Screen('Windows');
 %! fail('p.transform(win, closed)', 'no open texture');
@@ -131,6 +132,7 @@
 %! fail('p.transform(source, win)', 'no open onscreen window');
 %! fail('p.transform(win, NaN)', 'no open texture');
 %! fail('p.transform(win, source, wrong)', 'the result is 5x5');
+%! fail('p.transform(win, source, sampled)', 'multisampled');
 %! fail('p.transform(win, gabor)', 'procedural');
 %! fail('p.prepare(win, source, source)', 'another output');
 %! fail('glconv.Pipeline(K, "Variants", "none/such").transform(win, source)', 'none/such');
@@ -138,6 +140,19 @@
 %! fail('p.transform(win, source)', 'EndOpenGL');
 %! Screen('EndOpenGL', win);
 %! assert(Screen('Windows'), open);
+
+%!test # it works in the window that it is given, whichever context is current
+%! p = glconv.Pipeline('1 - in');
+%! source = Screen('MakeTexture', win, 51 * ones(8));
+%! out = p.prepare(win, source);
+%! before = p.counters;
+%! other = open_window(0);
+%! for leave = {"Screen('FillRect', other, 9);", "Screen('Close', other);", "Screen('AsyncFlipBegin', win); Screen('AsyncFlipEnd', win);"}
+%!   eval(leave{1});
+%!   p.transform(win, source, out);
+%!   assert(drawn(win, out)(1), 0.8, 1e-6);
+%!   assert(p.counters, before);
+%! end
 
 %!test # a pipeline outlives its window, and works in the next, with or without the imaging pipeline
 %! p = glconv.Pipeline('1 - in');

@@ -93,7 +93,9 @@ class Device:
             alpha: False makes its alpha a channel like the others.
         """
         orientation = orientation or usual_orientation(texture)
-        whole = DeviceArray(self, self._core.wrap_texture(name_of(texture), orientation, channels or 0, alpha))
+        whole = DeviceArray(
+            self, self._core.wrap_texture(name_of(texture), orientation, channels or 0, alpha)
+        )
         whole._owner = texture
         part = part_of(texture, orientation)
         return whole if part is None else whole[part]
@@ -144,7 +146,9 @@ class Device:
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.selector == _ADOPTED:
-            raise TypeError("an adopted context cannot be pickled; use pipeline.on('auto'), or download the array")
+            raise TypeError(
+                "an adopted context cannot be pickled; use pipeline.on('auto'), or download the array"
+            )
         return Device, (self.selector,)
 
     def __repr__(self) -> str:

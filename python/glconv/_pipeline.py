@@ -320,18 +320,20 @@ class Pipeline:
     ) -> Self:
         """Does all the compiling, validating and allocating now, so that no later call stalls.
 
-        That holds for any values of the parameters that have both bounds.
+        Parameters that are arguments of filters need both bounds, and are tried across them.
 
         Args:
             like: The shape of later inputs, which have this `dtype`; or one of them.
-            out: With an input, its output, which is overwritten. That also covers outputs of another type, and
-                what a driver compiles for a texture's format. Further inputs then go by keyword.
+            out: With an input, its output, which is overwritten. That also covers outputs of another type,
+                and what a driver compiles for a texture's format. Further inputs then go by keyword.
             axes, alpha: As for a call.
         """
         if out is not None:
             images = list(map(loaded, self._sorted(like, None, further)[0]))
             is_volume = (direct_axes(images[0], axes, self._is_3d()) or "y")[0] == "z"
-            sources = [operand(image, alpha and image is images[0], PIXEL_TYPES, is_volume) for image in images]
+            sources = [
+                operand(image, alpha and image is images[0], PIXEL_TYPES, is_volume) for image in images
+            ]
             write_to_all(
                 self._targets(_as_list(out)),
                 lambda targets: self._core.prepare_on(sources, targets),

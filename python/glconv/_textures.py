@@ -8,13 +8,27 @@ from typing import Any, Literal
 Orientation = Literal["top_down", "bottom_up", "transposed"]
 
 
+def _is_texture_of(toolkit: str, texture: object) -> bool:
+    """Their framebuffers and other objects have numbers too, which some texture is likely to share."""
+    kinds = type(texture).__mro__
+    return any(kind.__name__ == "Texture" and kind.__module__.split(".")[0] == toolkit for kind in kinds)
+
+
 def _is_pyglets(texture: object) -> bool:
-    return any(kind.__module__.startswith("pyglet.") for kind in type(texture).__mro__)
+    return _is_texture_of("pyglet", texture)
 
 
 def name_of(texture: Any) -> int:
     """GL's number for it."""
-    name = getattr(texture, "id" if _is_pyglets(texture) else "glo", texture)
+    if _is_pyglets(texture) and tuple(texture.tex_coords_order) != (0, 1, 2, 3):
+        raise ValueError("the texture is drawn flipped or rotated; wrap the one that it was made from")
+    name = (
+        texture.id
+        if _is_pyglets(texture)
+        else texture.glo
+        if _is_texture_of("moderngl", texture)
+        else texture
+    )
     try:
         number = operator.index(getattr(name, "value", name))
     except TypeError:

@@ -74,6 +74,8 @@ def readers_files(program: str, tmp_path_factory: pytest.TempPathFactory) -> Pat
     tifffile.imwrite(
         folder / "stack.ome.tif", rng.integers(1, 256, (6, 24, 96), np.uint8), metadata={"axes": "ZYX"}
     )
+    (folder / "in.y4m").write_bytes(b"YUV4MPEG2 W8 H2 F25:1 Cmono\n" + 2 * (b"FRAME\n" + bytes(range(16))))
+    (folder / "gaze.csv").write_text("time_s,x,y\n0,2,1\n0.04,5,0\n")
     copies = {
         "colour.npy": "in.png photo.jpg photos/a.png photos/a.jpg left.png right.png im2.png im6.png",
         "grey.npy": "m31.fits raw/m31.fits darks/m31.fits depth.png disp2.png",

@@ -4,10 +4,11 @@ import os
 import pickle
 import threading
 
-import glconv
 import numpy as np
 import pytest
 from scipy import ndimage
+
+import glconv
 
 pytestmark = pytest.mark.skipif("DISPLAY" not in os.environ, reason="needs a display, such as xvfb-run's")
 
@@ -100,8 +101,8 @@ def test_what_is_gone_gives_errors(context):
     assert "not current" in errors[0]
     with pytest.raises(TypeError, match="cannot be pickled"):
         pickle.dumps(wrapped)
-    with pytest.raises(TypeError, match="not a str"):
-        device.wrap_texture("scene")
+    with pytest.raises(TypeError, match="not a Framebuffer"):
+        device.wrap_texture(context.framebuffer([texture]))
     texture.release()
     with pytest.raises(glconv.InvalidArgument, match="has been deleted"):
         wrapped.download()
@@ -119,6 +120,8 @@ def test_a_pyglet_picture_is_upright_even_in_an_atlas(pyglet):
         glconv.convolve(source, KERNEL, out=device.wrap_texture(result))
         got = np.frombuffer(result.get_image_data().get_bytes(), np.uint8).reshape(9, 14, 4)[::-1]
         np.testing.assert_allclose(got, convolved(picture.astype(float)), atol=0.502)
+    with pytest.raises(ValueError, match="flipped or rotated"):
+        device.wrap_texture(result.get_transform(flip_y=True))
 
 
 def test_windows_that_share_textures_are_devices_of_their_own(pyglet):

@@ -355,6 +355,7 @@ Pipeline& Pipeline::prepare(std::span<const Source> inputs, std::span<const Targ
         fail<InvalidArgument>("preparing would filter the input many times over; give it another output");
     }
   }
+  const rehearsal::OwnSpares own_spares(device);
   const auto run_and_wait = [&] {
     run(inputs, outputs);
     device.finish();

@@ -70,6 +70,10 @@ double value_for(const PipelineParameter& parameter, int place, int draw) {
   constexpr std::array primes = {5.0, 2.0, 3.0, 7.0, 11.0, 13.0, 17.0, 19.0};
   constexpr double widest_ratio = 100;
   if (draw < 2) return draw == 0 ? parameter.high : parameter.low;
+  // A kernel may be of another kind at a bound, such as an amount of 0.
+  constexpr int draws_per_bound = 7;
+  if ((draw + 2 * place) % draws_per_bound == 0)
+    return draw / draws_per_bound % 2 == 0 ? parameter.low : parameter.high;
   const int turn = draw / 2;
   double share = std::fmod(turn * (std::sqrt(primes[place % primes.size()]) - 1) / 2, 1);
   if (draw % 2 == 1) share = (std::pow(widest_ratio, share) - 1) / (widest_ratio - 1);
@@ -94,6 +98,14 @@ std::int64_t set_up_so_far(const Device& device) {
 }
 
 }  // namespace
+
+OwnSpares::OwnSpares(const Device& device) : context_(device.state().opened_context()) {
+  if (context_ != nullptr) context_->clean_up([&] { others_.merge(context_->spares()); });
+}
+
+OwnSpares::~OwnSpares() {
+  if (context_ != nullptr) context_->clean_up([&] { context_->spares().merge(others_); });
+}
 
 void for_each_kind_of_image(const Device& device, std::span<const Layout> inputs,
                             std::span<const Layout> outputs, Run run) {
@@ -120,10 +132,10 @@ void for_each_kind_of_image(const Device& device, std::span<const Layout> inputs
 }
 
 void across_parameters(Pipeline& pipeline, const Device& device, FunctionRef<void()> run) {
-  constexpr int quiet_draws = 48;
   constexpr int most_draws = 1000;
   std::vector<PipelineParameter> bounded = pipeline.parameters();
   std::erase_if(bounded, [](const PipelineParameter& one) { return !std::isfinite(one.high - one.low); });
+  const int quiet_draws = 48 * static_cast<int>(bounded.size());
   ParameterSettings as_found;
   for (const PipelineParameter& one : bounded) as_found.emplace_back(one.name, one.value);
   try {

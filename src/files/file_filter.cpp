@@ -27,7 +27,7 @@ class FileFilter::Job {
         effect_(filter.steps_, filter.options_),
         inputs_(input, filter.options_.read, filter.steps_, further),
         reader_(inputs_.first_reader()),
-        pictures_(filter.pipeline_, filter.options_) {
+        pictures_(filter.pipeline_, filter.options_.before_frame) {
     for (const auto& [name, file] : further) {
       if (io::replaces(output_, file.path))
         fail<InvalidArgument>("the result would replace {}, which is the input '{}'", file.path.string(),

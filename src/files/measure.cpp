@@ -18,7 +18,7 @@ std::vector<std::string> notes_on(const files::Pages& pages) {
 void FileFilter::measure(const std::filesystem::path& input, const FurtherInputs& further,
                          const std::function<void(const Measurement&)>& take) {
   files::Inputs inputs(input, options_.read, steps_, further);
-  files::PageFilter pictures(pipeline_, options_);
+  files::PageFilter pictures(pipeline_, options_.before_frame);
   // Each plane of a volume has statistics of its own. `numbers` are their pages.
   const auto measure_planes = [&](const files::Pages& pages, std::span<const ImageView> pixels,
                                   std::span<const int> numbers) {

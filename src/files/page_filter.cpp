@@ -51,7 +51,7 @@ SeriesFrame frame_of(const io::Page& page, int first_plane) {
 void PageFilter::start_frame(Pipeline& pipeline, const io::Page& page, int first_plane) {
   pipeline.first_plane(first_plane);
   frame_ = frame_of(page, first_plane);
-  if (options_.before_frame) options_.before_frame(pipeline, frame_);
+  if (before_frame_) before_frame_(pipeline, frame_);
 }
 
 Pipeline& PageFilter::on_lattice(const Pages& pages, const Part& part) {
@@ -123,7 +123,7 @@ const Image* PageFilter::correction_for(const Band& plane) {
   Image& correction = known->second;
   // A further input that is no chroma goes into it, and may change from frame to frame. So do noise
   // and parameters.
-  if (is_new || pipeline_.depends_on_plane() || (options_.before_frame && !correction.size().empty()) ||
+  if (is_new || pipeline_.depends_on_plane() || (before_frame_ && !correction.size().empty()) ||
       !std::ranges::all_of(pages, [](const auto& page) { return page->neutral.has_value(); })) {
     std::vector<ImageView> pixels = plane.pixels;
     std::vector<Image> neutrals(pages.size());

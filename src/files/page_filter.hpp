@@ -10,8 +10,10 @@ namespace glconv::files {
 /// Runs a pipeline on the pictures of one file's pages.
 class PageFilter {
  public:
-  PageFilter(Pipeline& pipeline, const FileFilter::Options& options)
-      : pipeline_(pipeline), options_(options) {}
+  using BeforeFrame = decltype(FileFilter::Options::before_frame);
+
+  explicit PageFilter(Pipeline& pipeline, BeforeFrame before_frame = {})
+      : pipeline_(pipeline), before_frame_(std::move(before_frame)) {}
 
   /// Gives the rows `computed`. They are of this type, unless they need one that is more precise or has NaN.
   /// `progress` is told the share that is done of steps that iterate.
@@ -38,7 +40,7 @@ class PageFilter {
   const Image* correction_for(const Band& plane);
 
   Pipeline& pipeline_;
-  const FileFilter::Options& options_;
+  BeforeFrame before_frame_;
   std::vector<OnLattice> on_lattices_;
   /// By neutral value, which tells chroma from alpha, and by the number of fields.
   std::map<std::pair<int, int>, Image> corrections_;

@@ -102,7 +102,10 @@ class BorrowedState {
   }
 
   void keep_bindings() {
-    keep(GL_CURRENT_PROGRAM, 0, [](Api api, const Note& n) { api.UseProgram(n.values[0]); });
+    // A program that was deleted while in use is gone once another is used.
+    keep(GL_CURRENT_PROGRAM, 0, [](Api api, const Note& n) {
+      api.UseProgram(api.IsProgram(n.values[0]) == GL_TRUE ? n.values[0] : 0);
+    });
     keep(GL_VERTEX_ARRAY_BINDING, 0, [](Api api, const Note& n) { api.BindVertexArray(n.values[0]); });
     const Restore framebuffer = [](Api api, const Note& n) { api.BindFramebuffer(n.name, n.values[0]); };
     keep(GL_DRAW_FRAMEBUFFER_BINDING, GL_DRAW_FRAMEBUFFER, framebuffer);

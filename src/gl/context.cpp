@@ -8,7 +8,6 @@
 #include "core/fail.hpp"
 #include "core/interruption.hpp"
 #include "gl/buffer_copy.hpp"
-#include "gl/constants.hpp"
 #include "gl/staging.hpp"
 #include "gl/store.hpp"
 #include "gl/texel_copy.hpp"
@@ -30,7 +29,7 @@ struct Context::Shared {
   Staging staging;
   BufferCopier copier;
   TexelCopier texel_copier;
-  SpareBuffers spare_buffers;
+  Spares spares;
   std::map<int, Store> scratch;
   std::deque<std::function<void()>> deferred;
   /// The first error that nobody has been told of.
@@ -121,7 +120,7 @@ ProgramCache& Context::programs() { return shared_->programs; }
 Staging& Context::staging() { return shared_->staging; }
 BufferCopier& Context::copier() { return shared_->copier; }
 TexelCopier& Context::texel_copier() { return shared_->texel_copier; }
-SpareBuffers& Context::spare_buffers() { return shared_->spare_buffers; }
+Spares& Context::spares() { return shared_->spares; }
 
 Surface Context::scratch(int slot, Storage storage, Size size, Format format) {
   return shared_->scratch.try_emplace(slot, this).first->second.shape(storage, size, format);

@@ -27,7 +27,7 @@ class ContextLost : public Error {
 
 class BufferCopier;
 class ProgramCache;
-class SpareBuffers;
+class Spares;
 class Staging;
 class TexelCopier;
 
@@ -71,7 +71,7 @@ class Context {
   Staging& staging();
   BufferCopier& copier();
   TexelCopier& texel_copier();
-  SpareBuffers& spare_buffers();
+  Spares& spares();
   /// Memory for use within one run(). Asking for a slot again gives up what it held.
   Surface scratch(int slot, Storage storage, Size size, Format format);
   /// Makes the texture the colour buffer that draws go to and reads come from. Zero lets go of it.

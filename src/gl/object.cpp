@@ -32,6 +32,14 @@ Object::~Object() {
   });
 }
 
+std::int64_t roomy(std::int64_t bytes) {
+  constexpr std::int64_t least = 16 << 10;
+  constexpr std::int64_t most_rounded = 1 << 20;
+  std::int64_t rounded = least;
+  while (rounded < bytes) rounded *= 8;
+  return rounded <= most_rounded ? rounded : bytes;
+}
+
 Object make_buffer(Context& context, std::int64_t bytes, const void* data) {
   context.check_allocation(bytes);
   Object buffer(context, ObjectKind::buffer);

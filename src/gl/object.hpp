@@ -35,6 +35,9 @@ class Object {
   GLuint name_ = 0;
 };
 
+/// Rounds a small size up to one of a few, so that a buffer need not grow as a parameter changes.
+std::int64_t roomy(std::int64_t bytes);
+
 /// A buffer in device memory, left bound to GL_COPY_WRITE_BUFFER. `data` may be null.
 Object make_buffer(Context& context, std::int64_t bytes, const void* data);
 

@@ -24,6 +24,7 @@ std::int64_t Readback::bytes_for(Size size, Format format) {
 void Readback::reserve(std::int64_t bytes, Storage storage) {
   if (bytes <= room_) return;
   room_ = 0;
+  bytes = roomy(bytes);
   if (storage == Storage::buffer) gathered_ = make_buffer(context_, bytes, nullptr);
   readable_ = Object(context_, ObjectKind::buffer);
   context_.api().BindBuffer(GL_COPY_WRITE_BUFFER, readable_.name());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/numbers.hpp"
@@ -54,6 +55,43 @@ void check_fits(const Capabilities& caps, Storage storage, Size size, Format for
   }
 }
 
+Store Store::for_solver(Context& context) {
+  Store store(&context);
+  store.uses_spares_ = true;
+  return store;
+}
+
+Store::~Store() {
+  if (!uses_spares_ || on_device_.empty()) return;
+  context_->clean_up([&] {
+    for (auto& [internal, memory] : on_device_) context_->spares().keep(std::move(memory));
+  });
+}
+
+bool Store::replace_by_spare(Memory& held, Memory wanted) {
+  if (!uses_spares_) return false;
+  Memory spare = context_->spares().take(std::move(wanted));
+  if (spare.object.name() == 0) return false;
+  context_->spares().keep(std::exchange(held, std::move(spare)));
+  return true;
+}
+
+GLuint Store::buffer_of(std::int64_t bytes) {
+  if (uses_spares_) bytes = roomy(bytes);
+  Memory& held = on_device_[0];
+  if (bytes > held.bytes && !replace_by_spare(held, {.width = bytes}))
+    held = {.width = bytes, .object = make_buffer(*context_, bytes, nullptr)};
+  return held.object.name();
+}
+
+GLuint Store::hold(ImageView values) {
+  const auto bytes = static_cast<std::int64_t>(values.row_bytes());
+  const GLuint buffer = buffer_of(bytes);
+  context_->api().BindBuffer(GL_COPY_WRITE_BUFFER, buffer);
+  context_->api().BufferSubData(GL_COPY_WRITE_BUFFER, 0, bytes, values.data());
+  return buffer;
+}
+
 Surface Store::shape(Storage storage, Size size, Format format) {
   if (storage == Storage::host) return shape_host(size, format);
   check_fits(context_->caps(), storage, size, format);
@@ -74,22 +112,20 @@ MutableView Store::shape_host(Size size, Format format) {
 
 BufferView Store::shape_buffer(Size size, Format format) {
   const std::int64_t pitch = pitch_of(size, format);
-  const std::int64_t bytes = pitch * size.height * size.depth;
-  if (bytes > buffer_bytes_) {
-    buffer_ = make_buffer(*context_, bytes, nullptr);
-    buffer_bytes_ = bytes;
-  }
-  return {.buffer = buffer_.name(), .pitch = pitch, .size = size, .format = format};
+  return {
+      .buffer = buffer_of(pitch * size.height * size.depth), .pitch = pitch, .size = size, .format = format};
 }
 
 TextureView Store::shape_texture(Size size, Format format) {
   const TextureFormat spelling = texture_format(format);
-  auto& [held, held_size] = textures_[spelling.internal];
+  Memory& held = on_device_[spelling.internal];
+  const Size held_size{static_cast<int>(held.width), static_cast<int>(held.height)};
   Size room{std::max(size.width, held_size.width), std::max(size.height, held_size.height)};
   if (room.area() > 2 * std::max(size.area(), held_size.area())) room = size;
-  if (room != held_size) {
+  const std::int64_t bytes = room.area() * static_cast<std::int64_t>(format.pixel_bytes());
+  if (room != held_size && !replace_by_spare(held, {spelling.internal, room.width, room.height, bytes})) {
     const GladGLContext& api = context_->api();
-    context_->check_allocation(room.area() * static_cast<std::int64_t>(format.pixel_bytes()));
+    context_->check_allocation(bytes);
     Object texture(*context_, ObjectKind::texture);
     api.BindTexture(GL_TEXTURE_2D, texture.name());
     api.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
@@ -97,10 +133,9 @@ TextureView Store::shape_texture(Size size, Format format) {
     api.TexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(spelling.internal), room.width, room.height, 0,
                    spelling.layout, spelling.type, nullptr);
     context_->check("allocating a texture");
-    held = std::move(texture);
-    held_size = room;
+    held = {spelling.internal, room.width, room.height, bytes, std::move(texture)};
   }
-  return {held.name(), size, format};
+  return {held.object.name(), size, format};
 }
 
 }  // namespace glconv::gl

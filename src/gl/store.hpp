@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "gl/object.hpp"
+#include "gl/spares.hpp"
 
 namespace glconv::gl {
 
@@ -25,21 +25,30 @@ class Store {
  public:
   /// Host storage needs no context.
   explicit Store(Context* context = nullptr) : context_(context) {}
+  /// It takes its device memory from the context's spares where it can, and leaves it to them.
+  static Store for_solver(Context& context);
+  Store(Store&&) noexcept = default;
+  Store& operator=(Store&&) noexcept = default;
+  ~Store();
 
   /// Room for such an image, with undefined contents.
   Surface shape(Storage storage, Size size, Format format);
+  /// A buffer that begins with the image's first row.
+  GLuint hold(ImageView values);
 
  private:
+  /// Puts a spare in its place, if there is one. False if an object has yet to be made.
+  bool replace_by_spare(Memory& held, Memory wanted);
+  GLuint buffer_of(std::int64_t bytes);
   MutableView shape_host(Size size, Format format);
   BufferView shape_buffer(Size size, Format format);
   TextureView shape_texture(Size size, Format format);
 
   Context* context_;
   Image host_;
-  Object buffer_;
-  std::int64_t buffer_bytes_ = 0;
-  /// One for each internal format, with its size.
-  std::map<GLenum, std::pair<Object, Size>> textures_;
+  bool uses_spares_ = false;
+  /// By internal format, and under 0 the buffer.
+  std::map<GLenum, Memory> on_device_;
 };
 
 }  // namespace glconv::gl

@@ -37,7 +37,8 @@ std::vector<Row> rows_of(std::string_view text) {
   for (std::string_view line; !text.empty(); text.remove_prefix(std::min(text.size(), line.size() + 1))) {
     line = text.substr(0, text.find('\n'));
     ++number;
-    if (trim(line).empty() || trim(line).starts_with('#')) continue;
+    const bool is_blank = trim(line, delimiter == '\t' ? " " : " \t").empty();
+    if (is_blank || trim(line).starts_with('#') || line.starts_with("sep=")) continue;
     for (const char candidate : std::string_view("\t;, ")) {
       if (delimiter == 0 && (candidate == ' ' || has_any(trim(line), {&candidate, 1}))) delimiter = candidate;
     }
@@ -46,18 +47,19 @@ std::vector<Row> rows_of(std::string_view text) {
   return rows;
 }
 
-std::string letters_of(std::string_view name) {
-  std::string letters;
+/// In lower case, and joined by underscores.
+std::string words_of(std::string_view name) {
+  std::string words;
   for (const char c : name) {
-    if (is_letter(c)) letters += static_cast<char>(c | ' ');
+    if (is_letter(c) || !words.ends_with('_')) words += is_letter(c) ? static_cast<char>(c | ' ') : '_';
   }
-  return letters;
+  return std::string(trim(words, "_"));
 }
 
 std::optional<std::size_t> column_named(const Row& heading, Names names) {
   std::optional<std::size_t> found;
   for (std::size_t i = 0; i < heading.cells.size(); ++i) {
-    if (std::ranges::count(names, letters_of(heading.cells[i])) == 0) continue;
+    if (std::ranges::count(names, words_of(heading.cells[i])) == 0) continue;
     if (found) fail("the columns {} and {} mean the same; keep one", heading.cells[*found], heading.cells[i]);
     found = i;
   }
@@ -67,7 +69,7 @@ std::optional<std::size_t> column_named(const Row& heading, Names names) {
 /// NaN for the ways in which trackers mark a blink.
 double number_in(const Row& row, std::size_t column) {
   const std::string_view cell = column < row.cells.size() ? trim(row.cells[column]) : "";
-  if (cell.empty() || cell == "." || cell == "NA" || cell == "#N/A") return NAN;
+  if (cell.empty() || cell == "." || words_of(cell) == "na" || words_of(cell) == "n_a") return NAN;
   const std::optional<double> value = parse_number<double>(cell);
   if (!value || std::abs(*value) > 1e18) fail("line {}: {} is no number", row.line, kernels::excerpt(cell));
   return *value;
@@ -85,7 +87,7 @@ struct Columns {
 /// Takes the heading off, if there is one.
 Columns columns_of(std::vector<Row>& rows) {
   const auto is_word = [](const std::string& cell) {
-    return has_any(letters_of(cell), "xy") && !parse_number<double>(trim(cell));
+    return has_any(words_of(cell), "xy") && !parse_number<double>(trim(cell));
   };
   if (std::ranges::none_of(rows.front().cells, is_word)) {
     if (rows.front().cells.size() != 2)
@@ -94,21 +96,28 @@ Columns columns_of(std::vector<Row>& rows) {
   }
   const Row heading = rows.front();
   rows.erase(rows.begin());
-  const auto x = column_named(heading, {"x", "xpx", "gazex", "gazexpx"});
-  const auto y = column_named(heading, {"y", "ypx", "gazey", "gazeypx"});
+  const auto x = column_named(heading, {"x", "x_px", "gazex", "gaze_x", "gaze_x_px"});
+  const auto y = column_named(heading, {"y", "y_px", "gazey", "gaze_y", "gaze_y_px"});
   if (!x || !y) fail("line {} names no columns x and y", heading.line);
   if (const auto frame = column_named(heading, {"frame"})) return {*x, *y, frame};
-  if (const auto time = column_named(heading, {"times", "timestamps", "ts", "seconds"}))
+  if (const auto time = column_named(heading, {"time_s", "timestamp_s", "t_s", "seconds"}))
     return {*x, *y, time, 1};
-  if (const auto time = column_named(heading, {"timems", "timestampms", "tms", "ms"}))
+  if (const auto time = column_named(heading, {"time_ms", "timestamp_ms", "t_ms", "ms"}))
     return {*x, *y, time, 1e-3};
-  if (const auto time = column_named(heading, {"time", "timestamp", "t"})) return {*x, *y, time, 1, false};
+  if (const auto time = column_named(heading, {"time", "times", "timestamp", "t", "ts", "onset"}))
+    return {*x, *y, time, 1, false};
   for (const std::string& name : heading.cells) {
-    if (letters_of(name).find("time") != std::string::npos ||
-        letters_of(name).find("frame") != std::string::npos)
+    if (std::ranges::any_of(Names{"time", "frame", "sample"}, [&](std::string_view word) {
+          return words_of(name).find(word) != std::string::npos;
+        }))
       fail("the column {} is not understood; call it time_s, time_ms or frame", kernels::excerpt(name));
   }
   return {*x, *y};
+}
+
+/// Some trackers mark one by -32768 or 1e8.
+bool is_blink(const GazeTrace::Sample& sample) {
+  return !(std::abs(sample.x) < 32767 && std::abs(sample.y) < 32767);
 }
 
 /// Each of these would leave the gaze all but still.
@@ -120,9 +129,11 @@ void refuse_other_units(std::span<const GazeTrace::Sample> all, const Columns& c
     fail("its times may be seconds or milliseconds; call their column time_s or time_ms");
   if (columns.seconds_each > 0 && start > latest_start)
     fail("its times start at {:g} s, but have to count from the video's first frame", start);
-  const auto is_small = [](const auto& one) { return !(std::abs(one.x) > 1.5 || std::abs(one.y) > 1.5); };
-  const auto has_fraction = [](const auto& one) { return std::abs(one.x - std::rint(one.x)) > 0; };
-  if (std::ranges::all_of(all, is_small) && std::ranges::any_of(all, has_fraction))
+  // A tracker has its outliers.
+  const auto is_small = [](const auto& one) { return std::abs(one.x) <= 1.5 && std::abs(one.y) <= 1.5; };
+  const auto is_share = [&](const auto& one) { return is_small(one) && one.x != std::rint(one.x); };
+  if (2 * std::ranges::count_if(all, is_small) > std::ranges::count_if(all, std::not_fn(is_blink)) &&
+      std::ranges::any_of(all, is_share))
     fail("its positions look like shares of the picture; give them in pixels from the top left");
 }
 
@@ -153,7 +164,6 @@ GazeTrace::GazeTrace(const std::filesystem::path& file) {
         fail("line {}: its time or frame is missing, or before that of the line above", row.line);
       samples_.push_back({when, number_in(row, columns.x), number_in(row, columns.y)});
     }
-    const auto is_blink = [](const Sample& one) { return std::isnan(one.x + one.y); };
     if (std::ranges::all_of(samples_, is_blink)) fail("none of its rows has a position");
     refuse_other_units(samples_, columns);
     end_ = samples_.back().when;

@@ -52,6 +52,8 @@ TEST_CASE_FIXTURE(Traced, "a trace may be saved in any usual way, and a blink ho
            ",frame,x,y,pupil\n0,0,2,3,9\n1,1,\"20,5\",12,9\n2,2,,,0\n",
            "frame  x  y\n1  2  3\n2  20.5  12\n3  .  .",
            "time_ms\tx\ty\n-5\t9\t9\n0\t2\t3\n20\t9\t9\n39\t20.5\t12\n70\tNA\tNA\n81\t9\t9\n",
+           "x\ty\n2\t3\n20.5\t12\n\t\n",
+           "sep=,\nonset,x,y\n0,2,3\n0.04,20.5,12\n0.06,n/a,n/a\n0.08,-32768,1e8\n",
            "time,x,y\r0.01,2,3\r0.04,20.5,12\r0.08,20.5,12\r",
        }) {
     CAPTURE(trace);
@@ -66,10 +68,11 @@ TEST_CASE_FIXTURE(Traced, "a trace that could mean something else is refused") {
   make_video("Cmono", 384);
   for (const auto& [trace, words] : {std::pair{"0,2,3\n1,4,5\n", "names its columns"},
                                      {"time,x,y\n0,2,3\n2,4,5\n", "time_s or time_ms"},
+                                     {"ts,x,y\n0,2,3\n2,4,5\n", "time_s or time_ms"},
                                      {"time_s,x,y\n1700000000,2,3\n", "the video's first frame"},
                                      {"time_s,x,y\n1,2,3\n0,2,3\n", "line 3"},
                                      {"system_time_us,x,y\n1,2,3\n", "is not understood"},
-                                     {"x,y\n0.5,0.4\n", "in pixels"},
+                                     {"x,y\n0.5,0.4\n1.7,0.2\n0.4,0.6\n", "in pixels"},
                                      {"x,y\n2,three\n", "line 2: 'three' is no number"},
                                      {"x,y\n20,5,12,5\n", "more cells"},
                                      {"x,y\n,\n", "has a position"},

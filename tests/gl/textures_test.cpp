@@ -256,6 +256,21 @@ TEST_CASE("a texture that was deleted or made anew gives an error") {
   CHECK(gl.IsTexture(texture) == GL_FALSE);
 }
 
+TEST_CASE("a program that was deleted while in use leaves no error, and none of ours in use") {
+  const OwnContext gl(Profile::core);
+  const char* text = "#version 330\nvoid main() { gl_Position = vec4(0); }";
+  const GLuint program = gl.CreateShaderProgramv(GL_VERTEX_SHADER, 1, &text);
+  gl.UseProgram(program);
+  gl.DeleteProgram(program);
+  Device::adopt_current_context()
+      .wrap_texture(gl.texture(GL_TEXTURE_2D, GL_R8, stored, GL_FLOAT, nullptr))
+      .download();
+  GLint used = -1;
+  gl.GetIntegerv(GL_CURRENT_PROGRAM, &used);
+  CHECK(used == 0);
+  CHECK(gl.GetError() == GL_NO_ERROR);
+}
+
 TEST_CASE("a later context is not taken for an earlier one, whose objects it must not lose") {
   std::optional<OwnContext> gl(Profile::core);
   std::optional<DeviceImage> old = Device::adopt_current_context().upload(Image({{1}}, PixelType::u8));

@@ -51,9 +51,11 @@ TEST_CASE("after prepare, no frame of 1,000 on a caller's textures compiles, val
 TEST_CASE("prepare covers a device's own images and host images, under any kind of step") {
   const Device& device = test::gl_device();
   const Image image = noise_image(size, {PixelType::u8});
-  for (const char* formula :
+  for (const std::string formula :
        {"median(in, size=3) - mean(in)", "t = parameter(0, low=0, high=90); gabor(in, sigma=1, angle=t)",
-        "r = parameter(1, low=1, high=2); maximum(in, radius=r)"}) {
+        "r = parameter(1, low=1, high=2); maximum(in, radius=r)",
+        "s = parameter(12, low=12, high=15); erode(in, size=floor(s))",
+        "s = parameter(1, low=0.4, high=1); resize(resize(in, scale=s), like=in)"}) {
     CAPTURE(formula);
     Pipeline pipeline = Pipeline::parse(formula, device);
     pipeline.prepare(size, image.format());

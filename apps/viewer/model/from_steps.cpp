@@ -122,6 +122,8 @@ std::string shader(const StepText& step, Border border) {
 std::string variable_blur(const StepText& step) {
   std::string call = fmt::format("map_blur(in, image({})[0])", in_quotes(step.values[0]));
   if (is(step, "--gaze-blur")) {
+    if (cli::follows_gaze_trace(step))
+      cli::refuse("the window takes --gaze-blur X,Y; a gaze trace is for glconv filter");
     const std::vector<double> point = cli::to_reals(step.values[0]);
     call = fmt::format("gaze_blur(in, x={}, y={})", point.at(0), point.at(1));
   }

@@ -35,11 +35,11 @@ BuiltPass::BuiltPass(const Pass& pass, LoadStore::Flags flags, const gl::Capabil
 
 void BuiltPass::prepare(gl::Context& context) {
   if (program_) return;
+  weight_store_ = gl::Store::for_solver(context);
   if (weights_in_ == WeightsIn::uniform_block || weights_in_ == WeightsIn::storage_buffer) {
-    weight_block_ = gl::Constants(context, weights_);
+    weight_block_ = weight_store_.hold(weights_);
   }
   if (weights_in_ == WeightsIn::texture) {
-    weight_store_ = gl::Store(&context);
     weight_texture_ = weight_store_.shape(Storage::texture, weights_.size(), weights_.format());
     gl::copy(&context, weights_.view(), weight_texture_);
   }
@@ -49,9 +49,9 @@ void BuiltPass::prepare(gl::Context& context) {
 Surface BuiltPass::bind(gl::Context& context, gl::Launch& launch, const Operands& operands) {
   switch (weights_in_) {
     case WeightsIn::text: break;
-    case WeightsIn::uniform_block: launch.uniform_block(0, weight_block_.name()); break;
+    case WeightsIn::uniform_block: launch.uniform_block(0, weight_block_); break;
     case WeightsIn::storage_buffer:
-      launch.storage_buffer(LoadStore::first_free_binding, weight_block_.name());
+      launch.storage_buffer(LoadStore::first_free_binding, weight_block_);
       break;
     case WeightsIn::texture: launch.image("weights", LoadStore::first_free_binding, weight_texture_); break;
     case WeightsIn::uniform_array:

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "gl/constants.hpp"
 #include "gl/store.hpp"
 #include "ops/conv/gl/load_store.hpp"
 
@@ -33,7 +32,7 @@ class BuiltPass {
   WeightsIn weights_in_;
   Image weights_;
   std::shared_ptr<gl::Program> program_;
-  gl::Constants weight_block_;
+  GLuint weight_block_ = 0;
   gl::Store weight_store_;
   Surface weight_texture_;
 };

@@ -1,5 +1,6 @@
 #include "ops/conv/gl/fft_solver.hpp"
 
+#include <deque>
 #include <map>
 #include <utility>
 
@@ -72,11 +73,11 @@ class FftSolver : public ShiftedSolver {
   }
 
   void prefetch() override {
-    if (tables_.name() != 0) return;
+    if (tables_ != 0) return;
     context_.run([&] {
       for (auto& [pass, stage] : stages_) stage.program = context_.programs().get(stage.source);
       for (BuiltPass& pass : repair_passes_) pass.prepare(context_);
-      tables_ = gl::Constants(context_, fft_tables(*spec_, shape_));
+      tables_ = uploaded(fft_tables(*spec_, shape_));
     });
   }
 
@@ -118,8 +119,12 @@ class FftSolver : public ShiftedSolver {
     int all_pairs() const { return pairs * depth; }
   };
 
+  GLuint uploaded(const Image& tables) {
+    return stores_.emplace_back(gl::Store::for_solver(context_)).hold(tables);
+  }
+
   void for_each_batch(const Operands& operands, FunctionRef<void(const Batch&)> visit) {
-    Batch batch{operands, FftTiling(shape_, spec_->taps.size(), operands.output.size()), tables_.name()};
+    Batch batch{operands, FftTiling(shape_, spec_->taps.size(), operands.output.size()), tables_};
     batch.depth = operands.output.size().depth;
     batch.distinct_planes = distinct_planes(batch);
     const int most = fft_batch(*spec_, layout_, batch.tiling, batch.depth, context_.caps());
@@ -225,7 +230,8 @@ class FftSolver : public ShiftedSolver {
   std::optional<Repair> repair_;
   std::span<BuiltPass> repair_passes_;
   std::map<FftPass, Stage> stages_;
-  gl::Constants tables_;
+  std::deque<gl::Store> stores_;
+  GLuint tables_ = 0;
 };
 
 /// Transforms each plane of the source, and sums across planes in the frequency domain. So an error stays
@@ -304,12 +310,12 @@ class FftBankSolver final : public FftSolver {
  private:
   struct Member {
     Spec framed;
-    gl::Constants tables;
+    GLuint tables = 0;
     std::optional<Repair> repair;
   };
 
   void prepare(std::vector<int> wanted) {
-    std::erase_if(wanted, [&](int index) { return members_[index].tables.name() != 0; });
+    std::erase_if(wanted, [&](int index) { return members_[index].tables != 0; });
     if (wanted.empty()) return;
     std::vector<Image> tables(wanted.size());
     parallel_for(static_cast<int>(wanted.size()), [&](int i) {
@@ -322,7 +328,7 @@ class FftBankSolver final : public FftSolver {
         for (BuiltPass& pass : member.repair.emplace(member.framed, context_.caps()).passes())
           pass.prepare(context_);
       }
-      member.tables = gl::Constants(context_, std::exchange(tables[i], {}));
+      member.tables = uploaded(std::exchange(tables[i], {}));
     }
   }
 
@@ -342,7 +348,7 @@ class FftBankSolver final : public FftSolver {
   }
 
   void come_back(Batch batch, const std::vector<GLuint>& transformed, Member& member) {
-    batch.tables = member.tables.name();
+    batch.tables = member.tables;
     if (member.repair) {
       batch.operands.flags = member.repair->lower_flags(context_, batch.operands.output.size());
       Repair::restore_flags(context_, batch.operands.output.size());

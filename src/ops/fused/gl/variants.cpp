@@ -31,7 +31,7 @@ class ShaderSolver final : public Solver {
  public:
   ShaderSolver(gl::Context& context, std::shared_ptr<const Shaders> shaders, program::Place place)
       : Solver(std::move(place)), context_(context), shaders_(std::move(shaders)) {
-    for (int i = 0; i < shaders_->passes.slots(); ++i) stores_.emplace_back(&context);
+    for (int i = 0; i < shaders_->passes.slots(); ++i) stores_.push_back(gl::Store::for_solver(context));
     for (std::size_t i = 0; i < shaders_->passes.images().size(); ++i)
       names_.push_back(fmt::format("image{}", i));
     surfaces_.resize(names_.size());

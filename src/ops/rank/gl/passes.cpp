@@ -69,7 +69,8 @@ class PassSolver final : public neighbourhood::ShaderSolver {
  private:
   /// The latest of two images that passes write in turn.
   struct Alternating {
-    explicit Alternating(gl::Context& context) : stores{gl::Store(&context), gl::Store(&context)} {}
+    explicit Alternating(gl::Context& context)
+        : stores{gl::Store::for_solver(context), gl::Store::for_solver(context)} {}
     std::array<gl::Store, 2> stores;
     Surface latest;
     int turn = 0;

@@ -163,10 +163,10 @@ class SortedSolver final : public neighbourhood::ShaderSolver {
   Tiling tiling_;
   Format real_;
   Image host_offsets_;
-  gl::Store offset_store_{&context()};
-  gl::Store entry_store_{&context()};
-  gl::Store rank_store_{&context()};
-  gl::Store value_store_{&context()};
+  gl::Store offset_store_ = gl::Store::for_solver(context());
+  gl::Store entry_store_ = gl::Store::for_solver(context());
+  gl::Store rank_store_ = gl::Store::for_solver(context());
+  gl::Store value_store_ = gl::Store::for_solver(context());
   std::optional<Surface> offsets_;
   Surface entries_;
   Surface ranks_;

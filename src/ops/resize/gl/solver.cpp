@@ -30,7 +30,7 @@ class Tables {
         table.set(i, 0, 0, taps.spans[i].first);
         for (int k = 0; k < taps.most; ++k) table.set(i, 1 + k, 0, taps.of(i)[k]);
       }
-      if (stores_.size() == steps_.size()) stores_.emplace_back(&context);
+      if (stores_.size() == steps_.size()) stores_.push_back(gl::Store::for_solver(context));
       steps_.push_back(stores_[steps_.size()].shape(storage, table.size(), table.format()));
       gl::copy(&context, table.view(), steps_.back());
     }
@@ -174,7 +174,7 @@ class ShaderSolver final : public Solver {
   Recent<Tables> recent_rows_;
   std::span<const Surface> columns_;
   std::span<const Surface> rows_;
-  std::array<gl::Store, 2> between_ = {gl::Store(&context_), gl::Store(&context_)};
+  std::array<gl::Store, 2> between_ = {gl::Store::for_solver(context_), gl::Store::for_solver(context_)};
 };
 
 }  // namespace

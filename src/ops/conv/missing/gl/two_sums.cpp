@@ -34,8 +34,8 @@ class TwoSums final : public volume::Solver {
         flags_(flags.build()),
         joining_(joining(*spec)),
         join_(join_pass(joining_, values.storage), LoadStore::Flags::none, context.caps()),
-        sums_(&context),
-        weights_(&context) {}
+        sums_(gl::Store::for_solver(context)),
+        weights_(gl::Store::for_solver(context)) {}
 
   void run(std::span<const Surface> inputs, std::span<const Surface> outputs) override {
     context_.run([&] {
