@@ -117,4 +117,22 @@ TEST_CASE_FIXTURE(Editor, "folders are browsed, and a file is replaced only when
   close_window();
 }
 
+TEST_CASE_FIXTURE(Editor, "a given pixel size stays with its image, also in unsaved work") {
+  save("other.png", flat({64, 48}, quarter_orange));
+  open_window("in.png -e in --pixel-size 0.1um,0.25um --mode result");
+  wait_for_only("the picture shows", orange, half_orange);
+  xdotool("key p");
+  append_to_formula(" / 2");
+  wait_for_only("it is edited", half_orange, orange, beside);
+  close_window();
+
+  open_window("--mode result");
+  wait_until("the work is offered", [&] { return find(accent, {314, 90, 966, 40}).width > 50; });
+  xdotool("key ctrl+r");
+  CHECK(copied_command("/in.png").find("--pixel-size 0.1um,0.25um") != std::string::npos);
+  answer("ctrl+o", "other.png");
+  CHECK(copied_command("other.png").find("--pixel-size") == std::string::npos);
+  close_window();
+}
+
 }  // namespace glconv::test

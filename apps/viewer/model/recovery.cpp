@@ -42,6 +42,8 @@ std::string text_of(const UnsavedWork& work) {
   text << "# " << std::quoted(absolute_name(work.image)) << ' ' << work.read.page.value_or(0) << ' '
        << std::quoted(work.read.axes) << ' ' << std::quoted(work.read.raw) << ' ' << work.design.linear_light
        << ' ' << std::quoted(work.design.variant) << ' ' << work.design.inputs.places().size();
+  for (const Length& side : {work.pixel_size.x, work.pixel_size.y, work.pixel_size.z})
+    text << fmt::format(" {} ", side.value) << std::quoted(side.unit);
   for (const auto& [name, place] : work.design.inputs.places())
     text << ' ' << std::quoted(name) << ' ' << std::quoted(absolute_name(place));
   text << '\n' << rebased(work.design.formula, "", std::nullopt);
@@ -50,10 +52,12 @@ std::string text_of(const UnsavedWork& work) {
 
 std::optional<UnsavedWork> read_copy(const fs::path& copy) {
   std::ifstream text(copy, std::ios::binary);
-  UnsavedWork work{{}, {.page = 0}, {}, copy};
+  UnsavedWork work{{}, {.page = 0}, {}, {}, copy};
   std::size_t inputs = 0;
   text.ignore() >> work.image >> *work.read.page >> std::quoted(work.read.axes) >>
       std::quoted(work.read.raw) >> work.design.linear_light >> std::quoted(work.design.variant) >> inputs;
+  for (Length* side : {&work.pixel_size.x, &work.pixel_size.y, &work.pixel_size.z})
+    text >> side->value >> std::quoted(side->unit);
   for (std::string name, place; inputs > 0 && text >> std::quoted(name) >> std::quoted(place); --inputs)
     work.design.inputs.places()[name] = place;
   if (!std::getline(text.ignore(), work.design.formula, '\0')) return std::nullopt;

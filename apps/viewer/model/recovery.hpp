@@ -11,6 +11,7 @@ struct UnsavedWork {
   std::filesystem::path image;
   /// Its page, axes and raw format count.
   ReadOptions read;
+  PixelSize pixel_size;
   Design design;
   /// Where it was found.
   std::filesystem::path copy = {};

@@ -5,8 +5,17 @@
 #include "viewer/model/from_steps.hpp"
 
 namespace glconv::viewer {
+namespace {
 
 namespace fs = std::filesystem;
+
+/// A movie that plays would otherwise write a copy for each frame.
+bool is_same_but_for_page(const UnsavedWork& one, const UnsavedWork& other) {
+  return one.design == other.design && one.image == other.image && one.pixel_size == other.pixel_size &&
+         one.read.axes == other.read.axes && one.read.raw == other.read.raw;
+}
+
+}  // namespace
 
 Draft::Draft(Design& design, cli::Steps steps, Background& background)
     : design_(design), history_(design), steps_(std::move(steps)), saved_(design), background_(background) {
@@ -14,18 +23,14 @@ Draft::Draft(Design& design, cli::Steps steps, Background& background)
     file_ = steps_.list()[0].values[0];
 }
 
-void Draft::note(Editing editing, const fs::path& image, const ReadOptions& read) {
+void Draft::note(Editing editing, const UnsavedWork& work) {
   if (editing == Editing::no) history_.record(design_);
-  const std::optional<Design> unsaved = is_saved() ? std::nullopt : std::optional(design_);
-  if ((unsaved == copied_ && (!unsaved || image == copied_image_)) ||
-      (editing == Editing::dragging && Clock::now() < next_copy_))
-    return;
+  const bool is_copied = is_saved() ? !copied_ : copied_ && is_same_but_for_page(*copied_, work);
+  if (is_copied || (editing == Editing::dragging && Clock::now() < next_copy_)) return;
   next_copy_ = Clock::now() + std::chrono::seconds(1);
-  copied_ = unsaved;
-  copied_image_ = image;
-  const auto work = unsaved ? std::optional(UnsavedWork{image, read, design_}) : std::nullopt;
-  background_.start(copier_, Topic::recovery, [work, replaced = taken_over_] {
-    keep_unsaved_work(work);
+  copied_ = is_saved() ? std::nullopt : std::optional(work);
+  background_.start(copier_, Topic::recovery, [unsaved = copied_, replaced = taken_over_] {
+    keep_unsaved_work(unsaved);
     for (const fs::path& copy : replaced) fs::remove(copy);
     return Job();
   });

@@ -16,7 +16,7 @@ class Draft {
   Draft(Design& design, cli::Steps steps, Background& background);
 
   /// After each frame's edits. While one is under way, it is not yet a step to undo.
-  void note(Editing editing, const std::filesystem::path& image, const ReadOptions& read);
+  void note(Editing editing, const UnsavedWork& work);
   bool can_move(int direction) const;
   /// By -1 to undo and by 1 to redo.
   void move(int direction);
@@ -48,8 +48,7 @@ class Draft {
   Design saved_;
   std::filesystem::path file_;
   /// What the copy holds.
-  std::optional<Design> copied_;
-  std::filesystem::path copied_image_;
+  std::optional<UnsavedWork> copied_;
   Clock::time_point next_copy_;
   std::vector<std::filesystem::path> taken_over_;
   std::vector<UnsavedWork> offers_;

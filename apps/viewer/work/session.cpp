@@ -39,7 +39,7 @@ Session::Session(const Window& window, Start start)
 }
 
 Session::~Session() {
-  draft_.note(Editing::no, original_->file(), read_options(true));
+  draft_.note(Editing::no, present_work());
   // Only a save is worth waiting for.
   for (Worker* worker : {&filterer_, &loader_, &reader_, &checker_}) worker->submit({});
   const std::lock_guard lock(order_mutex_);
@@ -87,7 +87,7 @@ void Session::update(Editing editing) {
   files.push_back(original_->file());
   watch_.watch(files);
   if (gaze_follows_mouse) editing = Editing::dragging;
-  draft_.note(editing, original_->file(), read_options(true));
+  draft_.note(editing, present_work());
 
   order_result(outline, editing == Editing::dragging);
   order_check();

@@ -107,7 +107,10 @@ class Session {
   Draft& draft() { return draft_; }
 
  private:
-  void load(const std::filesystem::path& file, const ReadOptions& options);
+  void load(const std::filesystem::path& file, const ReadOptions& options, const PixelSize& pixel_size);
+  /// Keeps the place, and the options that it was read with.
+  void reload();
+  UnsavedWork present_work() const;
   void take_original(std::shared_ptr<Original> opened, bool is_reloaded);
   Words design_files(const Outline& outline) const;
   /// Returns whether there were any.
@@ -124,6 +127,7 @@ class Session {
   const Gl& gl_;
   std::string selector_;
   PlanOptions plan_;
+  /// Given for this original, in place of what its file says.
   PixelSize pixel_size_;
   std::shared_ptr<Original> original_;
   FileWatch watch_;

@@ -31,22 +31,33 @@ void Session::attempt(Topic topic, const Job& job) {
 }
 
 void Session::open(const fs::path& file) {
+  std::error_code missing;
   switch (kind_of_file(file)) {
-    case FileKind::image: return load(file, {});
+    case FileKind::image:
+      return fs::equivalent(file, original_->file(), missing) ? reload() : load(file, {}, {});
     case FileKind::kernel: return add_step(fmt::format("convolve(in, {})", in_quotes(file.string())));
     case FileKind::shader: return add_step(fmt::format("shader(in, code={})", in_quotes(file.string())));
     case FileKind::formula: return attempt(Topic::image, [&] { draft_.open(file); });
   }
 }
 
-void Session::load(const fs::path& file, const ReadOptions& options) {
-  const bool is_reloaded = file == original_->file() && !options.page.has_value();
-  const ReadOptions read = is_reloaded ? read_options(false) : options;
-  background_.start(loader_, Topic::image, [this, file, read, is_reloaded]() -> Job {
-    return [this, is_reloaded, opened = std::make_shared<Original>(file, read)] {
-      take_original(opened, is_reloaded);
+void Session::load(const fs::path& file, const ReadOptions& options, const PixelSize& pixel_size) {
+  background_.start(loader_, Topic::image, [this, file, options, pixel_size]() -> Job {
+    return [this, pixel_size, opened = std::make_shared<Original>(file, options)] {
+      pixel_size_ = pixel_size;
+      take_original(opened, false);
     };
   });
+}
+
+void Session::reload() {
+  background_.start(loader_, Topic::image,
+                    [this, file = original_->file(), read = read_options(false)]() -> Job {
+                      return [this, opened = std::make_shared<Original>(file, read)] {
+                        // Another image may have been opened meanwhile.
+                        if (opened->file() == original_->file()) take_original(opened, true);
+                      };
+                    });
 }
 
 void Session::take_original(std::shared_ptr<Original> opened, bool is_reloaded) {
@@ -70,7 +81,12 @@ void Session::restore_unsaved_work() {
   if (draft_.offer() == nullptr) return;
   const UnsavedWork work = draft_.accept_offer();
   std::error_code missing;
-  load(fs::equivalent(work.image, original_->file(), missing) ? original_->file() : work.image, work.read);
+  load(fs::equivalent(work.image, original_->file(), missing) ? original_->file() : work.image, work.read,
+       work.pixel_size);
+}
+
+UnsavedWork Session::present_work() const {
+  return {original_->file(), read_options(true), pixel_size_, design};
 }
 
 Words Session::design_files(const Outline& outline) const {
@@ -86,7 +102,7 @@ bool Session::reload_saved_files() {
   for (const std::string& name : changed) {
     const bool is_named = std::ranges::count(design_files(Outline(design.formula)), name) > 0;
     const bool is_source = !is_named && std::ranges::count(draft_.source_files(), name) > 0;
-    if (name == original_->file()) load(name, {});
+    if (name == original_->file()) reload();
     if (is_source) attempt(Topic::image, [&] { draft_.reload(); });
     if (is_named) ++revision_;
   }
