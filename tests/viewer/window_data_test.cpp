@@ -108,4 +108,15 @@ TEST_CASE_FIXTURE(Viewer, "a long deconvolution shows its early iterations, and 
   close_window();
 }
 
+TEST_CASE_FIXTURE(Viewer, "the kernel is drawn anew for an image with another pixel size") {
+  save("in.png", flat({64, 48}, orange));
+  save("half.png", flat({64, 48}, half_orange));
+  open_window("in.png -k gaussian:sigma=2um --pixel-size 1um");
+  const auto is_drawn = [&] { return screenshot().at(82, 373) > 150; };
+  wait_until("the kernel shows", is_drawn);
+  answer("ctrl+o", "half.png");
+  wait_until("it goes, since its size is not known", [&] { return shows(fault) && !is_drawn(); });
+  close_window();
+}
+
 }  // namespace glconv::test

@@ -74,7 +74,10 @@ void Engine::take_original(const Order& order) {
   outcome_.original = {nullptr, slice.image, std::make_shared<const Statistics>(estimate(*slice.image))};
   outcome_.page = slice.page;
   Pipeline given(Device("cpu"));
-  outcome_.pixel_size = files::Settings::of({slice.page}, given.pixel_size(subject.pixel_size)).pixel_size;
+  const PixelSize pixel_size =
+      files::Settings::of({slice.page}, given.pixel_size(subject.pixel_size)).pixel_size;
+  // A kernel with units has other weights now.
+  if (std::exchange(outcome_.pixel_size, pixel_size) != pixel_size) outcome_.kernel = nullptr;
   outcome_.order.subject.original = subject.original;
   outcome_.order.subject.place = subject.place;
   outcome_.order.first_channel = order.first_channel;
