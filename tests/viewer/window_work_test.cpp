@@ -135,4 +135,25 @@ TEST_CASE_FIXTURE(Editor, "a given pixel size stays with its image, also in unsa
   close_window();
 }
 
+TEST_CASE_FIXTURE(Editor,
+                  "what another program writes to the pipeline's file is not undone or replaced unasked") {
+  save_text("steps.txt", "in");
+  open_window("in.png --pipeline steps.txt --mode result");
+  wait_for_only("the picture shows", orange, half_orange);
+  xdotool("key p");
+  append_to_formula(" ");
+  xdotool("key ctrl+shift+s Return");
+  wait_until("it is saved at once", [&] { return run("cat steps.txt").out == "in \n"; });
+  click(formula_box.x + 300, formula_box.y + 120);
+  save_text("steps.txt", "in / 2");
+  wait_for_only("the file shows while the box has the keyboard", half_orange, orange, beside);
+
+  append_to_formula(" / 2");
+  wait_for_only("it is edited", quarter_orange, half_orange, beside);
+  save_text("steps.txt", "in / 3");
+  xdotool("key ctrl+shift+s Return Escape");
+  close_window();
+  CHECK(run("cat steps.txt").out == "in / 3");
+}
+
 }  // namespace glconv::test

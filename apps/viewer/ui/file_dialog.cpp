@@ -46,8 +46,8 @@ void FileDialog::show(Request purpose, Session& session) {
   frames_to_open_ = frames_for_focus;
   enter(file.parent_path());
   name_ = file.filename();
-  // Saving again needs no question.
-  doomed_ = purpose == Request::save_pipeline && !pipeline.empty() ? chosen() : fs::path();
+  // Saving again needs no question, unless another program has changed the file.
+  doomed_ = purpose == Request::save_pipeline && session.draft().knows_file() ? chosen() : fs::path();
 }
 
 void FileDialog::enter(const fs::path& folder) {

@@ -8,6 +8,9 @@
 #include "glconv/error.hpp"
 #include "viewer/ui/widgets.hpp"
 
+// It alone can take the keyboard from a text box.
+#include <imgui_internal.h>
+
 namespace glconv::viewer {
 namespace {
 
@@ -115,6 +118,9 @@ void Interface::start_frame() {
     if (stroke.down && (!is_text || works_in_text)) serve(press_key(session_.view, stroke.key));
   }
   for (const std::string& file : input_.take_dropped_files()) session_.open(file);
+  // A box that has the keyboard would write its old text over a formula that came from a file.
+  if (session_.design.formula != drawn_formula_ && io.WantTextInput && !file_dialog_.is_open())
+    ImGui::ClearActiveID();
 }
 
 void Interface::serve(Request request) {
@@ -177,6 +183,7 @@ bool Interface::draw() {
   file_dialog_.draw(session_);
   const bool is_dragging = ImGui::IsAnyItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
   session_.update(is_dragging ? Editing::dragging : ImGui::IsAnyItemActive() ? Editing::typing : Editing::no);
+  drawn_formula_ = session_.design.formula;
   if (file_dialog_.is_opening()) frames_owed_ = std::max(frames_owed_, 2);
   window_.set_title(session_.original().name() + " – glconv");
   // In software, a frame takes the cores from the result that it would soon be drawn again for.

@@ -35,6 +35,8 @@ class Interface {
   Display display_;
   Input input_;
   FileDialog file_dialog_;
+  /// As the last frame left it.
+  std::string drawn_formula_;
   /// ImGui shows the effect of a click, or the size of a new overlay, a frame or two later.
   int frames_owed_ = 0;
   int rendered_number_ = 0;

@@ -15,13 +15,25 @@ bool is_same_but_for_page(const UnsavedWork& one, const UnsavedWork& other) {
          one.read.axes == other.read.axes && one.read.raw == other.read.raw;
 }
 
+fs::file_time_type time_of(const fs::path& file) {
+  std::error_code missing;
+  return fs::last_write_time(file, missing);
+}
+
 }  // namespace
 
 Draft::Draft(Design& design, cli::Steps steps, Background& background)
     : design_(design), history_(design), steps_(std::move(steps)), saved_(design), background_(background) {
   if (steps_.list().size() == 1 && steps_.list()[0].kind == &step_kind("--pipeline"))
-    file_ = steps_.list()[0].values[0];
+    take_file(steps_.list()[0].values[0]);
 }
+
+void Draft::take_file(const fs::path& file) {
+  file_ = file;
+  file_time_ = time_of(file);
+}
+
+bool Draft::knows_file() const { return !file_.empty() && time_of(file_) == file_time_; }
 
 void Draft::note(Editing editing, const UnsavedWork& work) {
   if (editing == Editing::no) history_.record(design_);
@@ -45,14 +57,14 @@ void Draft::move(int direction) {
 
 void Draft::open(const fs::path& file) {
   saved_ = design_ = {read_formula(file), design_.inputs};
-  file_ = file;
+  take_file(file);
   steps_ = {};
 }
 
 void Draft::save(const fs::path& file, std::optional<double> white) {
   write_formula(file, design_, white);
   saved_ = design_;
-  file_ = file;
+  take_file(file);
   steps_ = {};
 }
 
@@ -68,6 +80,7 @@ Words Draft::source_files() const {
 
 void Draft::reload() {
   design_.formula = steps_.empty() ? read_formula(file_) : design_of(steps_).formula;
+  file_time_ = time_of(file_);
   saved_ = design_;
 }
 

@@ -26,6 +26,8 @@ class Draft {
   void save(const std::filesystem::path& file, std::optional<double> white);
   /// Empty unless the design has been read from a file of its own, or written to one.
   const std::filesystem::path& file() const { return file_; }
+  /// Whether that file is as the window last read or wrote it.
+  bool knows_file() const;
   bool is_saved() const { return design_ == saved_; }
 
   /// The files that the design was made from, as long as it has not been edited.
@@ -42,11 +44,14 @@ class Draft {
   void ignore_offers() { offers_.clear(); }
 
  private:
+  void take_file(const std::filesystem::path& file);
+
   Design& design_;
   History history_;
   cli::Steps steps_;
   Design saved_;
   std::filesystem::path file_;
+  std::filesystem::file_time_type file_time_;
   /// What the copy holds.
   std::optional<UnsavedWork> copied_;
   Clock::time_point next_copy_;
