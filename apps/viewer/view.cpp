@@ -74,6 +74,7 @@ class View : public Command {
     const std::string report = show(window, session, interface, start);
     if (plan.log != nullptr) say(report);
     window.hide();
+    session.finish_saving();
     return exit_done;
   }
 

@@ -2,6 +2,8 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "viewer/viewer.hpp"
 
 namespace glconv::test {
@@ -154,6 +156,29 @@ TEST_CASE_FIXTURE(Editor,
   xdotool("key ctrl+shift+s Return Escape");
   close_window();
   CHECK(run("cat steps.txt").out == "in / 3");
+}
+
+TEST_CASE_FIXTURE(Editor,
+                  "a second save is refused while one runs, and one that fails after a quit is reported") {
+  // Writing to a pipe lasts until it is read, and fails if that stops early.
+  save("in.png", flat({640, 480}, orange));
+  succeed("mkfifo slow.npy");
+  // The window inherits this, and so gets an error in place of the signal.
+  const auto handler = std::signal(SIGPIPE, SIG_IGN);
+  open_window("in.png -k [0.5] --mode result");
+  std::signal(SIGPIPE, handler);
+  wait_for_only("the picture shows", half_orange, orange);
+  answer("ctrl+s", "slow.npy");
+  xdotool("key Return");
+  answer("ctrl+s", "second.png");
+  wait_until("the dialog refuses", [&] { return shows(fault, {314, 400, 966, 200}); });
+  xdotool("key ctrl+q");
+  wait_until("the window is gone", [&] { return !shows(accent, tabs); });
+  succeed("timeout 20 head -c 10 slow.npy");
+  wait_until("it ends", [&] { return !run("cat status").out.empty(); });
+  CHECK(run("cat status").out == "1\n");
+  CHECK(run("cat window.log").prints("slow.npy"));
+  CHECK(!exists("second.png"));
 }
 
 }  // namespace glconv::test

@@ -138,6 +138,9 @@ std::pair<std::string, ImU32> FileDialog::forecast(const Session& session) const
   if (fs::is_directory(chosen(), unreadable))
     return {name_.empty() ? "Choose a file." : "Enter opens that folder.", color::dim};
   if (purpose_ == Request::open) return {"You can also drop a file on the window.", color::dim};
+  // The saver keeps only one job waiting, and there is one message for all of them.
+  if (purpose_ == Request::save && session.is_busy(Topic::output))
+    return {"The last result is still being saved.", color::fault};
   try {
     spare_sources(chosen(), session.original().file(), session.design);
     if (purpose_ == Request::save_pipeline && extension_of(name_) != ".txt")

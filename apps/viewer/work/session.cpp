@@ -40,7 +40,11 @@ Session::Session(const Window& window, Start start)
 
 Session::~Session() {
   draft_.note(Editing::no, present_work());
-  // Only a save is worth waiting for.
+  call_off_work();
+}
+
+/// Only a save is worth waiting for.
+void Session::call_off_work() {
   for (Worker* worker : {&filterer_, &loader_, &reader_, &checker_}) worker->submit({});
   const std::lock_guard lock(order_mutex_);
   order_ = {};

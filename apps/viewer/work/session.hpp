@@ -72,6 +72,8 @@ class Session {
   void add_step(const std::string& formula);
   void restore_unsaved_work();
   void save();
+  /// For a window that has closed. It alone waits: for a save that is under way, whose fault it throws.
+  void finish_saving();
   void save_pipeline(const std::filesystem::path& file);
   /// Empty, with a message, if there is none.
   std::string command_line();
@@ -119,6 +121,7 @@ class Session {
   void attempt(Topic topic, const Job& job);
   ReadOptions read_options(bool only_this_page) const;
   FilterJob filter_job() const;
+  void call_off_work();
   void swap_held_levels();
   void order_result(const Outline& outline, bool is_moving);
   void order_check();

@@ -153,6 +153,14 @@ void Session::save() {
   });
 }
 
+void Session::finish_saving() {
+  if (!is_busy(Topic::output)) return;
+  call_off_work();
+  for (background_.deliver(); is_busy(Topic::output); background_.deliver()) Window::wait(1);
+  const Message& last = messages.all().at(Topic::output);
+  if (!last.expiry) throw Error(last.text);
+}
+
 void Session::save_pipeline(const fs::path& file) {
   attempt(Topic::output, [&] {
     spare_sources(file, original_->file(), design);
