@@ -119,4 +119,23 @@ TEST_CASE_FIXTURE(Viewer, "the kernel is drawn anew for an image with another pi
   close_window();
 }
 
+TEST_CASE_FIXTURE(Viewer, "values that floats cannot tell apart, or cannot hold, show as they are") {
+  const Image levels = bands({51});
+  const auto save_mapped = [&](double scale, double offset) {
+    Image image(levels.size(), {PixelType::f64});
+    for (int i = 0; i < image.size().area(); ++i)
+      image.set(i % 30, i / 30, 0, offset + scale * levels.at(i % 30, i / 30));
+    save("in.npy", image);
+  };
+  for (const double scale : {1e-60, 1e60, 1.0}) {
+    CAPTURE(scale);
+    save_mapped(scale, scale == 1 ? 1e12 : 0);
+    const Image shot = shot_of("in.npy -k [1]");
+    CHECK(find_in(shot, left, grey(51)).height > 200);
+    CHECK(find_in(shot, right, grey(51)).height > 200);
+  }
+  constexpr Color most_positive = {255, 230, 158};
+  CHECK(find_in(shot_of("in.npy -e 'in + 1' --mode difference"), pictures, most_positive).height > 200);
+}
+
 }  // namespace glconv::test

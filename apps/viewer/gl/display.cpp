@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "glconv/error.hpp"
+#include "glconv/pixel.hpp"
 #include "viewer/resources.hpp"
 
 namespace glconv::viewer {
@@ -53,7 +55,28 @@ struct Cutout {
   std::shared_ptr<const Texture> texture;
   glm::ivec2 first{0};
   int step = 1;
+  /// Whether its values run from black at 0 to white at 1 already.
+  bool is_toned = false;
 };
+
+double black_of(const Tone& tone) { return tone.two_color ? 0 : tone.low; }
+
+/// Applies the scale in doubles.
+Image toned(ImageView samples, const Drawing& drawing) {
+  constexpr double far_off_scale = 1e30;
+  const double black = black_of(drawing.tone);
+  const int channels =
+      drawing.opaque > 0 && !drawing.look.channel ? drawing.format.color_channels() : samples.channels();
+  Image values = convert(samples, PixelType::f64);
+  for (int y = 0; y < values.height(); ++y) {
+    auto* row = values.view().row<double>(y);
+    for (int i = 0; i < values.width() * values.channels(); ++i) {
+      if (i % values.channels() < channels && std::isfinite(row[i]))
+        row[i] = std::clamp((row[i] - black) / (drawing.tone.high - black), -far_off_scale, far_off_scale);
+    }
+  }
+  return values;
+}
 
 /// What the pane shows of an image, with one to four samples a side for each pixel of the screen.
 Cutout cut_out(const Gl& gl, const Drawing& drawing, int taps) {
@@ -73,6 +96,9 @@ Cutout cut_out(const Gl& gl, const Drawing& drawing, int taps) {
   const Strides strides = all.strides();
   const ImageView samples(all.address(first.x * step, first.y * step), {count.x, count.y}, all.format(),
                           {strides.row * step, strides.pixel * step, strides.channel});
+  // The shader divides by alpha before it applies the scale.
+  if (is_beyond_floats(drawing.tone) && !drawing.format.premultiplied)
+    return {std::make_shared<Texture>(gl, toned(samples, drawing)), first * step, step, true};
   return {std::make_shared<Texture>(gl, samples), first * step, step};
 }
 
@@ -132,11 +158,10 @@ void Display::fill(const Box& box, const Rgb& color) const {
   gl_.Disable(GL_SCISSOR_TEST);
 }
 
-void Display::set_colors(GLuint program, const Drawing& drawing) const {
+void Display::set_colors(GLuint program, const Drawing& drawing, const Tone& tone) const {
   const Look& look = drawing.look;
   const auto at = [&](const char* name) { return gl_.GetUniformLocation(program, name); };
-  const Tone& tone = drawing.tone;
-  const double black = tone.two_color ? 0 : tone.low;
+  const double black = black_of(tone);
   gl_.Uniform2f(at("tone"), 1 / (tone.high - black), -black / (tone.high - black));
   gl_.UniformMatrix4fv(at("channels"), 1, GL_FALSE, channel_matrix(drawing, look.channel)[0].data());
   gl_.Uniform1f(at("opaque"), drawing.opaque);
@@ -196,7 +221,7 @@ void Display::draw(const Drawing& drawing, int taps) {
   gl_.Uniform1f(at("zoom"), camera.zoom * part.step);
   gl_.Uniform1i(at("taps"), taps);
   gl_.Uniform1f(at("checker"), frame_.checker);
-  set_colors(program, drawing);
+  set_colors(program, drawing, part.is_toned ? Tone() : drawing.tone);
   gl_.BindVertexArray(no_vertices_);
   gl_.DrawArrays(GL_TRIANGLES, 0, 3);
 }

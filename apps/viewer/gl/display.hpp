@@ -62,7 +62,7 @@ class Display {
   void fill(const Box& box, const Rgb& color) const;
   GLuint program_for(const Drawing& drawing, int taps);
   void draw(const Drawing& drawing, int taps);
-  void set_colors(GLuint program, const Drawing& drawing) const;
+  void set_colors(GLuint program, const Drawing& drawing, const Tone& tone) const;
 
   const Gl& gl_;
   /// By the constants that they were compiled with.

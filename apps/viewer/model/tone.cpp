@@ -84,6 +84,11 @@ Tone choose_tone(Layer layer, const Statistics& own, const Statistics& original,
   return {levels.low, levels.low + (levels.high - levels.low) / gain};
 }
 
+bool is_beyond_floats(const Tone& tone) {
+  const double span = tone.high - tone.low;
+  return span < 1e-30 || span > 1e30 || span < std::abs(tone.low) / (1 << 14);
+}
+
 Levels histogram_range(const Tone& tone, const Summary& values) {
   const double margin = (tone.high - tone.low) / 4;
   return {std::clamp(values.min, tone.low - margin, tone.low),

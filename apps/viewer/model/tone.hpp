@@ -23,6 +23,8 @@ struct Tone {
 Layer scale_owner(Layer layer, const Statistics& own, const Statistics& original, const Look& look);
 Tone choose_tone(Layer layer, const Statistics& own, const Statistics& original, const Look& look,
                  std::optional<double> white = {});
+/// Whether a shader's floats are too coarse for the scale, or cannot reach it.
+bool is_beyond_floats(const Tone& tone);
 /// What a histogram covers: a little more than the scale, where the values go on.
 Levels histogram_range(const Tone& tone, const Summary& values);
 

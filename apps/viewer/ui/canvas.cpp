@@ -105,13 +105,18 @@ Drawing drawing_for(const Session& session, const Pane& pane) {
   const bool is_image = pane.layer == Layer::original || pane.layer == Layer::result;
   const PixelType type = session.page().format.type;
   const double opaque = session.page().metadata.white.value_or(is_integer(type) ? highest_value(type) : 1);
-  return {.image = picture.texture,
-          .pixels = picture.texture ? nullptr : picture.pixels,
+  const Tone tone = session.tone(pane.layer);
+  // Textures have floats, which may be too coarse for the scale, or for two images' difference.
+  const bool needs_doubles =
+      is_beyond_floats(tone) || (pane.layer == Layer::difference && full_precision(type) == PixelType::f64);
+  const auto texture = needs_doubles && picture.pixels ? nullptr : picture.texture;
+  return {.image = texture,
+          .pixels = texture ? nullptr : picture.pixels,
           .size = picture.size(),
-          .subtrahend = pane.layer == Layer::difference && picture.texture ? original.texture : nullptr,
+          .subtrahend = pane.layer == Layer::difference && texture ? original.texture : nullptr,
           .origin = result_origin(original.size(), picture.size()),
           .format = format,
-          .tone = session.tone(pane.layer),
+          .tone = tone,
           .opaque = format.alpha && is_image ? opaque : 0,
           .look = session.view.look,
           .camera = session.view.camera,
