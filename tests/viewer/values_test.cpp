@@ -96,6 +96,17 @@ TEST_CASE("lengths and values are given in the file's units, but not a printer's
   CHECK(calibrated_text(10, {.scale = 0.5, .offset = 1, .unit = "Jy"}) == "6 Jy");
 }
 
+TEST_CASE("the ends of a narrow scale get the digits that tell them apart") {
+  const auto high_end = [](Levels scale, const Calibration& calibration = {}) {
+    return calibrated_text(scale.high, calibration, digits_for(scale, calibration, 3));
+  };
+  CHECK(high_end({0.123, 45.678}) == "45.7");
+  CHECK(high_end({0.9991, 1.0009}) == "1.001");
+  CHECK(high_end({2e9, 2e9 + 332}) == "2.0000003e+09");
+  CHECK(high_end({0, 20}, {.scale = 0.01, .offset = 273}) == "273.2");
+  CHECK(high_end({0.1, 0.1}) == "0.1");
+}
+
 TEST_CASE("a full or valid result lines up with the original") {
   const Image original = noise_image({9, 8}, {PixelType::u8, 2});
   for (const Shape shape : {Shape::same, Shape::full, Shape::valid}) {

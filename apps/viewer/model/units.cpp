@@ -1,6 +1,7 @@
 #include "viewer/model/units.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include "glconv/kernels.hpp"
 #include "viewer/model/tone.hpp"
@@ -46,6 +47,15 @@ bool is_calibrated(const Calibration& calibration) {
 std::string calibrated_text(double stored, const Calibration& calibration, int digits) {
   return short_text(calibration.scale * stored + calibration.offset, digits) +
          (calibration.unit.empty() ? "" : " " + calibration.unit);
+}
+
+int digits_for(Levels scale, const Calibration& calibration, int least) {
+  for (int digits = least; digits <= std::numeric_limits<double>::max_digits10; ++digits) {
+    const auto text = [&](double value) { return calibrated_text(value, calibration, digits); };
+    const std::string middle = text(scale.low / 2 + scale.high / 2);
+    if (middle != text(scale.low) && middle != text(scale.high)) return digits;
+  }
+  return least;
 }
 
 }  // namespace glconv::viewer

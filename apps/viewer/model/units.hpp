@@ -2,6 +2,7 @@
 
 #include "glconv/length.hpp"
 #include "glconv/meaning.hpp"
+#include "viewer/model/look.hpp"
 
 namespace glconv::viewer {
 
@@ -16,5 +17,7 @@ double round_length(double most);
 bool is_calibrated(const Calibration& calibration);
 /// As in "0.25 Jy".
 std::string calibrated_text(double stored, const Calibration& calibration, int digits = 4);
+/// At least `least`, and enough to tell the ends of a scale from its middle.
+int digits_for(Levels scale, const Calibration& calibration, int least);
 
 }  // namespace glconv::viewer

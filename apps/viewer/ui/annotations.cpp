@@ -63,9 +63,10 @@ ImVec2 plate(const Box& clip, float width, bool at_right, bool at_bottom) {
 
 void color_scale(const Tone& tone, const Look& look, Calibration calibration, const Box& clip,
                  bool at_right) {
-  const std::string high = calibrated_text(tone.high, calibration, 3);
+  const int digits = digits_for({tone.low, tone.high}, calibration, 3);
+  const std::string high = calibrated_text(tone.high, calibration, digits);
   calibration.unit.clear();
-  const std::string low = calibrated_text(tone.low, calibration, 3);
+  const std::string low = calibrated_text(tone.low, calibration, digits);
   const float start = std::round(text_size(low, Font::small).x) + px(8);
   const float length = px(96);
   const ImVec2 at = plate(clip, start + length + px(8) + text_size(high, Font::small).x, at_right, true);

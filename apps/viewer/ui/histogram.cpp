@@ -58,7 +58,8 @@ void draw_point(double value, bool is_white, const Calibration& calibration, con
   list.AddCircleFilled(foot, px(6), color::accent, 16);
   list.AddCircleFilled(foot, px(4), is_white ? IM_COL32_WHITE : IM_COL32_BLACK, 16);
   draw_text(top + ImVec2(is_white ? -px(5) : px(5), 0), {is_white ? 1.0F : 0.0F, 0},
-            calibrated_text(value, calibration), color::accent, Font::small);
+            calibrated_text(value, calibration, digits_for(ruler.range, calibration, 4)), color::accent,
+            Font::small);
 }
 
 /// The nearer point follows the mouse. Meanwhile the ruler keeps its range.
@@ -113,14 +114,21 @@ void histogram(Session& session, const Box& box) {
   draw_point(session.tone(layer).low, false, calibration, ruler);
   draw_point(session.tone(layer).high, true, calibration, ruler);
 
-  const auto figure = [&](float share, const char* name, double value) {
-    draw_text(to_imgui({std::lerp(box.min.x, box.max.x, share), box.max.y + px(6)}), {share, 0},
-              fmt::format("{} {}", name, short_text(calibration.scale * value + calibration.offset, 5)),
+  const int digits = digits_for({summary.min, summary.max}, calibration, 5);
+  const auto figure = [&](const char* name, double value) {
+    return fmt::format("{} {}", name, short_text(calibration.scale * value + calibration.offset, digits));
+  };
+  const auto draw = [&](float share, const std::string& words) {
+    draw_text(to_imgui({std::lerp(box.min.x, box.max.x, share), box.max.y + px(6)}), {share, 0}, words,
               statistics->is_exact ? color::text : color::dim, Font::text);
   };
-  figure(0, "min", calibration.scale < 0 ? summary.max : summary.min);
-  figure(0.5, "mean", summary.mean());
-  figure(1, "max", calibration.scale < 0 ? summary.min : summary.max);
+  const std::string least = figure("min", calibration.scale < 0 ? summary.max : summary.min);
+  const std::string mean = figure("mean", summary.mean());
+  const std::string most = figure("max", calibration.scale < 0 ? summary.min : summary.max);
+  draw(0, least);
+  draw(1, most);
+  const float side = std::max(text_size(least, Font::text).x, text_size(most, Font::text).x);
+  if (2 * side + text_size(mean, Font::text).x < box.size().x) draw(0.5, mean);
 }
 
 }  // namespace glconv::viewer

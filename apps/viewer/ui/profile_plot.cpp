@@ -70,12 +70,15 @@ void profile_plot(const Session& session, const Box& box) {
   const auto label = [&](Levels range, Layer layer, float side, ImU32 ink) {
     if (range.low > range.high) return 0.0F;
     const Calibration calibration = session.calibration(layer);
+    const int digits = digits_for(range, calibration, 3);
+    float room = px(44);
     for (const float down : {0.0F, 1.0F}) {
-      draw_text(to_imgui(well.min + well.size() * Point(side, down)), {side, down},
-                short_text(calibration.scale * (down == 0 ? range.high : range.low) + calibration.offset, 3),
-                ink, Font::small);
+      const std::string words =
+          short_text(calibration.scale * (down == 0 ? range.high : range.low) + calibration.offset, digits);
+      draw_text(to_imgui(well.min + well.size() * Point(side, down)), {side, down}, words, ink, Font::small);
+      room = std::max(room, text_size(words, Font::small).x + px(4));
     }
-    return px(44);
+    return room;
   };
   const Box inner{well.min + Point(label(first, Layer::original, 0, color::text), 0),
                   well.max - Point(label(second, Layer::result, 1, color::accent), 0)};
