@@ -114,7 +114,7 @@ TEST_CASE_FIXTURE(Editor, "folders are browsed, and a file is replaced only when
 
   xdotool("key ctrl+o");
   // Two folders, and then the file twice.
-  for (int i = 0; i < 4; ++i) click(500, 195);
+  xdotool("mousemove 500 195 click --repeat 4 --delay 1 1");
   wait_for_only("the file opens", half_orange, orange);
   close_window();
 }

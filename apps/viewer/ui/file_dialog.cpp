@@ -111,6 +111,8 @@ bool FileDialog::listing() {
   if (!clicked) return false;
   if (clicked->is_folder) {
     enter(folder_ / clicked->name);
+    // The new list takes no clicks until it has been drawn, so they wait.
+    frames_to_open_ = frames_for_focus;
     return false;
   }
   return std::exchange(name_, clicked->name) == clicked->name;
