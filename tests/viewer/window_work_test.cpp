@@ -2,6 +2,8 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "viewer/viewer.hpp"
 
 namespace glconv::test {
@@ -112,9 +114,71 @@ TEST_CASE_FIXTURE(Editor, "folders are browsed, and a file is replaced only when
 
   xdotool("key ctrl+o");
   // Two folders, and then the file twice.
-  for (int i = 0; i < 4; ++i) click(500, 195);
+  xdotool("mousemove 500 195 click --repeat 4 --delay 1 1");
   wait_for_only("the file opens", half_orange, orange);
   close_window();
+}
+
+TEST_CASE_FIXTURE(Editor, "a given pixel size stays with its image, also in unsaved work") {
+  save("other.png", flat({64, 48}, quarter_orange));
+  open_window("in.png -e in --pixel-size 0.1um,0.25um --mode result");
+  wait_for_only("the picture shows", orange, half_orange);
+  xdotool("key p");
+  append_to_formula(" / 2");
+  wait_for_only("it is edited", half_orange, orange, beside);
+  close_window();
+
+  open_window("--mode result");
+  wait_until("the work is offered", [&] { return find(accent, {314, 90, 966, 40}).width > 50; });
+  xdotool("key ctrl+r");
+  CHECK(copied_command("/in.png").find("--pixel-size 0.1um,0.25um") != std::string::npos);
+  answer("ctrl+o", "other.png");
+  CHECK(copied_command("other.png").find("--pixel-size") == std::string::npos);
+  close_window();
+}
+
+TEST_CASE_FIXTURE(Editor,
+                  "what another program writes to the pipeline's file is not undone or replaced unasked") {
+  save_text("steps.txt", "in");
+  open_window("in.png --pipeline steps.txt --mode result");
+  wait_for_only("the picture shows", orange, half_orange);
+  xdotool("key p");
+  append_to_formula(" ");
+  xdotool("key ctrl+shift+s Return");
+  wait_until("it is saved at once", [&] { return run("cat steps.txt").out == "in \n"; });
+  click(formula_box.x + 300, formula_box.y + 120);
+  save_text("steps.txt", "in / 2");
+  wait_for_only("the file shows while the box has the keyboard", half_orange, orange, beside);
+
+  append_to_formula(" / 2");
+  wait_for_only("it is edited", quarter_orange, half_orange, beside);
+  save_text("steps.txt", "in / 3");
+  xdotool("key ctrl+shift+s Return Escape");
+  close_window();
+  CHECK(run("cat steps.txt").out == "in / 3");
+}
+
+TEST_CASE_FIXTURE(Editor,
+                  "a second save is refused while one runs, and one that fails after a quit is reported") {
+  // Writing to a pipe lasts until it is read, and fails if that stops early.
+  save("in.png", flat({640, 480}, orange));
+  succeed("mkfifo slow.npy");
+  // The window inherits this, and so gets an error in place of the signal.
+  const auto handler = std::signal(SIGPIPE, SIG_IGN);
+  open_window("in.png -k [0.5] --mode result");
+  std::signal(SIGPIPE, handler);
+  wait_for_only("the picture shows", half_orange, orange);
+  answer("ctrl+s", "slow.npy");
+  xdotool("key Return");
+  answer("ctrl+s", "second.png");
+  wait_until("the dialog refuses", [&] { return shows(fault, {314, 400, 966, 200}); });
+  xdotool("key ctrl+q");
+  wait_until("the window is gone", [&] { return !shows(accent, tabs); });
+  succeed("timeout 20 head -c 10 slow.npy");
+  wait_until("it ends", [&] { return !run("cat status").out.empty(); });
+  CHECK(run("cat status").out == "1\n");
+  CHECK(run("cat window.log").prints("slow.npy"));
+  CHECK(!exists("second.png"));
 }
 
 }  // namespace glconv::test

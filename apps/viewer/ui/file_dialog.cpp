@@ -46,8 +46,8 @@ void FileDialog::show(Request purpose, Session& session) {
   frames_to_open_ = frames_for_focus;
   enter(file.parent_path());
   name_ = file.filename();
-  // Saving again needs no question.
-  doomed_ = purpose == Request::save_pipeline && !pipeline.empty() ? chosen() : fs::path();
+  // Saving again needs no question, unless another program has changed the file.
+  doomed_ = purpose == Request::save_pipeline && session.draft().knows_file() ? chosen() : fs::path();
 }
 
 void FileDialog::enter(const fs::path& folder) {
@@ -111,6 +111,8 @@ bool FileDialog::listing() {
   if (!clicked) return false;
   if (clicked->is_folder) {
     enter(folder_ / clicked->name);
+    // The new list takes no clicks until it has been drawn, so they wait.
+    frames_to_open_ = frames_for_focus;
     return false;
   }
   return std::exchange(name_, clicked->name) == clicked->name;
@@ -138,6 +140,9 @@ std::pair<std::string, ImU32> FileDialog::forecast(const Session& session) const
   if (fs::is_directory(chosen(), unreadable))
     return {name_.empty() ? "Choose a file." : "Enter opens that folder.", color::dim};
   if (purpose_ == Request::open) return {"You can also drop a file on the window.", color::dim};
+  // The saver keeps only one job waiting, and there is one message for all of them.
+  if (purpose_ == Request::save && session.is_busy(Topic::output))
+    return {"The last result is still being saved.", color::fault};
   try {
     spare_sources(chosen(), session.original().file(), session.design);
     if (purpose_ == Request::save_pipeline && extension_of(name_) != ".txt")

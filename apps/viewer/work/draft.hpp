@@ -16,7 +16,7 @@ class Draft {
   Draft(Design& design, cli::Steps steps, Background& background);
 
   /// After each frame's edits. While one is under way, it is not yet a step to undo.
-  void note(Editing editing, const std::filesystem::path& image, const ReadOptions& read);
+  void note(Editing editing, const UnsavedWork& work);
   bool can_move(int direction) const;
   /// By -1 to undo and by 1 to redo.
   void move(int direction);
@@ -26,6 +26,8 @@ class Draft {
   void save(const std::filesystem::path& file, std::optional<double> white);
   /// Empty unless the design has been read from a file of its own, or written to one.
   const std::filesystem::path& file() const { return file_; }
+  /// Whether that file is as the window last read or wrote it.
+  bool knows_file() const;
   bool is_saved() const { return design_ == saved_; }
 
   /// The files that the design was made from, as long as it has not been edited.
@@ -42,14 +44,16 @@ class Draft {
   void ignore_offers() { offers_.clear(); }
 
  private:
+  void take_file(const std::filesystem::path& file);
+
   Design& design_;
   History history_;
   cli::Steps steps_;
   Design saved_;
   std::filesystem::path file_;
+  std::filesystem::file_time_type file_time_;
   /// What the copy holds.
-  std::optional<Design> copied_;
-  std::filesystem::path copied_image_;
+  std::optional<UnsavedWork> copied_;
   Clock::time_point next_copy_;
   std::vector<std::filesystem::path> taken_over_;
   std::vector<UnsavedWork> offers_;

@@ -72,6 +72,8 @@ class Session {
   void add_step(const std::string& formula);
   void restore_unsaved_work();
   void save();
+  /// For a window that has closed. It alone waits: for a save that is under way, whose fault it throws.
+  void finish_saving();
   void save_pipeline(const std::filesystem::path& file);
   /// Empty, with a message, if there is none.
   std::string command_line();
@@ -107,7 +109,10 @@ class Session {
   Draft& draft() { return draft_; }
 
  private:
-  void load(const std::filesystem::path& file, const ReadOptions& options);
+  void load(const std::filesystem::path& file, const ReadOptions& options, const PixelSize& pixel_size);
+  /// Keeps the place, and the options that it was read with.
+  void reload();
+  UnsavedWork present_work() const;
   void take_original(std::shared_ptr<Original> opened, bool is_reloaded);
   Words design_files(const Outline& outline) const;
   /// Returns whether there were any.
@@ -116,6 +121,7 @@ class Session {
   void attempt(Topic topic, const Job& job);
   ReadOptions read_options(bool only_this_page) const;
   FilterJob filter_job() const;
+  void call_off_work();
   void swap_held_levels();
   void order_result(const Outline& outline, bool is_moving);
   void order_check();
@@ -124,6 +130,7 @@ class Session {
   const Gl& gl_;
   std::string selector_;
   PlanOptions plan_;
+  /// Given for this original, in place of what its file says.
   PixelSize pixel_size_;
   std::shared_ptr<Original> original_;
   FileWatch watch_;
