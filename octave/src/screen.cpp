@@ -28,7 +28,7 @@ void require_open(const Value& handle, double kind) {
 }
 
 /// Makes its context current. Screen has no call for just that.
-void make_drawing_target(const Value& window) {
+void make_current(const Value& window) {
   screen("glPushMatrix", {window});
   screen("glPopMatrix", {window});
 }
@@ -44,7 +44,7 @@ Screen::Screen(const Value& window) : window_(window.numeric("the window").as("d
   require_open(window_, onscreen_kind);
   if (screen("GetOpenGLDrawMode", {}, 2).back().number("the draw mode") != 0)
     fail<InvalidArgument>("Screen's textures cannot be filtered before Screen('EndOpenGL')");
-  make_drawing_target(window_);
+  make_current(window_);
   device_ = Device::adopt_current_context();
 }
 
@@ -61,7 +61,7 @@ Value Screen::checked(const Value& texture) const {
 }
 
 Screen::Texture Screen::examine(const Value& texture) const {
-  make_drawing_target(window_);
+  make_current(window_);
   const Values found = screen("GetOpenGLTexture", {window_, texture, number(0), number(0)}, 4);
   Texture facts{
       static_cast<unsigned>(found[0].number("its name")), found[1].number("its target") == GL_TEXTURE_2D, {}};
@@ -95,9 +95,10 @@ bool Screen::is_multisampled(const Value& texture, unsigned name) const {
   api.GetRenderbufferParameteriv(GL_RENDERBUFFER, GL_RENDERBUFFER_SAMPLES, &samples);
   api.BindRenderbuffer(GL_RENDERBUFFER, bound);
   if (samples == 0) return false;
-  make_drawing_target(texture);
+  // This binds its framebuffer, but gives no count of samples.
+  screen("GetWindowInfo", {texture}, 1);
   api.GetIntegerv(GL_SAMPLES, &samples);
-  make_drawing_target(window_);
+  make_current(window_);
   return samples > 0;
 }
 

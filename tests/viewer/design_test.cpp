@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "glconv/error.hpp"
 #include "io/files.hpp"
@@ -64,6 +65,23 @@ TEST_CASE("a photograph is saved as whole numbers, and measurements at full prec
   CHECK(type_to_save("b.npy", PixelType::u8, Content::photograph) == PixelType::f32);
   CHECK(type_to_save("b.tif", PixelType::u16, Content::measurements) == PixelType::f32);
   CHECK(!type_to_save("b.png", PixelType::u16, Content::measurements));
+}
+
+TEST_CASE("a float64 extension keeps its precision when an integer one is shown") {
+  const auto unit = [](const std::string& first, int bits) {
+    std::string cards;
+    for (const std::string& card :
+         {first, fmt::format("BITPIX  = {:20}", bits), fmt::format("NAXIS   = {:20}", 2),
+          fmt::format("NAXIS1  = {:20}", 1), fmt::format("NAXIS2  = {:20}", 1)})
+      cards += fmt::format("{:80}", card);
+    if (first.starts_with('X'))
+      cards += fmt::format("PCOUNT  = {:20}{:50}GCOUNT  = {:20}{:50}", 0, "", 1, "");
+    return fmt::format("{:2880}", cards + "END") + std::string(2880, '\0');
+  };
+  const test::ScratchFolder folder;
+  test::put(folder / "two.fits",
+            unit(fmt::format("SIMPLE  = {:>20}", "T"), 16) + unit("XTENSION= 'IMAGE   '", -64));
+  CHECK(most_precise_picture(folder / "two.fits", {}, PixelType::i16) == PixelType::f64);
 }
 
 TEST_CASE("saving says what is clipped, and spares the files that the result is made from") {

@@ -91,6 +91,14 @@ std::optional<PixelType> type_to_save(const fs::path& output, PixelType input, C
   return stored == wanted || !is_integer(stored) ? std::optional(stored) : std::nullopt;
 }
 
+PixelType most_precise_picture(const fs::path& file, const ReadOptions& read, PixelType shown) {
+  for (const Plane& plane : list_planes(file, read)) {
+    if (plane.meaning.role == Role::picture && full_precision(plane.format.type) > full_precision(shown))
+      return plane.format.type;
+  }
+  return shown;
+}
+
 std::string FilterJob::command_line() const {
   Words words = {"glconv", "filter", as_argument(input), as_argument(output), "-e", design.formula};
   std::ranges::copy(input_words(design), std::back_inserter(words));

@@ -21,6 +21,9 @@ std::filesystem::path unused_formula_name(const std::filesystem::path& input);
 std::optional<PixelType> type_to_save(const std::filesystem::path& output, PixelType input, Content content,
                                       std::optional<PixelType> chosen = {});
 
+/// `shown`, unless another picture of the file needs more precision than that one does.
+PixelType most_precise_picture(const std::filesystem::path& file, const ReadOptions& read, PixelType shown);
+
 /// A run of `glconv filter`, which the window can either spell out or do itself.
 struct FilterJob {
   std::filesystem::path input;

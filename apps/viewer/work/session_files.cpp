@@ -127,13 +127,13 @@ ReadOptions Session::read_options(bool only_this_page) const {
 FilterJob Session::filter_job() const {
   Design shown = design;
   shown.formula = showing(Outline(design.formula), shown_name);
-  return {original_->file(),
-          saving.file,
-          shown,
-          type_to_save(saving.file, page().format.type, content(), saving.type),
-          read_options(saving.only_this_page && can_save_one_page()),
-          pixel_size_,
-          selector_};
+  const ReadOptions read = read_options(saving.only_this_page && can_save_one_page());
+  PixelType input = page().format.type;
+  if (!read.page && content() == Content::measurements && original_->contents()->size() > 1)
+    input = most_precise_picture(original_->file(), read, input);
+  return {
+      original_->file(), saving.file, shown, type_to_save(saving.file, input, content(), saving.type), read,
+      pixel_size_,       selector_};
 }
 
 void Session::save() {
