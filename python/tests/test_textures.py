@@ -81,7 +81,7 @@ def test_after_prepare_frames_set_nothing_up(context, by_shape):
         gaze.look_at(frame, 10)
         pipeline(scene, shown, s=0.6 + 0.006 * frame)
     assert device.counters == before
-    assert before.validations > 0
+    assert before.programs_built > 0
 
 
 def test_what_is_gone_gives_errors(context):

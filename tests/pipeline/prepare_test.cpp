@@ -43,7 +43,7 @@ TEST_CASE("after prepare, no frame of 1,000 on a caller's textures compiles, val
       device);
   const std::string text = pipeline.text();
   pipeline.prepare(scene.size(), scene.format());
-  CHECK(device.counters().validations > 0);
+  CHECK(device.counters().programs_built > 0);
   CHECK(pipeline.text() == text);
   check_frames_set_nothing_up(device, pipeline, scene, shown, 1000);
 }

@@ -31,8 +31,11 @@ OwnContext::OwnContext(Profile profile) : GladGLContext{} {
 }
 
 OwnContext::~OwnContext() {
+  // In Zink 22.3 freed buffers still point into their context, and any later allocation may look there.
+  const bool must_stay =
+      std::string_view(reinterpret_cast<const char*>(GetString(GL_RENDERER))).starts_with("zink");
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  eglDestroyContext(display_, context_);
+  if (!must_stay) eglDestroyContext(display_, context_);
 }
 
 Device::GlFunction OwnContext::load(const char* name) { return eglGetProcAddress(name); }
