@@ -46,7 +46,8 @@ void average(const std::byte* lower, std::byte* upper, std::size_t count) {
                          reinterpret_cast<T*>(upper), [](T a, T b) {
                            if constexpr (std::is_floating_point_v<T>) return a / 2 + b / 2;
                            const auto sum = static_cast<std::int64_t>(a) + static_cast<std::int64_t>(b);
-                           return static_cast<T>(sum / 2 + sum % 2);
+                           const std::int64_t mean = sum / 2 + sum % 2;
+                           return static_cast<T>(mean);
                          });
 }
 

@@ -133,7 +133,7 @@ DeviceImage Screen::source(const Value& texture, int channels, bool alpha) const
   Texture facts = examine(handle);
   if (!facts.orientation) facts = made_upright(handle);
   // 8-bit colour is always stored as RGBA. Screen knows what it was made from, until it is drawn into.
-  const DeviceImage whole = device().wrap_texture(facts.name, *facts.orientation, channels, alpha);
+  DeviceImage whole = device().wrap_texture(facts.name, *facts.orientation, channels, alpha);
   const gl::ForeignTexture& stored = *whole.state().surface().texture().foreign;
   if (channels != 0 || facts.orientation != Orientation::transposed || stored.internal_format != GL_RGBA8)
     return whole;

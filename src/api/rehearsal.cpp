@@ -31,7 +31,8 @@ class Textures {
 
   /// An f32 image is one that counts from 0 to 1.
   DeviceImage blank(const Layout& layout, GLenum target, GLenum internal_for_f32) {
-    const auto [size, format] = layout;
+    const Size size = layout.size;
+    const Format format = layout.format;
     const bool is_sampled = format.type == PixelType::f32 && (format.channels != 2 || format.alpha);
     const gl::TextureFormat stored =
         is_sampled ? gl::TextureFormat{internal_for_f32, GL_RGBA, GL_FLOAT} : gl::texture_format(format);
