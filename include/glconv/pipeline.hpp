@@ -129,9 +129,9 @@ class Pipeline {
   /// they are. `others` are the sizes that the inputs after the first have beside the whole picture.
   Pipeline on_lattice(const Lattice& lattice, std::span<const Size> others = {}) const;
 
-  /// Does now all the compiling, validating and allocating that calls on such inputs need, for any values of
-  /// the parameters that have both bounds. It covers host images, and device images once a GL device is open;
-  /// in an adopted context, device images and textures.
+  /// Does now the compiling, validating and allocating that calls on such inputs need. Parameters that have
+  /// both bounds are tried across them. It covers host images, and device images once a GL device is open; in
+  /// an adopted context, device images and textures.
   Pipeline& prepare(Size size, Format format);
   /// The same for calls on images just like these. It overwrites the outputs, so they cannot be the inputs.
   Pipeline& prepare(const Source& input, const Target& output) { return prepare({&input, 1}, {&output, 1}); }
