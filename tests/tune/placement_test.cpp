@@ -122,8 +122,7 @@ TEST_CASE("auto takes a fast GPU for a convolution, and not a slow one") {
                {.cpu = 0.02, .gpu = 0.002, .bytes = 8.0 * 2048 * 2048}, 20000)
                .calls_on_gpu > 0;
   };
-  // What other tests have measured is remembered under their limits, which these are not.
-  CHECK(uses_gpu("0.99"));
+  CHECK(uses_gpu("1"));
   CHECK_FALSE(uses_gpu("0.0002"));
 }
 
